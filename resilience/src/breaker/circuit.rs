@@ -1,0 +1,149 @@
+//! The breaker's state machine. It takes no lock and is told the time.
+
+use super::window::{RateLimit, Window};
+use super::{CircuitState, Health, Permit};
+use crate::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Shared by the circuit and its probe. The place is free again when the probe's half is dropped.
+pub(super) type ProbeToken = Arc<()>;
+
+#[derive(Debug)]
+pub(super) struct Limits {
+    pub(super) failures: u32,
+    pub(super) open_for: Duration,
+    pub(super) rate: Option<RateLimit>,
+}
+
+pub(super) struct Circuit {
+    /// Renewed at each change of state and unique in the process, so a permit matches neither a
+    /// later state nor another breaker, even one that has moved to the same address.
+    generation: u64,
+    phase: Phase,
+    window: Window,
+}
+
+enum Phase {
+    /// A `const fn` cannot take a generation, so the first attempt does.
+    Unused,
+    Closed {
+        failures: u32,
+    },
+    Open {
+        since: Instant,
+    },
+    ForcedOpen,
+    Probing {
+        since: Instant,
+        probe: ProbeToken,
+    },
+}
+
+impl Circuit {
+    pub(super) const UNUSED: Self =
+        Self { generation: 0, phase: Phase::Unused, window: Window::EMPTY };
+
+    pub(super) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub(super) fn failures_while_closed(&self) -> Option<u32> {
+        match self.phase {
+            Phase::Closed { failures } => Some(failures),
+            _ => None,
+        }
+    }
+
+    pub(super) fn state(&self, limits: &Limits, now: Instant) -> CircuitState {
+        match self.phase {
+            Phase::Unused | Phase::Closed { .. } => CircuitState::Closed,
+            Phase::Open { .. } | Phase::ForcedOpen if self.refusal(limits, now).is_some() => {
+                CircuitState::Open
+            }
+            _ => CircuitState::HalfOpen,
+        }
+    }
+
+    /// How much longer attempts are refused, if they are.
+    pub(super) fn refusal(&self, limits: &Limits, now: Instant) -> Option<Duration> {
+        let since = match &self.phase {
+            Phase::ForcedOpen => return Some(limits.open_for),
+            Phase::Open { since } => since,
+            Phase::Probing { since, probe } if Arc::strong_count(probe) > 1 => since,
+            _ => return None,
+        };
+        let left = limits.open_for.saturating_sub(now.saturating_duration_since(*since));
+        (!left.is_zero()).then_some(left)
+    }
+
+    pub(super) fn admit(
+        &mut self,
+        limits: &Limits,
+        now: Instant,
+    ) -> Result<(Permit, Option<CircuitState>), Duration> {
+        if let Some(retry_in) = self.refusal(limits, now) {
+            return Err(retry_in);
+        }
+        if let Phase::Unused = self.phase {
+            self.close();
+        }
+        if let Phase::Closed { .. } = self.phase {
+            return Ok((Permit { generation: self.generation, _probe: None }, None));
+        }
+
+        let probe = ProbeToken::new(());
+        let probing = Phase::Probing { since: now, probe: probe.clone() };
+        let change = if let Phase::Probing { .. } = self.phase {
+            // The replaced probe's result still counts. Otherwise a healthy service that takes
+            // longer than `open_for` to answer could never close the breaker.
+            self.phase = probing;
+            None
+        } else {
+            self.enter(probing);
+            Some(CircuitState::HalfOpen)
+        };
+        Ok((Permit { generation: self.generation, _probe: Some(probe) }, change))
+    }
+
+    pub(super) fn record(
+        &mut self,
+        limits: &Limits,
+        permit: &Permit,
+        health: Health,
+        now: Instant,
+    ) -> Option<CircuitState> {
+        if permit.generation != self.generation {
+            return None;
+        }
+        let failed = health == Health::Bad;
+        if let Phase::Closed { failures } = &mut self.phase {
+            *failures = if failed { failures.saturating_add(1) } else { 0 };
+            let too_many = failed && *failures >= limits.failures;
+            let too_often =
+                limits.rate.as_ref().is_some_and(|rate| self.window.record(rate, health, now));
+            if !too_many && !too_often {
+                return None;
+            }
+        } else if !failed {
+            self.close();
+            return Some(CircuitState::Closed);
+        }
+        self.enter(Phase::Open { since: now });
+        Some(CircuitState::Open)
+    }
+
+    pub(super) fn close(&mut self) {
+        self.enter(Phase::Closed { failures: 0 });
+    }
+
+    pub(super) fn force_open(&mut self) {
+        self.enter(Phase::ForcedOpen);
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        static NEXT_GENERATION: AtomicU64 = AtomicU64::new(1);
+        let generation = NEXT_GENERATION.fetch_add(1, Relaxed);
+        *self = Self { generation, phase, window: Window::EMPTY };
+    }
+}

@@ -1,0 +1,93 @@
+use std::{fmt, io, time::Duration};
+
+/// An attempt was cut off or not let through, so there is no result of the function's own.
+///
+/// Only `timeout`, `deadline` and `breaker` make one. It reaches the caller as the function's own
+/// error type, through `From` or the `into_error` option. [`io::Error`], [`String`],
+/// `Box<dyn Error>` and `anyhow::Error` work as they are.
+///
+/// ```
+/// #[resilience::resilient(retries = 1, timeout = 2s)]
+/// async fn hang() -> Result<(), String> {
+///     std::future::pending().await
+/// }
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+/// assert_eq!(hang().await.unwrap_err(), "`hang` timed out after 2s on attempt 2");
+/// # }
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An attempt ran for longer than `timeout`.
+    #[non_exhaustive]
+    TimedOut {
+        /// The name of the call.
+        name: &'static str,
+        /// How many attempts ran, this one included.
+        attempts: u32,
+        /// The `timeout`.
+        limit: Duration,
+    },
+    /// An attempt was still running at the `deadline`.
+    #[non_exhaustive]
+    DeadlineExceeded {
+        /// The name of the call.
+        name: &'static str,
+        /// How many attempts ran, this one included.
+        attempts: u32,
+        /// The `deadline`.
+        limit: Duration,
+    },
+    /// The circuit breaker refused an attempt.
+    #[non_exhaustive]
+    CircuitOpen {
+        /// The name of the call.
+        name: &'static str,
+        /// How many attempts ran before the refusal. At 0 the body never ran.
+        attempts: u32,
+        /// How long until the breaker lets a probe through. A breaker that was forced open
+        /// reports its `open_for`.
+        retry_in: Duration,
+    },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TimedOut { name, attempts, limit } => {
+                write!(formatter, "`{name}` timed out after {limit:?} on attempt {attempts}")
+            }
+            Self::DeadlineExceeded { name, attempts, limit } => {
+                write!(
+                    formatter,
+                    "`{name}` reached its deadline of {limit:?} on attempt {attempts}"
+                )
+            }
+            Self::CircuitOpen { name, retry_in, .. } => {
+                write!(
+                    formatter,
+                    "the circuit breaker of `{name}` is open; try again in {retry_in:?}"
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for io::Error {
+    /// Keeps the error inside. The kind is `TimedOut`, or `Other` for an open circuit.
+    fn from(error: Error) -> Self {
+        let kind = match error {
+            Error::TimedOut { .. } | Error::DeadlineExceeded { .. } => io::ErrorKind::TimedOut,
+            Error::CircuitOpen { .. } => io::ErrorKind::Other,
+        };
+        Self::new(kind, error)
+    }
+}
+
+impl From<Error> for String {
+    fn from(error: Error) -> Self {
+        error.to_string()
+    }
+}

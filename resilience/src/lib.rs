@@ -1,0 +1,94 @@
+//! Retry an existing function with one attribute.
+//!
+//! ```
+//! use resilience::resilient;
+//! use std::io;
+//!
+//! fn is_retryable(error: &io::Error) -> bool {
+//!     error.kind() == io::ErrorKind::ConnectionRefused
+//! }
+//!
+//! #[resilient(retries = 5, backoff = exponential(100ms, 10s), jitter, retry_on = is_retryable)]
+//! async fn connect(refusals: &mut u32) -> io::Result<&'static str> {
+//!     if *refusals > 0 {
+//!         *refusals -= 1;
+//!         return Err(io::ErrorKind::ConnectionRefused.into());
+//!     }
+//!     Ok("connected")
+//! }
+//! # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+//! assert_eq!(connect(&mut 3).await.unwrap(), "connected");
+//! # }
+//! ```
+//!
+//! A retry repeats whatever the failed attempt already did, and adds load to a service that is
+//! struggling. Retry only what is safe to do twice (see [`unsent`] and [`IdempotencyKey`]), at one
+//! layer, and bound the load with a [`RetryBudget`] or a [`CircuitBreaker`].
+//!
+//! [`resilient`] lists every option. [`retry!`] is the same loop around a block.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | Required. |
+//! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
+//! | `futures-timer` (default) | the timer for every other executor |
+//! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types |
+//! | `tracing` | an event for each retry, give-up and breaker change |
+//! | `metrics` | counters for the same |
+//! | `serde` | [`Policy`] from and to a config file |
+//! | `test-util` | the `testing` module |
+
+#![warn(missing_docs)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+#[cfg(not(feature = "std"))]
+compile_error!("`resilience` needs its `std` feature");
+
+mod backoff;
+mod breaker;
+mod budget;
+mod classify;
+#[cfg(feature = "serde")]
+mod config;
+mod decision;
+mod delays;
+mod enclosing;
+mod error;
+pub mod event;
+mod jitter;
+mod key;
+mod observe;
+mod policy;
+mod random;
+mod reason;
+mod schedule;
+mod sync;
+#[cfg(feature = "test-util")]
+pub mod testing;
+mod timer;
+mod verdict;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+
+pub use backoff::Backoff;
+pub use breaker::{CircuitBreaker, CircuitState};
+pub use budget::RetryBudget;
+pub use classify::{Classify, transient, unsent};
+pub use delays::Delays;
+pub use enclosing::time_left;
+pub use error::Error;
+pub use jitter::Jitter;
+pub use key::IdempotencyKey;
+pub use policy::Policy;
+pub use reason::Reason;
+pub use verdict::Verdict;
+
+#[doc = include_str!("resilient.md")]
+pub use resilience_macros::resilient;
+
+#[doc = include_str!("retry.md")]
+pub use resilience_macros::retry;

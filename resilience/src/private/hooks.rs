@@ -1,0 +1,89 @@
+//! Calls the user's closures. The arguments come first, so that a closure needs no annotations.
+
+use super::IsResult;
+use std::future::Pending;
+
+#[inline]
+pub fn run<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+#[inline]
+pub fn apply<A, R>(a: A, function: impl FnOnce(A) -> R) -> R {
+    function(a)
+}
+
+#[inline]
+pub fn apply2<A, B, R>(a: A, b: B, function: impl FnOnce(A, B) -> R) -> R {
+    function(a, b)
+}
+
+/// [`never`](super::never) for the attempt around `before_retry` under `retry_on`. It ties the
+/// attempt's type to the failure that is being held.
+#[inline]
+pub fn never_with_error<R: IsResult>(_held: &Option<R::Error>) -> Option<R> {
+    None
+}
+
+/// The same under `retry_if`, where the whole result is held.
+#[inline]
+pub fn never_like<R>(_held: &Option<R>) -> Option<R> {
+    None
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`before_retry` must end in `()` or in a `Result` with the function's error type, but this is `{Self}`",
+    label = "end this with `?;`, and `.await` it if it is a future"
+)]
+pub trait Repair<R> {
+    /// The attempt's result, if the repair failed.
+    fn failure(self) -> Option<R>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<R> Repair<R> for () {
+    #[inline]
+    fn failure(self) -> Option<R> {
+        None
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, U, E> Repair<Result<T, E>> for Result<U, E> {
+    #[inline]
+    fn failure(self) -> Option<Result<T, E>> {
+        self.err().map(Err)
+    }
+}
+
+pub struct Immediate;
+pub struct Awaited;
+
+/// What a `fallback` given as a path returns. The path does not show whether it is async.
+#[diagnostic::on_unimplemented(
+    message = "`fallback` must return the function's own result, `{R}`, but this returns `{Self}`",
+    label = "expected `{R}`, or a future of it"
+)]
+pub trait Answer<R, Kind> {
+    type Later: Future<Output = R>;
+    fn now_or_later(self) -> Result<R, Self::Later>;
+}
+
+impl<R> Answer<R, Immediate> for R {
+    // Holds no `R`, so the caller's future stays `Send` whatever `R` is.
+    type Later = Pending<R>;
+
+    #[inline]
+    fn now_or_later(self) -> Result<R, Self::Later> {
+        Ok(self)
+    }
+}
+
+impl<F: Future> Answer<F::Output, Awaited> for F {
+    type Later = F;
+
+    #[inline]
+    fn now_or_later(self) -> Result<F::Output, F> {
+        Err(self)
+    }
+}

@@ -1,0 +1,97 @@
+//! Looks into an attempt's result, whatever its type is called.
+
+use super::{Otherwise, Probe};
+use crate::observe::ErrorText;
+use crate::{Error, Verdict};
+use std::fmt::Display;
+
+/// Gives an attempt its return type, through a `return` that is never taken.
+#[inline]
+pub fn never<R>() -> Option<R> {
+    None
+}
+
+#[diagnostic::on_unimplemented(
+    message = "retrying needs a `Result`, but this is `{Self}`",
+    label = "not a `Result`",
+    note = "`retry_if` can judge any other type, as in `retry_if = Option::is_none`"
+)]
+pub trait IsResult {
+    type Error;
+    fn error(&self) -> Option<&Self::Error>;
+    fn into_error(self) -> Option<Self::Error>;
+}
+
+impl<T, E> IsResult for Result<T, E> {
+    type Error = E;
+
+    #[inline]
+    fn error(&self) -> Option<&E> {
+        self.as_ref().err()
+    }
+
+    #[inline]
+    fn into_error(self) -> Option<E> {
+        self.err()
+    }
+}
+
+/// The error of a result that is known to have failed.
+#[inline]
+pub fn failure<R: IsResult>(result: &R) -> &R::Error {
+    result.error().expect("only an `Err` fails under `retry_on`")
+}
+
+#[inline]
+pub fn into_failure<R: IsResult>(result: R) -> R::Error {
+    result.into_error().expect("only an `Err` fails under `retry_on`")
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this option can fail with a `resilience::Error`, which `{Self}` cannot be made from",
+    label = "needs a conversion to `{Self}`",
+    note = "implement `From<resilience::Error>` for `{Self}`, or add `into_error = |error| ...`"
+)]
+pub trait FromGuard {
+    fn from_guard(error: Error) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: From<Error>> FromGuard for E {
+    #[inline]
+    fn from_guard(error: Error) -> Self {
+        error.into()
+    }
+}
+
+/// Under `retry_if`, a `Stop` is a success unless the value is an `Err`.
+#[inline]
+pub fn unless_success(verdict: Verdict, is_err: bool) -> Option<Verdict> {
+    (is_err || verdict != Verdict::Stop).then_some(verdict)
+}
+
+impl<T, E> Probe<'_, Result<T, E>> {
+    #[inline]
+    pub fn is_err_if_result(&self) -> bool {
+        self.0.is_err()
+    }
+}
+
+impl<'a, T, E: Display> Probe<'a, Result<T, E>> {
+    #[inline]
+    pub fn error_text_if_display(&self) -> ErrorText<'a> {
+        Some(self.0.as_ref().err()?)
+    }
+}
+
+impl Otherwise {
+    #[inline]
+    pub fn is_err_if_result(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    pub fn error_text_if_display(&self) -> ErrorText<'static> {
+        None
+    }
+}

@@ -1,0 +1,46 @@
+use std::fmt;
+
+/// Why a call gave up. Where several hold, it is the first in this list.
+///
+/// It displays in snake case, as logs and metrics show it: `not_retryable`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The predicate said [`Stop`](crate::Verdict::Stop) or [`Fail`](crate::Verdict::Fail).
+    NotRetryable,
+    /// The retries are used up.
+    Exhausted,
+    /// An enclosing `single_layer` call does the retrying.
+    OuterLayer,
+    /// The circuit breaker is open.
+    CircuitOpen,
+    /// The server asked for a longer wait than `max_retry_after`.
+    RetryAfterTooLong,
+    /// The wait would reach `max_elapsed` or a deadline, or the deadline cut an attempt off.
+    OutOfTime,
+    /// The retry budget has no retry left.
+    BudgetEmpty,
+    /// The `stop_on` future finished during a wait.
+    Stopped,
+}
+
+impl Reason {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::NotRetryable => "not_retryable",
+            Self::Exhausted => "exhausted",
+            Self::OuterLayer => "outer_layer",
+            Self::CircuitOpen => "circuit_open",
+            Self::RetryAfterTooLong => "retry_after_too_long",
+            Self::OutOfTime => "out_of_time",
+            Self::BudgetEmpty => "budget_empty",
+            Self::Stopped => "stopped",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.label())
+    }
+}

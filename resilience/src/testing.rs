@@ -1,0 +1,152 @@
+//! Test annotated functions without real waits, on any executor. Needs the `test-util` feature.
+//!
+//! ```
+//! use resilience::{Reason, resilient, testing::Harness};
+//! use std::time::Duration;
+//!
+//! #[resilient(retries = forever, backoff = fixed(1h))]
+//! async fn sync() -> Result<(), &'static str> {
+//!     Err("offline")
+//! }
+//! # #[tokio::main(flavor = "current_thread")] async fn main() {
+//! let (result, report) = Harness::new().skip_waits().max_retries(2).run(sync()).await;
+//! assert_eq!(result, Err("offline"));
+//! assert_eq!(report.retries.len(), 2);
+//! assert_eq!(report.retries[0].delay, Duration::from_secs(3600));
+//! assert_eq!(report.give_ups[0].reason, Reason::Exhausted);
+//! # }
+//! ```
+
+use crate::event::{GiveUp, Retry};
+use crate::random;
+use rand::{SeedableRng, rngs::SmallRng};
+use std::{cell::RefCell, future::poll_fn, mem, pin::pin};
+
+/// Runs one future with its resilient calls changed, and reports what they did.
+///
+/// It reaches only what that future polls, so tests can run in parallel. A task that the future
+/// spawns needs a harness of its own, and an inner harness replaces an outer one.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Harness {
+    skip_waits: bool,
+    max_retries: Option<u32>,
+    seed: Option<u64>,
+}
+
+/// What the calls under a [`Harness`] did, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Every retry, with the delay that was scheduled, whether or not it was skipped.
+    pub retries: Vec<Retry>,
+    /// Every call that failed.
+    pub give_ups: Vec<GiveUp>,
+}
+
+impl Harness {
+    /// A harness that changes nothing and only reports.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Skips the waits between attempts.
+    ///
+    /// A skipped wait still counts against its own call's `max_elapsed` and `deadline`. Timeouts,
+    /// circuit breakers and enclosing deadlines stay on the real clock.
+    pub fn skip_waits(mut self) -> Self {
+        self.skip_waits = true;
+        self
+    }
+
+    /// Lets no call retry more often than this, even one that retries `forever`.
+    pub fn max_retries(mut self, retries: u32) -> Self {
+        self.max_retries = Some(retries);
+        self
+    }
+
+    /// Makes jitter repeatable. Idempotency keys stay unpredictable.
+    ///
+    /// The delays of a seed may differ between platforms and releases.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// Runs `future` to its end.
+    pub async fn run<F: Future>(self, future: F) -> (F::Output, Report) {
+        let (mut scope, mut future) = (Scope::new(self), pin!(future));
+        let output = poll_fn(|context| scope.around(|| future.as_mut().poll(context))).await;
+        (output, scope.active.report)
+    }
+
+    /// Runs a closure that calls `blocking` functions.
+    pub fn run_blocking<T>(self, work: impl FnOnce() -> T) -> (T, Report) {
+        let mut scope = Scope::new(self);
+        (scope.around(work), scope.active.report)
+    }
+}
+
+#[derive(Default)]
+struct Active {
+    /// `None` outside every harness.
+    harness: Option<Harness>,
+    report: Report,
+}
+
+thread_local! {
+    static ACTIVE: RefCell<Active> = RefCell::default();
+}
+
+/// A harness's share of the thread's state, swapped in while its future is polled.
+struct Scope {
+    active: Active,
+    generator: Option<SmallRng>,
+}
+
+impl Scope {
+    fn new(harness: Harness) -> Self {
+        Self {
+            active: Active { harness: Some(harness), report: Report::default() },
+            generator: harness.seed.map(SmallRng::seed_from_u64),
+        }
+    }
+
+    fn around<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        struct SwapBack<'a>(&'a mut Scope);
+        impl Drop for SwapBack<'_> {
+            fn drop(&mut self) {
+                self.0.swap();
+            }
+        }
+        self.swap();
+        let _even_after_a_panic = SwapBack(self);
+        work()
+    }
+
+    fn swap(&mut self) {
+        ACTIVE.with_borrow_mut(|active| mem::swap(active, &mut self.active));
+        if let Some(generator) = &mut self.generator {
+            random::swap_generator(generator);
+        }
+    }
+}
+
+fn harness() -> Option<Harness> {
+    // A blocking call may run in another thread-local's destructor, after ours.
+    ACTIVE.try_with(|active| active.borrow().harness).ok().flatten()
+}
+
+pub(crate) fn skips_waits() -> bool {
+    harness().is_some_and(|harness| harness.skip_waits)
+}
+
+pub(crate) fn forbids_retry_after(attempts: u32) -> bool {
+    harness().and_then(|harness| harness.max_retries).is_some_and(|limit| attempts > limit)
+}
+
+pub(crate) fn record(add: impl FnOnce(&mut Report)) {
+    if harness().is_some() {
+        ACTIVE.with_borrow_mut(|active| add(&mut active.report));
+    }
+}

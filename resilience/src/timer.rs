@@ -1,0 +1,140 @@
+//! The clock and the timer. No other file names a runtime.
+
+use pin_project_lite::pin_project;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+/// No process lives this long, and adding it to an instant overflows on no platform.
+const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
+
+/// The time as the timer sees it: tokio's, which a test can pause, or else the system's.
+#[inline]
+pub(crate) fn now() -> Instant {
+    #[cfg(feature = "tokio")]
+    return tokio::time::Instant::now().into_std();
+    #[cfg(not(feature = "tokio"))]
+    return Instant::now();
+}
+
+/// When a limit that starts at `start` runs out, unless that is as good as never.
+#[inline]
+pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
+    (limit < FAR_FUTURE).then(|| start() + limit)
+}
+
+// Unconstrained: an attempt that uses up the task's cooperative budget must not starve its timeout.
+#[cfg(feature = "tokio")]
+type TokioSleep = tokio::task::Unconstrained<tokio::time::Sleep>;
+#[cfg(not(feature = "tokio"))]
+type TokioSleep = std::future::Pending<()>;
+
+#[cfg(feature = "futures-timer")]
+type PortableSleep = futures_timer::Delay;
+#[cfg(not(feature = "futures-timer"))]
+type PortableSleep = std::future::Pending<()>;
+
+pin_project! {
+    /// A future that ends at a given time, on whichever timer suits the executor that polls it.
+    #[project = TimerState]
+    pub enum Timer {
+        Never,
+        // Costs nothing until it is polled, which an attempt that ends at once spares it.
+        Unarmed { at: Instant },
+        Tokio { #[pin] sleep: TokioSleep },
+        Portable { #[pin] sleep: PortableSleep },
+        Yield { done: bool },
+    }
+}
+
+impl Timer {
+    #[inline]
+    pub(crate) fn at(time: Option<Instant>) -> Self {
+        time.map_or(Self::Never, |at| Self::Unarmed { at })
+    }
+
+    /// Ends after `delay`. Even a zero delay gives other tasks a turn.
+    pub(crate) fn after(delay: Duration) -> Self {
+        if delay.is_zero() {
+            Self::Yield { done: false }
+        } else {
+            Self::armed(now() + delay.min(FAR_FUTURE))
+        }
+    }
+
+    #[cfg(all(feature = "tokio", feature = "futures-timer"))]
+    fn armed(at: Instant) -> Self {
+        if tokio::runtime::Handle::try_current().is_ok() {
+            Self::on_tokio(at)
+        } else {
+            Self::portable(at)
+        }
+    }
+
+    #[cfg(all(feature = "tokio", not(feature = "futures-timer")))]
+    fn armed(at: Instant) -> Self {
+        Self::on_tokio(at)
+    }
+
+    #[cfg(all(not(feature = "tokio"), feature = "futures-timer"))]
+    fn armed(at: Instant) -> Self {
+        Self::portable(at)
+    }
+
+    /// Never reached: `require_timer!` stops the build of any async use.
+    #[cfg(not(any(feature = "tokio", feature = "futures-timer")))]
+    fn armed(_: Instant) -> Self {
+        Self::Never
+    }
+
+    #[cfg(feature = "tokio")]
+    fn on_tokio(at: Instant) -> Self {
+        Self::Tokio { sleep: tokio::task::unconstrained(tokio::time::sleep_until(at.into())) }
+    }
+
+    #[cfg(feature = "futures-timer")]
+    fn portable(at: Instant) -> Self {
+        Self::Portable { sleep: PortableSleep::new(at.saturating_duration_since(now())) }
+    }
+}
+
+impl Future for Timer {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        match self.as_mut().project() {
+            TimerState::Never => Poll::Pending,
+            TimerState::Unarmed { at } => {
+                let armed = Self::armed(*at);
+                self.set(armed);
+                self.poll(context)
+            }
+            TimerState::Tokio { sleep } => sleep.poll(context),
+            TimerState::Portable { sleep } => sleep.poll(context),
+            TimerState::Yield { done: true } => Poll::Ready(()),
+            TimerState::Yield { done } => {
+                *done = true;
+                context.waker().wake_by_ref();
+                Poll::Pending
+            }
+        }
+    }
+}
+
+#[cfg(any(feature = "tokio", feature = "futures-timer"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __require_timer {
+    () => {};
+}
+
+#[cfg(not(any(feature = "tokio", feature = "futures-timer")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __require_timer {
+    () => {
+        ::core::compile_error!(
+            "async retries need a timer: enable the `tokio` or `futures-timer` feature of `resilience`"
+        );
+    };
+}
