@@ -1,0 +1,214 @@
+//! The variables that a function's parameters bind.
+
+use super::types::{self, Kind};
+use crate::syntax::{is_word, leaves, peel_type};
+use proc_macro2::{Ident, Span};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Attribute, FnArg, Generics, Local, Pat, PatIdent, Receiver, ReceiverKind, Signature, Token,
+    Type,
+};
+
+pub struct Parameter {
+    pub ident: Ident,
+    pub name: String,
+    pub kind: Kind,
+    pub declared_mut: Option<Token![mut]>,
+    /// `ref mut x` changes the argument itself, as `mut x` does.
+    pub is_ref_mut: bool,
+    pub cfgs: Vec<Attribute>,
+}
+
+/// Where each parameter is bound: in the signature or, under `#[async_trait]`, in a `let`.
+pub struct Parameters<'a> {
+    generics: &'a Generics,
+    sites: Vec<Site<'a>>,
+}
+
+enum Site<'a> {
+    Receiver { receiver: &'a mut Receiver, rebound: Option<&'a mut Pat> },
+    Pattern { pat: &'a mut Pat, ty: &'a Type, attrs: &'a [Attribute] },
+}
+
+impl<'a> Parameters<'a> {
+    pub fn new(signature: &'a mut Signature, rebindings: Vec<&'a mut Local>) -> Self {
+        let mut rebindings = rebindings.into_iter().peekable();
+        let mut rebound = |name: &Ident| {
+            let takes_it = |local: &&mut Local| {
+                let value = local.init.iter().flat_map(|init| leaves(init.expr.to_token_stream()));
+                value.into_iter().any(|token| is_word(&token, &name.to_string()))
+            };
+            rebindings.next_if(takes_it).map(|local| &mut local.pat)
+        };
+        let sites = signature.inputs.iter_mut().map(|input| match input {
+            FnArg::Receiver(receiver) => {
+                Site::Receiver { rebound: rebound(&receiver.self_token.into()), receiver }
+            }
+            FnArg::Typed(typed) => {
+                let rebound =
+                    if let Pat::Ident(pat) = &*typed.pat { rebound(&pat.ident) } else { None };
+                Site::Pattern {
+                    pat: rebound.unwrap_or(&mut typed.pat),
+                    ty: &typed.ty,
+                    attrs: &typed.attrs,
+                }
+            }
+        });
+        Self { generics: &signature.generics, sites: sites.collect() }
+    }
+
+    pub fn list(&self) -> Vec<Parameter> {
+        let mut collector =
+            Collector { generics: self.generics, cfgs: Vec::new(), found: Vec::new() };
+        for site in &self.sites {
+            match site {
+                Site::Receiver { receiver, rebound } => {
+                    collector.receiver(receiver, rebound.as_deref())
+                }
+                Site::Pattern { pat, ty, attrs } => {
+                    collector.cfgs = cfgs(attrs);
+                    collector.pattern(pat, Some(ty), None);
+                }
+            }
+        }
+        collector.found
+    }
+
+    /// A parameter's `mut` is no part of the signature that callers and docs see.
+    pub fn make_mutable(&mut self, ident: &Ident) {
+        let mut visitor = MakeMutable(ident);
+        for site in &mut self.sites {
+            match site {
+                Site::Receiver { rebound: Some(pat), .. } | Site::Pattern { pat, .. } => {
+                    visitor.visit_pat_mut(pat)
+                }
+                Site::Receiver { receiver, .. } if ident == "self" => {
+                    add_mut(&mut receiver.mutability, ident)
+                }
+                Site::Receiver { .. } => {}
+            }
+        }
+    }
+}
+
+struct MakeMutable<'a>(&'a Ident);
+
+impl VisitMut for MakeMutable<'_> {
+    fn visit_pat_ident_mut(&mut self, pat: &mut PatIdent) {
+        if pat.ident == *self.0 {
+            add_mut(&mut pat.mutability, self.0);
+        }
+        visit_mut::visit_pat_ident_mut(self, pat);
+    }
+}
+
+fn add_mut(mutability: &mut Option<Token![mut]>, ident: &Ident) {
+    mutability.get_or_insert(Token![mut](Span::mixed_site().located_at(ident.span())));
+}
+
+fn cfgs(attrs: &[Attribute]) -> Vec<Attribute> {
+    attrs.iter().filter(|attr| attr.path().is_ident("cfg")).cloned().collect()
+}
+
+struct Collector<'a> {
+    generics: &'a Generics,
+    cfgs: Vec<Attribute>,
+    found: Vec<Parameter>,
+}
+
+impl Collector<'_> {
+    fn receiver(&mut self, receiver: &Receiver, rebound: Option<&Pat>) {
+        let kind = match &receiver.kind {
+            ReceiverKind::Reference(_, _, None) => Kind::Copy,
+            ReceiverKind::Reference(_, _, Some(_)) => Kind::Unique,
+            ReceiverKind::Typed(_, ty) => types::kind(ty, self.generics),
+            _ => Kind::Owned,
+        };
+        let (ident, declared_mut) = match rebound {
+            // `#[async_trait]` turns `&mut self` into `let mut __self`, which is not the user's `mut`.
+            Some(Pat::Ident(pat)) if matches!(receiver.kind, ReceiverKind::Reference(..)) => {
+                (pat.ident.clone(), None)
+            }
+            Some(Pat::Ident(pat)) => (pat.ident.clone(), pat.mutability),
+            _ => (receiver.self_token.into(), receiver.mutability),
+        };
+        let (name, cfgs) = ("self".to_owned(), cfgs(&receiver.attrs));
+        self.found.push(Parameter { ident, name, kind, declared_mut, is_ref_mut: false, cfgs });
+    }
+
+    /// `behind` is the kind of reference that the pattern has been matched through, if any.
+    fn pattern(&mut self, pat: &Pat, ty: Option<&Type>, behind: Option<Kind>) {
+        let ty = ty.map(peel_type);
+        match (pat, ty) {
+            (Pat::Ident(pat), _) => self.binding(pat, ty, behind),
+            (Pat::Paren(paren), _) => self.pattern(&paren.pat, ty, behind),
+            (Pat::Or(or), _) => {
+                or.cases.iter().take(1).for_each(|case| self.pattern(case, ty, behind))
+            }
+            (Pat::Reference(pat), Some(Type::Reference(ty))) => {
+                self.pattern(&pat.pat, Some(&ty.elem), None)
+            }
+            (Pat::Reference(pat), _) => self.pattern(&pat.pat, None, None),
+            (_, Some(Type::Reference(reference))) => {
+                let is_unique = reference.mutability.is_some() && behind != Some(Kind::Copy);
+                self.pattern(
+                    pat,
+                    Some(&reference.elem),
+                    Some(if is_unique { Kind::Unique } else { Kind::Copy }),
+                );
+            }
+            (Pat::Tuple(tuple), Some(Type::Tuple(ty))) if tuple.elems.len() == ty.elems.len() => {
+                tuple
+                    .elems
+                    .iter()
+                    .zip(&ty.elems)
+                    .for_each(|(pat, ty)| self.pattern(pat, Some(ty), behind));
+            }
+            (
+                Pat::Tuple(syn::PatTuple { elems, .. })
+                | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
+                | Pat::Slice(syn::PatSlice { elems, .. }),
+                _,
+            ) => {
+                elems.iter().for_each(|pat| self.pattern(pat, None, behind));
+            }
+            (Pat::Struct(pat), _) => {
+                pat.fields.iter().for_each(|field| self.pattern(&field.pat, None, behind))
+            }
+            _ => {}
+        }
+    }
+
+    fn binding(&mut self, pat: &PatIdent, ty: Option<&Type>, behind: Option<Kind>) {
+        let is_ref_mut = pat.by_ref.is_some() && pat.mutability.is_some();
+        let kind = match (pat.by_ref, behind) {
+            (Some(_), _) if is_ref_mut => Kind::Unique,
+            (Some(_), _) => Kind::Copy,
+            (None, Some(reference)) if pat.mutability.is_none() => reference,
+            _ => ty.map_or(Kind::Unknown, |ty| types::kind(ty, self.generics)),
+        };
+        // `Marker: Marker` matches a unit struct and binds nothing.
+        let name = pat.ident.to_string();
+        if !pat.ident.unraw().to_string().starts_with(char::is_uppercase)
+            || pat.mutability.is_some()
+            || !is_named(ty, &pat.ident)
+        {
+            let (ident, declared_mut, cfgs) =
+                (pat.ident.clone(), pat.mutability, self.cfgs.clone());
+            self.found.push(Parameter { ident, name, kind, declared_mut, is_ref_mut, cfgs });
+        }
+        if let Some((_, inner)) = &pat.subpat {
+            self.pattern(inner, ty, behind);
+        }
+    }
+}
+
+/// Whether the type has this name, or may have.
+fn is_named(ty: Option<&Type>, name: &Ident) -> bool {
+    match ty {
+        Some(Type::Path(ty)) => ty.path.segments.last().is_some_and(|last| last.ident == *name),
+        other => other.is_none(),
+    }
+}

@@ -1,0 +1,177 @@
+//! What each kind of expression does to its operands.
+
+use super::{Extent, Walker};
+use proc_macro2::Ident;
+use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Block, Expr, Item, Pat, UnOp};
+
+/// Methods that take `&self` wherever they are found. So do those named `as_*`, without `mut`.
+const BORROWING_METHODS: &[&str] = &[
+    "clone",
+    "len",
+    "is_empty",
+    "iter",
+    "keys",
+    "values",
+    "chars",
+    "trim",
+    "display",
+    "to_string",
+    "to_owned",
+    "to_vec",
+    "contains",
+    "contains_key",
+    "starts_with",
+    "ends_with",
+    "is_some",
+    "is_none",
+    "is_ok",
+    "is_err",
+];
+
+impl<'ast> Visit<'ast> for Walker {
+    fn visit_expr(&mut self, expr: &'ast Expr) {
+        match expr {
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.place(expr, Extent::Consumed),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.place(expr, Extent::Consumed)
+            }
+            Expr::Reference(reference) if reference.mutability.is_some() => {
+                self.assigned_place(&reference.expr)
+            }
+            Expr::Reference(reference) => self.place(&reference.expr, Extent::Borrowed),
+            Expr::RawAddr(address) => self.place(&address.expr, Extent::Unclear),
+            Expr::Assign(assign) => {
+                self.assigned_place(&assign.left);
+                let discards = matches!(*assign.left, Expr::Infer(_));
+                self.place(
+                    &assign.right,
+                    if discards { Extent::Borrowed } else { Extent::Consumed },
+                );
+            }
+            Expr::Binary(binary) if is_comparison(binary.op) => {
+                self.place(&binary.left, Extent::Borrowed);
+                self.place(&binary.right, Extent::Borrowed);
+            }
+            Expr::Binary(binary) if is_compound_assignment(binary.op) => {
+                self.assigned_place(&binary.left);
+                self.visit_expr(&binary.right);
+            }
+            Expr::MethodCall(call) => {
+                let extent =
+                    if only_borrows(&call.method) { Extent::Borrowed } else { Extent::Unclear };
+                self.place(&call.receiver, extent);
+                call.args.iter().for_each(|argument| self.visit_expr(argument));
+            }
+            Expr::Call(call) => {
+                self.place(&call.func, Extent::Unclear);
+                call.args.iter().for_each(|argument| self.visit_expr(argument));
+            }
+            Expr::Struct(literal) => {
+                literal.fields.iter().for_each(|field| self.visit_field_value(field));
+                literal.rest.iter().for_each(|rest| self.place(rest, Extent::Unclear));
+            }
+            Expr::Match(matched) => {
+                self.place(&matched.expr, Extent::Escapes);
+                matched
+                    .arms
+                    .iter()
+                    .for_each(|arm| self.scope(|walker| visit::visit_arm(walker, arm)));
+            }
+            Expr::Let(binding) => {
+                self.place(&binding.expr, Extent::Escapes);
+                self.visit_pat(&binding.pat);
+            }
+            Expr::If(branch) => {
+                self.scope(|walker| {
+                    walker.visit_expr(&branch.cond);
+                    walker.visit_block(&branch.then_branch);
+                });
+                branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+            }
+            Expr::While(_) => self.scope(|walker| visit::visit_expr(walker, expr)),
+            Expr::ForLoop(each) => self.scope(|walker| {
+                walker.visit_expr(&each.expr);
+                walker.visit_pat(&each.pat);
+                walker.visit_block(&each.body);
+            }),
+            Expr::Closure(syn::ExprClosure { capture, .. })
+            | Expr::Async(syn::ExprAsync { capture, .. }) => {
+                self.scope(|walker| {
+                    walker.in_move_capture |= capture.is_some();
+                    visit::visit_expr(walker, expr);
+                });
+            }
+            Expr::Verbatim(tokens) => self.scan(tokens.clone()),
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_block(&mut self, block: &'ast Block) {
+        self.scope(|walker| visit::visit_block(walker, block));
+    }
+
+    fn visit_local(&mut self, local: &'ast syn::Local) {
+        local.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
+        if let Some(init) = &local.init {
+            let pat = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
+            let extent = match pat {
+                Pat::Ident(binding) if binding.by_ref.is_none() => Extent::Consumed,
+                Pat::Wild(_) => Extent::Borrowed,
+                _ => Extent::Escapes,
+            };
+            self.place(&init.expr, extent);
+            init.diverge.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+        }
+        // A `let` that may be compiled out hides nothing for certain.
+        if !local.attrs.iter().any(|attribute| attribute.path().is_ident("cfg")) {
+            self.visit_pat(&local.pat);
+        }
+    }
+
+    fn visit_pat_ident(&mut self, pat: &'ast syn::PatIdent) {
+        self.shadowed.push(pat.ident.unraw().to_string());
+        visit::visit_pat_ident(self, pat);
+    }
+
+    fn visit_macro(&mut self, call: &'ast syn::Macro) {
+        self.macro_call(call);
+    }
+
+    fn visit_lit_str(&mut self, text: &'ast syn::LitStr) {
+        if self.in_macro {
+            self.format_string(&text.value());
+        }
+    }
+
+    fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
+        self.has_conditional_code |= attribute.path().is_ident("cfg");
+    }
+
+    /// Of the items in a body, only a macro can see the arguments.
+    fn visit_item(&mut self, item: &'ast Item) {
+        if let Item::Macro(definition) = item {
+            self.scan(definition.mac.tokens.clone());
+        }
+    }
+
+    fn visit_type(&mut self, _: &'ast syn::Type) {}
+}
+
+fn only_borrows(method: &Ident) -> bool {
+    let name = method.to_string();
+    BORROWING_METHODS.contains(&&*name) || (name.starts_with("as_") && !name.contains("mut"))
+}
+
+fn is_comparison(operator: BinOp) -> bool {
+    matches!(
+        operator,
+        BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
+    )
+}
+
+fn is_compound_assignment(operator: BinOp) -> bool {
+    !is_comparison(operator)
+        && quote::ToTokens::to_token_stream(&operator).to_string().ends_with('=')
+}

@@ -1,0 +1,104 @@
+//! One attempt: the body in a block of its own, so that `?` and `return` end only the attempt.
+
+use super::{Subject, Writer};
+use crate::syntax::{excuse_braces, verbatim};
+use crate::wrappers::{self, Moves};
+use proc_macro2::TokenStream;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Type};
+
+impl Writer<'_> {
+    /// Statements that leave the attempt's outcome in `__result`, and the arguments restored.
+    pub(super) fn attempt(&self, subject: Subject) -> TokenStream {
+        let Subject { output, mut body, plan, .. } = subject;
+        let typed_return = output.map(|output| self.typed_return(output));
+        let opening = self.open_attempt(&plan, wrappers::instrumented(&mut body, Moves::Keep));
+        let body = with_opening(opening, body);
+
+        let mut statements = code!(#typed_return #body);
+        if let Some(repair) = &self.options.before_retry {
+            let repaired = self.after_repair(&repair.value.0, self.run(statements));
+            statements = code!(#typed_return #repaired);
+        }
+        let (spares, restore) = self.spares(&plan);
+        let (run, convert) = self.run_guarded(statements);
+        code! {
+            #spares
+            let __result = #run;
+            #restore
+            #convert
+        }
+    }
+
+    /// Runs `statements` as if they were a function.
+    fn run(&self, statements: TokenStream) -> TokenStream {
+        let private = &self.paths.private;
+        if self.options.is_blocking() {
+            code!(#private::run(|| { #statements }))
+        } else {
+            code!(async { #statements }.await)
+        }
+    }
+
+    /// Runs `statements` under the limits. The second part turns a cut-off into the function's error.
+    fn run_guarded(&self, statements: TokenStream) -> (TokenStream, Option<TokenStream>) {
+        let (private, options) = (&self.paths.private, self.options);
+        let single_layer = options.single_layer.is_some();
+        if options.is_blocking() && single_layer {
+            return (code!(#private::run_as_single_layer(|| { #statements })), None);
+        } else if options.is_blocking() {
+            return (self.run(statements), None);
+        }
+
+        let super::Settings { name, timeout, deadline, .. } = &self.settings;
+        let expiry = match options.deadline {
+            Some(_) => code!(__call_started.expiry(#deadline)),
+            None => code!(#private::None),
+        };
+        let mut future = code!(async { #statements });
+        if single_layer || options.deadline.is_some() {
+            future = code!(#private::enclosed(#expiry, #single_layer, #future));
+        }
+        if !self.can_be_cut() {
+            return (code!(#future.await), None);
+        }
+        let failed = self.guard_failure(code!(__cut.error(&__call, #name, #timeout, #deadline)));
+        let convert = code! {
+            let (__result, __cut) = match __result {
+                #private::Ok(__result) => (__result, #private::None),
+                #private::Err(__cut) => (#failed, #private::Some(__cut)),
+            };
+        };
+        (code!(#private::limited(#timeout, #expiry, #future).await), Some(convert))
+    }
+
+    /// Tells the attempt its type before the body starts, so that `?` and coercions work as they do
+    /// in the function.
+    fn typed_return(&self, mut output: Type) -> TokenStream {
+        let private = &self.paths.private;
+        InferImplTrait.visit_type_mut(&mut output);
+        code!(if let #private::Some(__typed) = #private::never::<#output>() { return __typed; })
+    }
+}
+
+/// Puts `opening` before the user's statements, inside any blocks that `#[instrument]` wrote.
+fn with_opening(opening: TokenStream, mut body: Block) -> TokenStream {
+    if wrappers::is_instrumented(&mut body) {
+        wrappers::instrumented(&mut body, Moves::Keep).stmts.insert(0, verbatim(opening));
+        return code!(#body);
+    }
+    // The user's braces stay, for the sake of their edition and their items.
+    excuse_braces(&mut body);
+    code!(#opening #body)
+}
+
+struct InferImplTrait;
+
+impl VisitMut for InferImplTrait {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match ty {
+            Type::ImplTrait(_) => *ty = Type::Verbatim(code!(_)),
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! From an attempt's result to the runtime's decision.
+
+use super::{Paths, Settings, Writer};
+use crate::syntax::{as_ident, peel};
+use proc_macro2::TokenStream;
+use syn::{Block, Expr, Stmt};
+
+impl Writer<'_> {
+    /// `None` for a success.
+    pub(super) fn verdict(&self) -> TokenStream {
+        let Paths { root, private, .. } = self.paths;
+        let judge = |predicate, subject| {
+            let judged = self.call(predicate, &[subject], None);
+            let private = self.paths.private_at(predicate.span());
+            code_at!(predicate.span()=> #private::verdict(#judged))
+        };
+        let verdict = if let Some(given) = &self.options.retry_if {
+            let verdict = judge(&given.value.0, code_at!(given.value.0.span()=> &__result));
+            code!(#private::unless_success(#verdict, #private::Probe(&__result).is_err_if_result()))
+        } else {
+            let verdict = match &self.options.retry_on {
+                Some(given) => judge(&given.value.0, code_at!(given.value.0.span()=> __error)),
+                None => code!(#root::Verdict::Retry),
+            };
+            let at_output = self.paths.private_at(self.output_span);
+            let error = code_at!(self.output_span=> #at_output::IsResult::error(&__result));
+            code! {
+                match #error {
+                    #private::Some(__error) => #private::Some(#verdict),
+                    #private::None => #private::None,
+                }
+            }
+        };
+        if self.options.deadline.is_none() {
+            return verdict;
+        }
+        code!(if #private::Cut::is_deadline(__cut) { #private::Some(#root::Verdict::Fail) } else { #verdict })
+    }
+
+    pub(super) fn decide(&self, is_timed: bool) -> TokenStream {
+        let (private, options) = (&self.paths.private, self.options);
+        let Settings { name, policy, deadline, .. } = &self.settings;
+        let circuit_open = self
+            .breaker()
+            .map(|breaker| code!(let __open = #private::circuit_open(#breaker, __change);));
+        let extras = [
+            self.times_call().then(|| code!(call_started: #private::Some(&mut __call_started))),
+            is_timed.then(|| code!(ran_for: __ran_for)),
+            options.deadline.as_ref().map(
+                |_| code!(deadline: #deadline, cut_by_deadline: #private::Cut::is_deadline(__cut)),
+            ),
+            options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
+            circuit_open.as_ref().map(|_| code!(circuit_open: __open)),
+            self.budget().map(|budget| code!(budget: #private::Some(#budget))),
+        ];
+        let extras: Vec<_> = extras.into_iter().flatten().collect();
+        let extras = match extras[..] {
+            [] => code!(#private::Extras::NONE),
+            _ => code!(#private::Extras { #(#extras,)* ..#private::Extras::NONE }),
+        };
+        let text = self.error_text();
+        code! {
+            #circuit_open
+            let __decision = __call.decide(#name, #policy, __verdict, #text, #extras);
+        }
+    }
+
+    pub(super) fn error_text(&self) -> TokenStream {
+        let private = &self.paths.private;
+        if self.knows_error_type {
+            code!(#private::Probe(&__result).error_text_if_display())
+        } else {
+            code!(#private::None)
+        }
+    }
+}
+
+/// A block that ends in `Ok(..)` may learn its error type only from the code after it. Asking
+/// whether that type is `Display` before then would demand that it is.
+pub(super) fn ends_in_plain_ok(body: &Block) -> bool {
+    let Some(Stmt::Expr(tail, None)) = body.stmts.last() else { return false };
+    matches!(peel(tail), Expr::Call(call) if as_ident(&call.func).is_some_and(|name| name == "Ok"))
+}

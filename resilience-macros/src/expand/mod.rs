@@ -1,0 +1,202 @@
+//! Writes the loop. Everything has been checked by now, so nothing here can fail.
+//!
+//! ```text
+//! settings, state, key, deposit
+//! let mut call = Call::START;
+//! let (result, reason) = loop {
+//!     let delay = {
+//!         gate, on_attempt, spares
+//!         let result = async { body }.await;
+//!         restore, judge, tell the breaker
+//!         let Some(verdict) = verdict else { on_success; return result };
+//!         on_failure
+//!         match call.decide(..) {
+//!             Ok(retry) => { on_retry; retry.delay }
+//!             Err(reason) => break (result, reason),
+//!         }
+//!     };  // the result's scope ends here, so it need not be `Send`
+//!     wait(delay).await;
+//! };
+//! on_give_up
+//! fallback or result
+//! ```
+
+mod arguments;
+mod attempt;
+mod decision;
+mod guards;
+mod hooks;
+mod paths;
+mod repair;
+mod settings;
+mod stand_ins;
+mod stopwatches;
+
+pub use paths::Paths;
+pub use stand_ins::stand_ins;
+
+use crate::arguments::Argument;
+use crate::options::Options;
+use crate::syntax::first_span;
+use proc_macro2::{Span, TokenStream};
+use settings::Settings;
+use syn::{Block, Type};
+
+/// The code to retry.
+pub struct Subject {
+    pub default_name: TokenStream,
+    /// The declared return type. A `retry!` block has none.
+    pub output: Option<Type>,
+    pub body: Block,
+    pub plan: Vec<Argument>,
+}
+
+struct Writer<'a> {
+    options: &'a Options,
+    paths: &'a Paths,
+    settings: Settings,
+    /// Where to point when the result is not a `Result`.
+    output_span: Span,
+    knows_error_type: bool,
+}
+
+/// The statements that replace the body.
+pub fn retry_loop(options: &Options, subject: Subject) -> TokenStream {
+    let paths = Paths::new(options);
+    let writer = Writer {
+        options,
+        paths: &paths,
+        settings: Settings::new(options, &paths, subject.default_name.clone()),
+        output_span: subject
+            .output
+            .as_ref()
+            .map_or_else(|| subject.body.brace_token.span.open(), first_span),
+        knows_error_type: subject.output.is_some() || !decision::ends_in_plain_ok(&subject.body),
+    };
+    let once = writer.once();
+    let turn = writer.turn(subject);
+    let wait = writer.wait();
+    let ending = writer.give_up(code!(loop { let __delay = { #turn }; #wait }));
+    code!(#once #ending)
+}
+
+impl Writer<'_> {
+    fn once(&self) -> TokenStream {
+        let Paths { root, private, .. } = self.paths;
+        let options = self.options;
+        let require_timer = (!options.is_blocking()).then(|| code!(#private::require_timer!();));
+        let settings = &self.settings.bindings;
+        let stopwatch = self.call_stopwatch();
+        let key = options.idempotency_key.iter().map(|given| &given.value.0);
+        let state = options.state.iter().map(|given| stand_ins::state(&given.value));
+        let guards = self.set_up_guards();
+        let held_failure =
+            options.before_retry.as_ref().map(|_| code!(let mut __held = #private::None;));
+        code! {
+            #require_timer
+            #settings
+            #stopwatch
+            #(let #key = #root::IdempotencyKey::random();)*
+            #(#state)*
+            #guards
+            #held_failure
+            let mut __call = #private::Call::START;
+        }
+    }
+
+    /// One attempt and the decision after it. Its value is the delay.
+    fn turn(&self, subject: Subject) -> TokenStream {
+        let (private, options, name) = (&self.paths.private, self.options, &self.settings.name);
+        let number = self.attempt_number(code!(__call.attempt()));
+        let gate = self.gate();
+        let on_attempt = self.event_hook(&options.on_attempt, code!(&__call.attempt_event(#name)));
+        let stopwatch = self.attempt_stopwatch();
+        let ran_for =
+            stopwatch.as_ref().map(|_| code!(let __ran_for = __attempt_started.elapsed();));
+        let attempt = self.attempt(subject);
+        let verdict = self.verdict();
+        let book = self.book();
+        let on_success = self.event_hook(
+            &options.on_success,
+            code!(&__call.success_event(#name, __attempt_started.elapsed())),
+        );
+        let on_failure =
+            self.failure_hook(&options.on_failure, code!(&__call.failure_event(#name, __ran_for)));
+        let decide = self.decide(ran_for.is_some());
+        let on_retry = self.failure_hook(&options.on_retry, code!(&__retry));
+        let stop_on = self.stop_on();
+        let hold_failure = self.hold_failure();
+        code! {
+            #number
+            #gate
+            #on_attempt
+            #stopwatch
+            #attempt
+            let __verdict = #verdict;
+            #book
+            let #private::Some(__verdict) = __verdict else {
+                #on_success
+                return __result;
+            };
+            #ran_for
+            #on_failure
+            #decide
+            match __decision {
+                #private::Ok(__retry) => {
+                    #on_retry
+                    #stop_on
+                    #hold_failure
+                    __retry.delay
+                }
+                #private::Err(__reason) => break (__result, __reason),
+            }
+        }
+    }
+
+    /// With `stop_on`, the wait happens while the failure is still there to be returned.
+    fn stop_on(&self) -> Option<TokenStream> {
+        let Paths { root, private, .. } = self.paths;
+        let stop = &self.options.stop_on.as_ref()?.value;
+        let span = first_span(stop);
+        let at_stop = self.paths.private_at(span);
+        let stopped = code_at!(span=> #at_stop::stopped_during(__retry.delay, #stop).await);
+        Some(code!(if #private::identity(#stopped) { break (__result, #root::Reason::Stopped); }))
+    }
+
+    fn wait(&self) -> Option<TokenStream> {
+        let private = &self.paths.private;
+        if self.options.never_retries() {
+            Some(code!(#private::no_retry();))
+        } else if self.options.is_blocking() {
+            Some(code!(#private::wait_blocking(__delay);))
+        } else {
+            self.options.stop_on.is_none().then(|| code!(#private::wait(__delay).await;))
+        }
+    }
+
+    /// Runs `the_loop`, which ends only when the call has failed, and what follows that.
+    fn give_up(&self, the_loop: TokenStream) -> TokenStream {
+        let (name, text) = (&self.settings.name, self.error_text());
+        let number = self.attempt_number(code!(__give_up.attempt));
+        let on_give_up = self.failure_hook(&self.options.on_give_up, code!(&__give_up));
+        let failed = code! {
+            let (__result, __reason) = #the_loop;
+            let __give_up = __call.give_up(#name, __reason, #text);
+            #number
+            #on_give_up
+        };
+        let Some(fallback) = &self.options.fallback else { return code!(#failed __result) };
+        let (failure, answer) = (self.owned_failure(), self.fallback(&fallback.value.0));
+        code! {
+            let (__failure, __give_up) = { #failed (#failure, __give_up) };
+            #number
+            #answer
+        }
+    }
+
+    fn attempt_number(&self, number: TokenStream) -> Option<TokenStream> {
+        let name = &self.options.attempt.as_ref()?.value.0;
+        // It is declared more than once, and the user need not use each.
+        Some(code!(let #name: ::core::primitive::u32 = #number; let _ = #name;))
+    }
+}

@@ -1,0 +1,47 @@
+//! Declares the options' variables when there is no loop, so that the body still compiles beside
+//! the one error.
+
+use super::Paths;
+use crate::options::{Options, State};
+use crate::syntax::{is_punct, is_word};
+use proc_macro2::{TokenStream, TokenTree};
+
+pub fn stand_ins(options: &Options, option_tokens: TokenStream) -> TokenStream {
+    let root = Paths::new(options).root;
+    let attempt = options.attempt.iter().map(|given| &given.value.0);
+    let key = options.idempotency_key.iter().map(|given| &given.value.0);
+    let state = match &options.state {
+        Some(given) => state(&given.value),
+        None => malformed_state(option_tokens),
+    };
+    let names = options.variables();
+    code! {
+        #(let #attempt: ::core::primitive::u32 = 1;)*
+        #(let #key = #root::IdempotencyKey::random();)*
+        #state
+        #(let _ = &#names;)*
+    }
+}
+
+pub fn state(state: &State) -> TokenStream {
+    let declare = |variable: &crate::options::StateVariable| {
+        let (name, ty, initial) = (&variable.name, variable.ty.iter(), &variable.initial);
+        code!(let mut #name #(: #ty)* = #initial;)
+    };
+    state.0.iter().map(declare).collect()
+}
+
+/// Declares the names in a `state(...)` that did not parse.
+fn malformed_state(option_tokens: TokenStream) -> TokenStream {
+    let tokens: Vec<_> = option_tokens.into_iter().collect();
+    let list = tokens.windows(2).find_map(|pair| match &pair[1] {
+        TokenTree::Group(list) if is_word(&pair[0], "state") => {
+            Some(list.stream().into_iter().collect::<Vec<_>>())
+        }
+        _ => None,
+    });
+    let entries = list.iter().flat_map(|list| list.split(|token| is_punct(token, ',')));
+    let names =
+        entries.filter_map(|entry| syn::parse2::<syn::Ident>(entry.first()?.clone().into()).ok());
+    code!(#(let mut #names = ::core::default::Default::default();)*)
+}

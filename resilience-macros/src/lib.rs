@@ -1,0 +1,43 @@
+//! The macros of the `resilience` crate, which documents them. Depend on that crate instead.
+
+/// `quote!` for generated code. Its variables are hidden from the user's, and lints pass it over.
+macro_rules! code {
+    ($($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*)
+    };
+}
+
+/// `code!` whose errors point at `$span`.
+macro_rules! code_at {
+    ($span:expr => $($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site().located_at($span)=> $($tokens)*)
+    };
+}
+
+/// Returns an error that underlines `$tokens`.
+macro_rules! bail {
+    ($tokens:expr, $($message:tt)*) => {
+        return Err(syn::Error::new_spanned(&$tokens, format!($($message)*)))
+    };
+}
+
+mod arguments;
+mod attribute;
+mod block;
+mod expand;
+mod function;
+mod options;
+mod syntax;
+mod wrappers;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn resilient(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro]
+pub fn retry(input: TokenStream) -> TokenStream {
+    block::expand(input.into()).into()
+}

@@ -1,0 +1,81 @@
+//! What someone meant by a name that we do not know.
+
+use super::{EXAMPLES, name_of};
+use proc_macro2::Ident;
+use syn::Error;
+
+/// Names from other retry libraries, and what to write here.
+const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
+    (
+        &["max_attempts", "attempts", "tries", "max_tries", "stop_after_attempt"],
+        "write `retries`, which does not count the first attempt: 3 attempts are `retries = 2`",
+    ),
+    (
+        &["max_retries", "max_times", "times", "retry", "retry_count", "count", "limit"],
+        "write `retries = 5`",
+    ),
+    (&["forever", "infinite", "unlimited"], "write `retries = forever`"),
+    (&["delay", "wait", "sleep", "interval", "fixed", "constant"], "write `backoff = fixed(1s)`"),
+    (
+        &[
+            "exponential",
+            "strategy",
+            "min_delay",
+            "max_delay",
+            "base_delay",
+            "initial_delay",
+            "initial_interval",
+            "max_interval",
+            "max_backoff",
+            "base",
+            "max",
+        ],
+        "write `backoff = exponential(100ms, 10s)`, with the first wait and the longest",
+    ),
+    (&["linear"], "write `backoff = linear(100ms, 10s)`"),
+    (&["fibonacci"], "write `backoff = fibonacci(100ms, 10s)`"),
+    (&["factor", "multiplier"], "write `backoff = exponential(100ms, 10s, factor = 1.5)`"),
+    (&["randomization_factor", "randomize", "with_jitter"], "write `jitter`"),
+    (
+        &["when", "if", "condition", "predicate", "should_retry", "retry_when", "retryable", "on"],
+        "write `retry_on` to judge the error, or `retry_if` to judge the whole result",
+    ),
+    (&["notify", "on_error", "log"], "write `on_retry = |error, event| ...`"),
+    (
+        &["max_elapsed_time", "total_delay", "max_duration", "stop_after_delay", "total_timeout"],
+        "write `max_elapsed` to stop retrying, or `deadline` to cancel a running attempt too",
+    ),
+    (&["attempt_timeout", "per_try_timeout"], "write `timeout = 5s`"),
+    (&["circuit_breaker", "circuit"], "write `breaker(failures = 5, open_for = 30s)`"),
+    (&["retry_budget"], "write `budget = 10%`"),
+    (&["recover", "or_else"], "write `fallback = |error, event| ...`"),
+    (&["map_err"], "write `into_error` for this crate's errors, or `fallback` for the function's"),
+    (&["cancel", "cancel_on", "shutdown"], "write `stop_on = shutdown.cancelled()`"),
+    (&["clone"], "write `fresh(argument)`"),
+    (&["sync"], "write `blocking`"),
+];
+
+pub fn unknown_option(ident: &Ident) -> Error {
+    let name = ident.to_string();
+    let borrowed = FROM_ELSEWHERE.iter().find(|(names, _)| names.contains(&&*name));
+    let names = EXAMPLES.iter().map(|example| name_of(example));
+    let advice = match (borrowed, nearest(&name, names.clone().map(|name| (name, name)))) {
+        (Some((_, advice)), _) => (*advice).to_owned(),
+        (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
+        (None, None) => format!("the options are {}", names.collect::<Vec<_>>().join(", ")),
+    };
+    Error::new(ident.span(), format!("unknown option `{name}`; {advice}"))
+}
+
+/// The value of the candidate whose name is a likely typo away from `written`.
+pub fn nearest<N: AsRef<str>, T>(
+    written: &str,
+    candidates: impl Iterator<Item = (N, T)>,
+) -> Option<T> {
+    let written = written.to_lowercase();
+    candidates
+        .map(|(name, value)| (strsim::osa_distance(&written, name.as_ref()), value))
+        .filter(|(distance, _)| *distance <= written.len().div_ceil(3))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, value)| value)
+}

@@ -1,0 +1,116 @@
+//! Small questions about syntax that several stages ask.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Block, Expr, Stmt, Type, token};
+
+/// Looks through parentheses and the invisible group around a `macro_rules!` fragment.
+pub fn peel(mut expr: &Expr) -> &Expr {
+    loop {
+        expr = match expr {
+            Expr::Group(group) => &group.expr,
+            Expr::Paren(paren) => &paren.expr,
+            _ => return expr,
+        };
+    }
+}
+
+pub fn peel_type(mut ty: &Type) -> &Type {
+    loop {
+        ty = match ty {
+            Type::Group(group) => &group.elem,
+            Type::Paren(paren) => &paren.elem,
+            _ => return ty,
+        };
+    }
+}
+
+/// The name, if `expr` is nothing more.
+pub fn as_ident(expr: &Expr) -> Option<&Ident> {
+    match peel(expr) {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+/// Whether two identifiers are the same name, with or without `r#`.
+pub fn same_name(a: &Ident, b: &Ident) -> bool {
+    a.unraw() == b.unraw()
+}
+
+pub fn first_span(tokens: &impl ToTokens) -> Span {
+    tokens.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span())
+}
+
+/// Every token but the groups, at any depth.
+pub fn leaves(tokens: TokenStream) -> Vec<TokenTree> {
+    let flatten = |token| match token {
+        TokenTree::Group(group) => leaves(group.stream()),
+        leaf => vec![leaf],
+    };
+    tokens.into_iter().flat_map(flatten).collect()
+}
+
+pub fn is_punct(token: &TokenTree, wanted: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
+}
+
+pub fn is_word(token: &TokenTree, wanted: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == wanted)
+}
+
+/// Replaces the value `self`. It leaves the module in `self::path`, and functions with a `self` of
+/// their own.
+pub fn replace_self(tokens: TokenStream, replacement: &Ident) -> TokenStream {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    let mut in_item = false;
+    for index in 0..tokens.len() {
+        let next = tokens.get(index + 1);
+        let starts_path = next.is_some_and(|next| is_punct(next, ':'))
+            && tokens.get(index + 2).is_some_and(|next| is_punct(next, ':'));
+        let names_something = matches!(next, Some(TokenTree::Ident(_)));
+        match &mut tokens[index] {
+            TokenTree::Ident(ident) if names_something && (ident == "fn" || ident == "use") => {
+                in_item = true
+            }
+            TokenTree::Punct(punct) if punct.as_char() == ';' => in_item = false,
+            TokenTree::Group(group) if in_item => {
+                in_item = group.delimiter() != proc_macro2::Delimiter::Brace
+            }
+            TokenTree::Group(group) => {
+                let span = group.span();
+                let replaced = replace_self(group.stream(), replacement);
+                // An invisible group that is rebuilt would lose its hold on precedence.
+                if replaced.to_string() != group.stream().to_string() {
+                    *group = Group::new(group.delimiter(), replaced);
+                    group.set_span(span);
+                }
+            }
+            TokenTree::Ident(ident) if ident == "self" && !starts_path && !in_item => {
+                let span = replacement.span().located_at(ident.span());
+                *ident = replacement.clone();
+                ident.set_span(span);
+            }
+            _ => {}
+        }
+    }
+    tokens.into_iter().collect()
+}
+
+/// Parses the rest of a block. A half-typed one stays as tokens, for rustc and editors to judge.
+pub fn lenient_block(brace_token: token::Brace, content: ParseStream<'_>) -> syn::Result<Block> {
+    let tokens: TokenStream = content.parse()?;
+    let stmts = syn::parse::Parser::parse2(Block::parse_within, tokens.clone());
+    Ok(Block { brace_token, stmts: stmts.unwrap_or_else(|_| vec![verbatim(tokens)]) })
+}
+
+pub fn verbatim(tokens: TokenStream) -> Stmt {
+    Stmt::Expr(Expr::Verbatim(tokens), None)
+}
+
+/// Adds an empty statement, which keeps `unused_braces` quiet about a block that has been moved.
+pub fn excuse_braces(block: &mut Block) {
+    block.stmts.insert(0, verbatim(code!(;)));
+}
