@@ -54,7 +54,7 @@ fn add_loop(mut option_tokens: TokenStream, function: &mut Function) -> syn::Res
     let plan = match checked.and_then(|()| arguments::plan(parameters, &options, &output, body)) {
         Ok(plan) => plan,
         Err(error) => {
-            body.stmts.insert(0, verbatim(expand::stand_ins(&options, option_tokens)));
+            body.stmts.insert(0, verbatim(expand::stand_ins(&options, option_tokens, &error)));
             return Err(error);
         }
     };

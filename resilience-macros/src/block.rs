@@ -3,7 +3,7 @@
 use crate::arguments;
 use crate::expand::{self, Subject};
 use crate::options::Options;
-use crate::syntax::{is_punct, is_word, lenient_block};
+use crate::syntax::{excuse_braces, is_punct, is_word, lenient_block};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Error};
@@ -24,7 +24,7 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
     let plan = parsed
         .and_then(|()| check(&input, &options))
         .and_then(|()| arguments::plan_block(&options));
-    let Input { async_token, move_token, body, .. } = input;
+    let Input { async_token, move_token, mut body, .. } = input;
 
     let (error, statements) = match plan {
         Ok(plan) => {
@@ -32,7 +32,8 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
             (None, expand::retry_loop(&options, Subject { default_name, output: None, body, plan }))
         }
         Err(error) => {
-            let stand_ins = expand::stand_ins(&options, input.options);
+            let stand_ins = expand::stand_ins(&options, input.options, &error);
+            excuse_braces(&mut body);
             (Some(error.into_compile_error()), code!(#stand_ins #body))
         }
     };

@@ -25,19 +25,21 @@ mod arguments;
 mod attribute;
 mod block;
 mod expand;
+mod fragments;
 mod function;
 mod options;
 mod syntax;
 mod wrappers;
 
+use fragments::parenthesize;
 use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
 pub fn resilient(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute::expand(options.into(), item.into()).into()
+    attribute::expand(parenthesize(options.into()), parenthesize(item.into())).into()
 }
 
 #[proc_macro]
 pub fn retry(input: TokenStream) -> TokenStream {
-    block::expand(input.into()).into()
+    block::expand(parenthesize(input.into())).into()
 }

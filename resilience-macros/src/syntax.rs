@@ -4,6 +4,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Stmt, Type, token};
 
 /// Looks through parentheses and the invisible group around a `macro_rules!` fragment.
@@ -113,4 +114,20 @@ pub fn verbatim(tokens: TokenStream) -> Stmt {
 /// Adds an empty statement, which keeps `unused_braces` quiet about a block that has been moved.
 pub fn excuse_braces(block: &mut Block) {
     block.stmts.insert(0, verbatim(code!(;)));
+}
+
+/// `ty` as it can be written in a function's body: with `_` for each `impl Trait`.
+pub fn nameable(ty: &Type) -> Type {
+    struct InferImplTrait;
+    impl VisitMut for InferImplTrait {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::ImplTrait(_) => *ty = Type::Verbatim(code!(_)),
+                _ => visit_mut::visit_type_mut(self, ty),
+            }
+        }
+    }
+    let mut ty = ty.clone();
+    InferImplTrait.visit_type_mut(&mut ty);
+    ty
 }

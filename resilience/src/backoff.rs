@@ -131,5 +131,7 @@ fn scale(duration: Duration, factor: f64) -> Duration {
     if duration.is_zero() {
         return duration;
     }
-    Duration::try_from_secs_f64(duration.as_secs_f64() * factor).unwrap_or(Duration::MAX)
+    let scaled = Duration::try_from_secs_f64(duration.as_secs_f64() * factor);
+    // The factor is at least 1, but a long duration loses digits as a float.
+    scaled.map_or(Duration::MAX, |scaled| scaled.max(duration))
 }

@@ -2,7 +2,7 @@
 
 use super::types::{self, Kind};
 use crate::syntax::{is_word, leaves, peel_type};
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
@@ -105,7 +105,8 @@ impl VisitMut for MakeMutable<'_> {
 }
 
 fn add_mut(mutability: &mut Option<Token![mut]>, ident: &Ident) {
-    mutability.get_or_insert(Token![mut](Span::mixed_site().located_at(ident.span())));
+    // The user's span: rustc leaves a variable from a macro nameless in its errors.
+    mutability.get_or_insert(Token![mut](ident.span()));
 }
 
 fn cfgs(attrs: &[Attribute]) -> Vec<Attribute> {

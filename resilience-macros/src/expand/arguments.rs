@@ -35,39 +35,23 @@ impl Writer<'_> {
     }
 
     fn cloned(&self, argument: &Argument, reason: CloneReason) -> TokenStream {
-        let (private, Argument { ident, name, .. }) = (&self.paths.private, argument);
-        let (message, note) = match reason {
-            CloneReason::TypeIsClone => return code!(#private::Clone::clone(&#ident)),
-            CloneReason::Consumed => (
-                format!(
-                    "the body consumes `{name}`, so a retry needs a clone of it, but `{{Self}}` is not `Clone`"
-                ),
-                format!(
-                    "pass `&{name}` on in the body, make the type `Clone`, or retry only a part with `resilience::retry!`"
-                ),
-            ),
-            CloneReason::Fresh => (
-                format!(
-                    "`fresh({name})` clones `{name}` for each attempt, but `{{Self}}` is not `Clone`"
-                ),
-                format!("make the type `Clone`, or write `keep({name})` to carry its changes on"),
-            ),
-        };
-        // A trait of its own, because only that can put the argument's name in the message.
-        let call = code_at!(ident.span()=> CloneForRetry::spare(&#ident));
-        code!({
-            #[diagnostic::on_unimplemented(message = #message, label = "not `Clone`", note = #note)]
-            trait CloneForRetry {
-                fn spare(&self) -> Self;
+        let (ident, span) = (&argument.ident, argument.ident.span());
+        let private = self.paths.private_at(span);
+        let spare = |name, why| code_at!(span=> <#name as #private::#why<_>>::spare(&#ident));
+        let word = |word| Ident::new(word, Span::mixed_site().located_at(span));
+        match reason {
+            CloneReason::TypeIsClone => code!(#private::Clone::clone(&#ident)),
+            CloneReason::Fresh => spare(code_at!(span=> ()), word("Fresh")),
+            CloneReason::Consumed if argument.name == "self" => {
+                spare(code_at!(span=> ()), word("ConsumedSelf"))
             }
-            #[diagnostic::do_not_recommend]
-            impl<T: #private::Clone> CloneForRetry for T {
-                fn spare(&self) -> Self {
-                    #private::Clone::clone(self)
-                }
+            CloneReason::Consumed => {
+                let mut name = ident.clone();
+                name.set_span(Span::mixed_site().located_at(span));
+                let spare = spare(code_at!(span=> #name), word("Consumed"));
+                code_at!(span=> { enum #name {} #spare })
             }
-            #call
-        })
+        }
     }
 
     /// The statements that open an attempt. They fix how it captures each argument, and may need

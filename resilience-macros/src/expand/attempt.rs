@@ -4,14 +4,13 @@ use super::{Subject, Writer};
 use crate::syntax::{excuse_braces, verbatim};
 use crate::wrappers::{self, Moves};
 use proc_macro2::TokenStream;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Type};
+use syn::Block;
 
 impl Writer<'_> {
     /// Statements that leave the attempt's outcome in `__result`, and the arguments restored.
     pub(super) fn attempt(&self, subject: Subject) -> TokenStream {
         let Subject { output, mut body, plan, .. } = subject;
-        let typed_return = output.map(|output| self.typed_return(output));
+        let typed_return = output.map(|_| self.typed_return());
         let opening = self.open_attempt(&plan, wrappers::instrumented(&mut body, Moves::Keep));
         let body = with_opening(opening, body);
 
@@ -74,9 +73,8 @@ impl Writer<'_> {
 
     /// Tells the attempt its type before the body starts, so that `?` and coercions work as they do
     /// in the function.
-    fn typed_return(&self, mut output: Type) -> TokenStream {
-        let private = &self.paths.private;
-        InferImplTrait.visit_type_mut(&mut output);
+    fn typed_return(&self) -> TokenStream {
+        let (private, output) = (&self.paths.private, &self.output);
         code!(if let #private::Some(__typed) = #private::never::<#output>() { return __typed; })
     }
 }
@@ -90,15 +88,4 @@ fn with_opening(opening: TokenStream, mut body: Block) -> TokenStream {
     // The user's braces stay, for the sake of their edition and their items.
     excuse_braces(&mut body);
     code!(#opening #body)
-}
-
-struct InferImplTrait;
-
-impl VisitMut for InferImplTrait {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        match ty {
-            Type::ImplTrait(_) => *ty = Type::Verbatim(code!(_)),
-            _ => visit_mut::visit_type_mut(self, ty),
-        }
-    }
 }

@@ -139,8 +139,13 @@ impl Writer<'_> {
                 code_at!(span=> #private::FromGuard::from_guard(__error))
             }
         };
-        let private = self.paths.private_at(self.output_span);
-        let failed = code_at!(self.output_span=> #private::Err(#converted));
-        code!({ let __error = #error; #failed })
+        let (private, output) = (self.paths.private_at(self.output_span), &self.output);
+        // The declared type comes first, so that a conversion to another is the one error.
+        let err = code_at!(self.output_span=> #private::err_of(__typed));
+        code!({
+            let (__error, __typed) = (#error, #private::never::<#output>());
+            let __err = #err;
+            __err(#converted)
+        })
     }
 }

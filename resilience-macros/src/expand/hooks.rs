@@ -83,8 +83,9 @@ impl Writer<'_> {
         if self.options.is_blocking() {
             return answer;
         }
+        let output = &self.output;
         code_at! {span=>
-            let __later = match #private::Answer::now_or_later(#answer) {
+            let __later = match #private::Answer::<#output, _>::now_or_later(#answer) {
                 #private::Ok(__answer) => return __answer,
                 #private::Err(__later) => __later,
             };

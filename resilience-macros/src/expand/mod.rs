@@ -37,7 +37,7 @@ pub use stand_ins::stand_ins;
 
 use crate::arguments::Argument;
 use crate::options::Options;
-use crate::syntax::first_span;
+use crate::syntax::{first_span, nameable};
 use proc_macro2::{Span, TokenStream};
 use settings::Settings;
 use syn::{Block, Type};
@@ -55,6 +55,8 @@ struct Writer<'a> {
     options: &'a Options,
     paths: &'a Paths,
     settings: Settings,
+    /// The type of an attempt's result, as far as it is known.
+    output: Type,
     /// Where to point when the result is not a `Result`.
     output_span: Span,
     knows_error_type: bool,
@@ -67,6 +69,7 @@ pub fn retry_loop(options: &Options, subject: Subject) -> TokenStream {
         options,
         paths: &paths,
         settings: Settings::new(options, &paths, subject.default_name.clone()),
+        output: subject.output.as_ref().map_or_else(|| Type::Verbatim(code!(_)), nameable),
         output_span: subject
             .output
             .as_ref()

@@ -5,14 +5,15 @@ use super::Paths;
 use crate::options::{Options, State};
 use crate::syntax::{is_punct, is_word};
 use proc_macro2::{TokenStream, TokenTree};
+use syn::Error;
 
-pub fn stand_ins(options: &Options, option_tokens: TokenStream) -> TokenStream {
+pub fn stand_ins(options: &Options, option_tokens: TokenStream, error: &Error) -> TokenStream {
     let root = Paths::new(options).root;
     let attempt = options.attempt.iter().map(|given| &given.value.0);
     let key = options.idempotency_key.iter().map(|given| &given.value.0);
     let state = match &options.state {
         Some(given) => state(&given.value),
-        None => malformed_state(option_tokens),
+        None => malformed_state(option_tokens, error),
     };
     let names = options.variables();
     code! {
@@ -31,8 +32,9 @@ pub fn state(state: &State) -> TokenStream {
     state.0.iter().map(declare).collect()
 }
 
-/// Declares the names in a `state(...)` that did not parse.
-fn malformed_state(option_tokens: TokenStream) -> TokenStream {
+/// Declares the names in a `state(...)` that did not parse. Their value is the error, whose type
+/// suits every use, and which rustc shows only once.
+fn malformed_state(option_tokens: TokenStream, error: &Error) -> TokenStream {
     let tokens: Vec<_> = option_tokens.into_iter().collect();
     let list = tokens.windows(2).find_map(|pair| match &pair[1] {
         TokenTree::Group(list) if is_word(&pair[0], "state") => {
@@ -43,5 +45,6 @@ fn malformed_state(option_tokens: TokenStream) -> TokenStream {
     let entries = list.iter().flat_map(|list| list.split(|token| is_punct(token, ',')));
     let names =
         entries.filter_map(|entry| syn::parse2::<syn::Ident>(entry.first()?.clone().into()).ok());
-    code!(#(let mut #names = ::core::default::Default::default();)*)
+    let error = error.into_iter().next().map(Error::into_compile_error);
+    code!(#(let mut #names = #error;)*)
 }

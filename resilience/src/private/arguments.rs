@@ -57,6 +57,41 @@ impl NeverLent {
     }
 }
 
+/// Declares a trait that clones a `T`, for the sake of its error. `Self` is a type with the
+/// argument's name, which is the only way to get that name into the message.
+macro_rules! clone_or_explain {
+    ($name:ident, $message:literal, $note:literal) => {
+        #[diagnostic::on_unimplemented(message = $message, label = "not `Clone`", note = $note)]
+        pub trait $name<T> {
+            fn spare(argument: &T) -> T;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<Name, T: Clone> $name<T> for Name {
+            #[inline]
+            fn spare(argument: &T) -> T {
+                argument.clone()
+            }
+        }
+    };
+}
+
+clone_or_explain!(
+    Consumed,
+    "the body consumes `{Self}`, so a retry needs a clone of it, but `{T}` is not `Clone`",
+    "pass it on with `&`, make its type `Clone`, or retry only a part with `resilience::retry!`"
+);
+clone_or_explain!(
+    ConsumedSelf,
+    "the body consumes `self`, so a retry needs a clone of it, but `{T}` is not `Clone`",
+    "make its type `Clone`, or retry only a part with `resilience::retry!`"
+);
+clone_or_explain!(
+    Fresh,
+    "`fresh` clones an argument for each attempt, but `{T}` is not `Clone`",
+    "make its type `Clone`, or name it in `keep` to carry its changes on"
+);
+
 /// Makes the enclosing `async` block capture `value` by `&mut`.
 ///
 /// A capture by `&` would need `T: Sync` for the future to be `Send`. The plain function does not.

@@ -32,7 +32,7 @@ pub fn never_like<R>(_held: &Option<R>) -> Option<R> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`before_retry` must end in `()` or in a `Result` with the function's error type, but this is `{Self}`",
+    message = "`before_retry` must end in `()` or in `Result<(), E>` with the function's error type, but this is `{Self}`",
     label = "end this with `?;`, and `.await` it if it is a future"
 )]
 pub trait Repair<R> {
@@ -49,7 +49,7 @@ impl<R> Repair<R> for () {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, U, E> Repair<Result<T, E>> for Result<U, E> {
+impl<T, E> Repair<Result<T, E>> for Result<(), E> {
     #[inline]
     fn failure(self) -> Option<Result<T, E>> {
         self.err().map(Err)
@@ -69,6 +69,7 @@ pub trait Answer<R, Kind> {
     fn now_or_later(self) -> Result<R, Self::Later>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<R> Answer<R, Immediate> for R {
     // Holds no `R`, so the caller's future stays `Send` whatever `R` is.
     type Later = Pending<R>;
@@ -79,6 +80,7 @@ impl<R> Answer<R, Immediate> for R {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<F: Future> Answer<F::Output, Awaited> for F {
     type Later = F;
 

@@ -14,14 +14,16 @@ pub fn never<R>() -> Option<R> {
 #[diagnostic::on_unimplemented(
     message = "retrying needs a `Result`, but this is `{Self}`",
     label = "not a `Result`",
-    note = "`retry_if` can judge any other type, as in `retry_if = Option::is_none`"
+    note = "`retry_if` judges any other type, but not beside `timeout`, `deadline` or `breaker`"
 )]
 pub trait IsResult {
     type Error;
     fn error(&self) -> Option<&Self::Error>;
     fn into_error(self) -> Option<Self::Error>;
+    fn from_error(error: Self::Error) -> Self;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, E> IsResult for Result<T, E> {
     type Error = E;
 
@@ -34,6 +36,11 @@ impl<T, E> IsResult for Result<T, E> {
     fn into_error(self) -> Option<E> {
         self.err()
     }
+
+    #[inline]
+    fn from_error(error: E) -> Self {
+        Err(error)
+    }
 }
 
 /// The error of a result that is known to have failed.
@@ -45,6 +52,12 @@ pub fn failure<R: IsResult>(result: &R) -> &R::Error {
 #[inline]
 pub fn into_failure<R: IsResult>(result: R) -> R::Error {
     result.into_error().expect("only an `Err` fails under `retry_on`")
+}
+
+/// The `Err` of the type that [`never`] was given.
+#[inline]
+pub fn err_of<R: IsResult>(_typed: Option<R>) -> fn(R::Error) -> R {
+    R::from_error
 }
 
 #[diagnostic::on_unimplemented(

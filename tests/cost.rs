@@ -1,0 +1,101 @@
+//! Allocations and the sizes of futures. Speed is for the benchmark.
+
+use allocation_counter::measure;
+use futures::FutureExt;
+use resilience::{CircuitBreaker, Policy, RetryBudget, resilient};
+use resilience_tests::{Fault, Outcome, millis};
+use std::hint::black_box;
+use std::pin::pin;
+use tokio::runtime::{Builder, Runtime};
+
+static BREAKER: CircuitBreaker = CircuitBreaker::new(u32::MAX, millis(1000));
+static BUDGET: RetryBudget = RetryBudget::new(1.0);
+
+/// Holds `SIZE` bytes across an await.
+async fn work<const SIZE: usize>(fails: bool) -> Outcome {
+    let held = [0_u8; SIZE];
+    std::future::ready(()).await;
+    black_box(&held);
+    if fails { Err(Fault::Down(0)) } else { Ok(()) }
+}
+
+#[resilient(retries = 5, backoff = exponential(100ms, 10s), jitter, retry_on = Fault::may_pass)]
+async fn headline<const SIZE: usize>(fails: bool) -> Outcome {
+    work::<SIZE>(fails).await
+}
+
+#[resilient(retries = 5, timeout = 1s, deadline = 1min, single_layer, breaker = BREAKER, budget = BUDGET)]
+async fn guarded<const SIZE: usize>(fails: bool) -> Outcome {
+    work::<SIZE>(fails).await
+}
+
+fn runtime() -> Runtime {
+    Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()
+}
+
+/// The allocations of a hundred calls, once the runtime has made its own.
+fn allocations(call: impl AsyncFn() -> Outcome, expected: Outcome) -> u64 {
+    let runtime = runtime();
+    let run = || assert_eq!(runtime.block_on(pin!(call())), expected);
+    run();
+    measure(|| (0..100).for_each(|_| run())).count_total
+}
+
+#[test]
+fn a_success_allocates_nothing() {
+    #[resilient(policy = policy, on_success = |_| {})]
+    async fn configured(policy: &Policy, borrowed: String) -> Outcome {
+        work::<0>(!borrowed.is_empty()).await
+    }
+    assert_eq!(allocations(async || headline::<0>(false).await, Ok(())), 0);
+    assert_eq!(allocations(async || guarded::<0>(false).await, Ok(())), 0);
+    assert_eq!(allocations(async || configured(&Policy::new(), String::new()).await, Ok(())), 0);
+}
+
+#[test]
+#[cfg_attr(
+    feature = "integrations",
+    ignore = "`metrics` allocates labels; use --no-default-features"
+)]
+fn a_retry_allocates_nothing() {
+    assert_eq!(allocations(async || headline::<0>(true).await, Err(Fault::Down(0))), 0);
+}
+
+#[test]
+fn breakers_and_budgets_do_not_grow_with_traffic() {
+    #[resilient(retries = 1, backoff = none, breaker = breaker, budget = 10%)]
+    async fn call(breaker: &CircuitBreaker, fails: bool) -> Outcome {
+        work::<0>(fails).await
+    }
+    let breaker = CircuitBreaker::new(3, millis(0)).failure_rate(0.5, 10, millis(60_000));
+    let traffic = |calls| (0..calls).for_each(|n| drop(call(&breaker, n % 7 < 4).now_or_never()));
+    traffic(100);
+    assert!(measure(|| traffic(100_000)).bytes_max < 1024);
+}
+
+#[test]
+fn futures_stay_small() {
+    let body = size_of_val(&work::<4096>(false));
+    let sizes = [
+        size_of_val(&headline::<0>(false)),
+        size_of_val(&headline::<4096>(false)) - body,
+        size_of_val(&guarded::<4096>(false)) - body,
+    ];
+    assert!(matches!(sizes, [..=152, ..=32, ..=256]), "{sizes:?}");
+}
+
+#[test]
+fn nesting_never_doubles_a_future() {
+    macro_rules! nested {
+        () => { work::<4096>(false) };
+        ($_layer:tt $($rest:tt)*) => {{
+            #[resilient(retries = 5, timeout = 1s, deadline = 1min, single_layer, breaker = BREAKER, budget = BUDGET)]
+            async fn layer() -> Outcome {
+                nested!($($rest)*).await
+            }
+            layer()
+        }};
+    }
+    let added = size_of_val(&nested!(1 2 3 4 5 6 7 8 9 10)) - size_of_val(&nested!());
+    assert!(added <= 10 * 256, "{added}");
+}

@@ -1,0 +1,157 @@
+use crate::http_server::{Reply, Server, status};
+use reqwest::{Client, Response};
+use resilience::Verdict::{self, After, Busy, Fail, Retry, Stop};
+use resilience::testing::Harness;
+use resilience::{Reason, resilient, transient, unsent};
+use resilience_tests::{closed_port, millis};
+use std::time::{Duration, SystemTime};
+
+const CUT_SHORT: Reply = Reply::Raw("HTTP/1.1 200 OK\r\ncontent-length: 100\r\n\r\nonly this");
+
+fn client() -> Client {
+    Client::builder().no_proxy().build().unwrap()
+}
+
+async fn read(url: &str) -> reqwest::Result<String> {
+    client().get(url).send().await?.error_for_status()?.text().await
+}
+
+async fn verdicts(reply: Reply) -> (Verdict, Verdict) {
+    let error = read(&Server::start([reply]).await.url).await.unwrap_err();
+    (transient(&error), unsent(&error))
+}
+
+#[tokio::test]
+async fn a_refused_connection_is_unsent() {
+    let port = closed_port();
+    let error = read(&format!("http://{}/", port.local_addr().unwrap())).await.unwrap_err();
+    assert_eq!((transient(&error), unsent(&error)), (Retry, Retry));
+}
+
+#[tokio::test]
+async fn a_lost_connection_is_transient_but_may_have_had_its_effect() {
+    let cut_chunk = Reply::Raw("HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n9\r\nonly");
+    for reply in [Reply::Reset, Reply::Raw(""), Reply::Raw("HTTP/1.1 2"), CUT_SHORT, cut_chunk] {
+        assert_eq!(verdicts(reply).await, (Retry, Fail));
+    }
+}
+
+#[tokio::test]
+async fn a_slow_server_is_transient_but_may_have_had_its_effect() {
+    let server = Server::start([Reply::Silence]).await;
+    let error = client().get(&server.url).timeout(millis(200)).send().await.unwrap_err();
+    assert_eq!((transient(&error), unsent(&error)), (Retry, Fail));
+}
+
+#[tokio::test]
+async fn nonsense_is_not_retried() {
+    assert_eq!(verdicts(Reply::Raw("220 mail server ready\r\n\r\n")).await, (Stop, Stop));
+    assert_eq!(transient(&read("no url").await.unwrap_err()), Stop);
+}
+
+#[tokio::test]
+async fn each_status() {
+    let table = [
+        (&[408][..], (Retry, Retry)),
+        (&[429], (Busy, Busy)),
+        (&[500, 502, 504], (Retry, Fail)),
+        (&[503], (Busy, Fail)),
+        (&[400, 401, 404, 409, 501, 505], (Stop, Stop)),
+    ];
+    for (codes, expected) in table {
+        for &code in codes {
+            assert_eq!(verdicts(status(code)).await, expected, "{code}");
+        }
+    }
+}
+
+async fn hinted(code: u16, hint: &str) -> Verdict {
+    let server = Server::start([Reply::Status(code, format!("Retry-After: {hint}\r\n"))]).await;
+    let response = client().get(&server.url).send().await.unwrap();
+    let verdict = transient(&response);
+    let same_type =
+        |other: Verdict| std::mem::discriminant(&other) == std::mem::discriminant(&verdict);
+    assert!(same_type(transient(&http::Response::<reqwest::Body>::from(response))));
+    verdict
+}
+
+#[tokio::test]
+async fn retry_after_in_every_form() {
+    for code in [429, 503] {
+        assert_eq!(hinted(code, "7").await, After(millis(7000)));
+        assert_eq!(hinted(code, "0").await, After(Duration::ZERO));
+        assert_eq!(hinted(code, "2\r\nRetry-After: 9").await, After(millis(9000)));
+        assert_eq!(hinted(code, &"9".repeat(40)).await, After(Duration::from_secs(u64::MAX)));
+
+        let in_an_hour = httpdate::fmt_http_date(SystemTime::now() + millis(3_600_000));
+        let verdict = hinted(code, &in_an_hour).await;
+        assert!(matches!(verdict, After(wait) if (3500..=3600).contains(&wait.as_secs())));
+        for past in [
+            "Sun, 06 Nov 1994 08:49:37 GMT",
+            "Sunday, 06-Nov-94 08:49:37 GMT",
+            "Sun Nov  6 08:49:37 1994",
+        ] {
+            assert_eq!(hinted(code, past).await, After(Duration::ZERO));
+        }
+        for malformed in
+            ["", "soon", "-1", "+1", "1.5", "1e3", "５", "Sun, 99 Nov 2094 08:49:37 GMT"]
+        {
+            assert_eq!(hinted(code, malformed).await, Busy, "{malformed}");
+        }
+    }
+    assert_eq!(hinted(400, "7").await, Stop);
+}
+
+#[resilient(retries = 5, backoff = fixed(1ms), retry_if = transient)]
+async fn get(url: &str) -> reqwest::Result<Response> {
+    client().get(url).send().await
+}
+
+#[tokio::test]
+async fn a_get_rides_out_an_outage_and_obeys_the_hint() {
+    let server = Server::start([
+        Reply::Reset,
+        Reply::Status(429, "retry-after: 30\r\n".into()),
+        status(503),
+    ])
+    .await;
+    let (response, report) = Harness::new().skip_waits().run(get(&server.url)).await;
+    assert_eq!(response.unwrap().status(), 200);
+    assert!(report.retries.iter().map(|retry| retry.delay).eq([1, 30_000, 4].map(millis)));
+}
+
+#[tokio::test]
+async fn a_get_returns_what_it_does_not_retry() {
+    let huge_hint = Reply::Status(503, format!("retry-after: {}\r\n", "9".repeat(40)));
+    let cases = [
+        (status(400), 400, None),
+        (status(501), 501, None),
+        (huge_hint, 503, Some(Reason::RetryAfterTooLong)),
+    ];
+    for (reply, code, reason) in cases {
+        let server = Server::start([reply]).await;
+        let (response, report) = Harness::new().run(get(&server.url)).await;
+        assert_eq!((response.unwrap().status().as_u16(), server.requests()), (code, 1));
+        assert_eq!(report.give_ups.first().map(|event| event.reason), reason);
+    }
+}
+
+#[tokio::test]
+async fn unsent_repeats_a_post_after_a_429_but_not_after_a_502() {
+    #[resilient(backoff = none, retry_if = unsent)]
+    async fn post(url: &str) -> reqwest::Result<Response> {
+        client().post(url).send().await
+    }
+    let server = Server::start([status(429), status(502)]).await;
+    assert_eq!((post(&server.url).await.unwrap().status().as_u16(), server.requests()), (502, 2));
+}
+
+#[tokio::test]
+async fn the_error_is_found_under_anyhow_context() {
+    #[resilient(backoff = none, retry_on = transient)]
+    async fn download(url: &str) -> anyhow::Result<String> {
+        anyhow::Context::context(read(url).await, "downloading")
+    }
+    let server = Server::start([CUT_SHORT, status(502)]).await;
+    assert_eq!((download(&server.url).await.unwrap(), server.requests()), ("ok".into(), 3));
+}

@@ -1,0 +1,127 @@
+//! Checks the breaker and the budget with loom, over every interleaving of their threads.
+//!
+//! It compiles their own source files, with loom's primitives where they expect `crate::sync`.
+
+#[path = "../../resilience/src/breaker/mod.rs"]
+#[expect(dead_code)]
+mod breaker;
+#[path = "../../resilience/src/budget.rs"]
+mod budget;
+mod sync;
+
+mod timer {
+    use std::sync::LazyLock;
+    use std::time::{Duration, Instant};
+
+    // loom runs all the threads of a model on the test's own.
+    thread_local!(pub static ELAPSED: std::cell::Cell<Duration> = Duration::ZERO.into());
+
+    pub fn now() -> Instant {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        *START + ELAPSED.get()
+    }
+}
+
+use breaker::{CircuitBreaker, CircuitState, Health};
+use budget::RetryBudget;
+use loom::thread::{JoinHandle, spawn};
+use std::rc::Rc;
+use std::time::Duration;
+
+const OPEN_FOR: Duration = Duration::from_secs(1);
+
+fn on_thread<S: 'static, T: 'static>(shared: &Rc<S>, work: fn(&S) -> T) -> JoinHandle<T> {
+    let shared = Rc::clone(shared);
+    spawn(move || work(&shared))
+}
+
+fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
+    breaker.record(breaker.admit().ok()?.0, health)
+}
+
+fn closed(failures: u32) -> Rc<CircuitBreaker> {
+    let breaker = CircuitBreaker::new(failures, OPEN_FOR);
+    attempt(&breaker, Health::Good);
+    Rc::new(breaker)
+}
+
+fn half_open() -> Rc<CircuitBreaker> {
+    let breaker = closed(1);
+    attempt(&breaker, Health::Bad);
+    timer::ELAPSED.set(timer::ELAPSED.get() + OPEN_FOR);
+    breaker
+}
+
+#[test]
+fn never_two_probes() {
+    loom::model(|| {
+        let breaker = half_open();
+        let callers = [(); 3].map(|()| on_thread(&breaker, CircuitBreaker::admit));
+        let admissions = callers.map(|caller| caller.join().unwrap());
+        assert_eq!(admissions.iter().flatten().count(), 1);
+    });
+}
+
+#[test]
+fn a_dropped_probe_is_replaced_by_exactly_one() {
+    loom::model(|| {
+        let breaker = half_open();
+        let probe = breaker.admit().unwrap();
+        let callers = [(); 2].map(|()| on_thread(&breaker, CircuitBreaker::admit));
+        drop(probe);
+        let admissions = callers.map(|caller| caller.join().unwrap());
+        assert_eq!(admissions.iter().chain([&breaker.admit()]).flatten().count(), 1);
+    });
+}
+
+#[test]
+fn racing_failures_open_it_exactly_once() {
+    loom::model(|| {
+        let breaker = closed(2);
+        let callers =
+            [(); 2].map(|()| on_thread(&breaker, |breaker| attempt(breaker, Health::Bad)));
+        let changes = callers.map(|caller| caller.join().unwrap());
+        assert_eq!(changes.iter().flatten().collect::<Vec<_>>(), [&CircuitState::Open]);
+    });
+}
+
+#[test]
+fn a_racing_success_never_closes_it() {
+    loom::model(|| {
+        let breaker = closed(1);
+        let success = on_thread(&breaker, |breaker| attempt(breaker, Health::Good));
+        attempt(&breaker, Health::Bad);
+        assert_eq!((success.join().unwrap(), breaker.state()), (None, CircuitState::Open));
+    });
+}
+
+#[test]
+fn the_budget_is_never_overdrawn_and_loses_no_deposit() {
+    loom::model(|| {
+        let budget = Rc::new(RetryBudget::new(0.5).burst(3));
+        assert!(budget.try_withdraw() && budget.try_withdraw() && budget.try_withdraw());
+        let call = |budget: &RetryBudget| {
+            budget.deposit();
+            budget.try_withdraw()
+        };
+        let callers = [(); 2].map(|()| on_thread(&budget, call));
+        let retries = callers.map(|caller| caller.join().unwrap());
+        assert_eq!(
+            retries.into_iter().chain([budget.try_withdraw()]).filter(|got| *got).count(),
+            1
+        );
+    });
+}
+
+#[test]
+fn the_last_retry_goes_to_one_thread() {
+    loom::model(|| {
+        let budget = Rc::new(RetryBudget::new(0.0).burst(1));
+        budget.deposit();
+        let callers = [(); 3].map(|()| on_thread(&budget, RetryBudget::try_withdraw));
+        assert_eq!(
+            callers.map(|caller| caller.join().unwrap()).iter().filter(|got| **got).count(),
+            1
+        );
+    });
+}

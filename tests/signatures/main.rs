@@ -1,0 +1,22 @@
+//! Ordinary functions work as they are written.
+
+mod arguments;
+mod attributes;
+mod drop_order;
+mod hygiene;
+mod lints;
+mod patterns;
+mod receivers;
+mod results;
+mod send;
+mod traits;
+
+/// Can only be lent.
+#[derive(Debug, Default, PartialEq)]
+struct Unique(u32);
+
+impl Unique {
+    fn get(&self) -> u32 {
+        self.0
+    }
+}

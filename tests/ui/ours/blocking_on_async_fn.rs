@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(blocking)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

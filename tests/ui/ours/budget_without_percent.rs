@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(budget = 0.1)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(single_layer = true)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

@@ -1,0 +1,11 @@
+use resilience::resilient;
+
+#[resilient(keep(pth))]
+async fn fetch(mut path: String) -> Result<(), String> {
+    path.push('/');
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch(String::new());
+}

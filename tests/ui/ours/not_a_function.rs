@@ -1,0 +1,8 @@
+use resilience::resilient;
+
+#[resilient]
+struct Client;
+
+fn main() {
+    let _ = Client;
+}

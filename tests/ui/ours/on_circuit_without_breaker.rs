@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(on_circuit = |_| {})]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

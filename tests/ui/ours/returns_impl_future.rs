@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient]
+fn fetch() -> impl Future<Output = Result<(), String>> {
+    async { Ok(()) }
+}
+
+fn main() {
+    let _ = fetch();
+}

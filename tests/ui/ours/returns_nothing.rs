@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient]
+async fn fetch() {
+    println!("fetching");
+}
+
+fn main() {
+    let _ = fetch();
+}

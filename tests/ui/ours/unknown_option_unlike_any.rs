@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(persistence = 5)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(policy = resilience::Backoff::none())]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}
