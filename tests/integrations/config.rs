@@ -98,7 +98,7 @@ fn each_error_names_its_key() {
         (r#"{"max_elapsed": 30}"#, "`max_elapsed` must be a duration with a unit"),
         (r#"{"max_elapsed": "30"}"#, "`max_elapsed` must be a duration with a unit"),
         (r#"{"max_elapsed": 0}"#, "`max_elapsed` must be a duration with a unit"),
-        (r#"{"max_elapsed": "1,5s"}"#, "`max_elapsed` must be a duration"),
+        (r#"{"max_elapsed": "1,000ms"}"#, "`max_elapsed` must be a duration"),
         (r#"{"max_elapsed": "1 5s"}"#, "`max_elapsed` must be a duration"),
         (r#"{"reset_after": "-1s"}"#, "`reset_after` must be a duration"),
         (r#"{"backoff": "1s"}"#, "expected `backoff` to be a table"),
@@ -106,7 +106,10 @@ fn each_error_names_its_key() {
         (r#"{"backoff": {"type": "fixed"}}"#, "`backoff.delay` is missing"),
         (r#"{"backoff": {"type": "fixed", "delay": 100}}"#, "`backoff.delay` must be a duration"),
         (r#"{"backoff": {"type": "fixed", "max": "1s"}}"#, "`backoff.max` does not apply"),
-        (r#"{"backoff": {"type": "exponential", "base": "1h"}}"#, "`backoff.base` (1h) is above"),
+        (
+            r#"{"backoff": {"type": "exponential", "base": "1h"}}"#,
+            "`backoff.base` (3600s) is above",
+        ),
         (r#"{"backoff": {"type": "exponential", "factor": "NaN"}}"#, "`backoff.factor` must be"),
     ] {
         let error = serde_json::from_str::<Policy>(json).expect_err(json).to_string();

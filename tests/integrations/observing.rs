@@ -17,7 +17,11 @@ async fn outage() {
 
 async fn log_of(work: impl Future) -> Vec<String> {
     let mut file = Arc::new(tempfile::tempfile().unwrap());
-    let subscriber = tracing_subscriber::fmt().without_time().with_writer(file.clone()).finish();
+    let subscriber = tracing_subscriber::fmt()
+        .without_time()
+        .with_ansi(false)
+        .with_writer(file.clone())
+        .finish();
     // With one subscriber, tracing lets a test on another thread that has none mute a call site.
     let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::new());
     tracing::instrument::WithSubscriber::with_subscriber(work, subscriber).await;

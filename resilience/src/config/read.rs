@@ -2,7 +2,6 @@
 
 use super::scalar::{DURATION, FACTOR, JITTER, KIND, Kind, RETRIES, Scalar, Syntax};
 use crate::{Backoff, Policy};
-use humantime::format_duration;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use std::{fmt, time::Duration};
 
@@ -132,8 +131,9 @@ impl BackoffEntries {
         let first = self.duration(first_key, default.map(|default| default.base))?;
         let max = self.duration("max", default.map(|default| default.max))?;
         if first > max {
-            let (first, max) = (format_duration(first), format_duration(max));
-            return Err(format!("`backoff.{first_key}` ({first}) is above `backoff.max` ({max})"));
+            return Err(format!(
+                "`backoff.{first_key}` ({first:?}) is above `backoff.max` ({max:?})"
+            ));
         }
         Ok(make(first, max))
     }

@@ -3,6 +3,7 @@
 use super::{FOREVER, JITTERS, UNLIMITED};
 use crate::Jitter;
 use crate::policy::Retries;
+use jiff::fmt::friendly::SpanParser;
 use serde::de::{DeserializeSeed, Deserializer, Error, Visitor};
 use std::{fmt, time::Duration};
 
@@ -32,12 +33,12 @@ pub(super) const JITTER: Syntax<Jitter> = Syntax {
 };
 
 pub(super) const DURATION: Syntax<Duration> = Syntax {
-    expected: "a duration with a unit, such as \"100ms\", \"1.5s\" or \"2 min\"",
+    expected: "a duration with a unit from `ns` to `h`, such as \"100ms\", \"1.5s\" or \"2 min\"",
     parse: |text| match text {
         UNLIMITED => Some(Duration::MAX),
-        // The one number that humantime takes without a unit. It often means "no limit" elsewhere.
-        "0" => None,
-        _ => humantime::parse_duration(text).ok(),
+        // The parser takes a comma for a decimal point, which would make "1,000ms" one millisecond.
+        _ if text.split(',').skip(1).any(|rest| !rest.starts_with(' ')) => None,
+        _ => SpanParser::new().parse_unsigned_duration(text).ok(),
     },
 };
 
@@ -76,8 +77,8 @@ pub(super) struct Scalar<'a, T> {
 impl<T> Scalar<'_, T> {
     fn read<E: Error>(self, text: &str, as_written: &dyn fmt::Debug) -> Result<Option<T>, E> {
         let Self { key, syntax: Syntax { expected, parse } } = self;
-        // Lower case also keeps "5M" from being read as five months.
-        match parse(&text.trim().to_lowercase()) {
+        let words: Vec<_> = text.split_whitespace().collect();
+        match parse(&words.join(" ").to_lowercase()) {
             Some(value) => Ok(Some(value)),
             None => {
                 Err(E::custom(format_args!("`{key}` must be {expected}, but it is {as_written:?}")))

@@ -4,6 +4,7 @@ use super::{FOREVER, JITTERS, UNLIMITED};
 use crate::backoff::Growth;
 use crate::policy::Retries;
 use crate::{Backoff, Policy};
+use jiff::fmt::friendly::SpanPrinter;
 use serde::ser::{Serialize, Serializer};
 use std::time::Duration;
 
@@ -23,7 +24,7 @@ impl Serialize for Value {
             Self::Word(word) => word.serialize(serializer),
             Self::Duration(Duration::MAX) => UNLIMITED.serialize(serializer),
             Self::Duration(duration) => {
-                serializer.collect_str(&humantime::format_duration(*duration))
+                SpanPrinter::new().unsigned_duration_to_string(duration).serialize(serializer)
             }
             Self::Table(entries) => {
                 serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
