@@ -1,0 +1,84 @@
+use clap::{Args, Parser, Subcommand, value_parser};
+use jiff::fmt::friendly::SpanParser;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Simulates a retry storm: all clients call one service at once, under each strategy in turn.
+///
+/// An attempt takes 50 ms. In each 50 ms the service serves a twentieth of its capacity, and rejects
+/// the rest.
+#[derive(Parser)]
+#[command(name = "storm", args_conflicts_with_subcommands = true)]
+pub struct Flags {
+    #[command(flatten)]
+    pub storm: Storm,
+
+    /// Also draws the load over time into this file
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+
+    /// The same seed gives the same random numbers
+    #[arg(long, default_value_t = 1, global = true)]
+    pub seed: u64,
+
+    #[command(subcommand)]
+    pub scenario: Option<Scenario>,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Storm {
+    /// How many clients call at once
+    #[arg(long, default_value_t = 1500, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub clients: u32,
+
+    /// How many requests the service can serve in a second
+    #[arg(long, default_value_t = 600, value_parser = value_parser!(u32).range(1..))]
+    pub capacity: u32,
+
+    /// The most attempts that a client makes, the first included
+    #[arg(long, default_value_t = 6, value_parser = value_parser!(u32).range(1..=1000))]
+    pub attempts: u32,
+
+    /// The first wait of an exponential backoff, and every wait of the fixed one
+    #[arg(long, default_value = "100ms", value_parser = duration)]
+    pub base: Duration,
+
+    /// The longest wait of an exponential backoff
+    #[arg(long, default_value = "10s", value_parser = duration)]
+    pub cap: Duration,
+
+    /// How long the service is down at the start
+    #[arg(long, default_value = "0s", value_parser = duration)]
+    pub outage: Duration,
+}
+
+#[derive(Subcommand)]
+pub enum Scenario {
+    /// Another scenario, from AWS's "Exponential Backoff And Jitter": 100 clients update one row
+    Contention,
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    match SpanParser::new().parse_unsigned_duration(text) {
+        // The parser would read "1,000ms" as one millisecond.
+        Ok(duration) if !text.contains(',') && duration.as_secs() <= 24 * 3600 => Ok(duration),
+        _ => Err("expected a duration from 0s to 24h, such as 100ms or 1.5s"),
+    }
+}
+
+#[test]
+fn a_bad_value_is_refused_by_name() {
+    let bad = [
+        "--clients=0",
+        "--capacity=many",
+        "--attempts=-1",
+        "--base=100",
+        "--cap=1,000ms",
+        "--outage=25h",
+    ];
+    for flag in bad {
+        let error = Flags::try_parse_from(["storm", flag]).err().expect(flag).to_string();
+        assert!(error.contains(flag.split('=').next().unwrap()), "{error}");
+    }
+}
