@@ -1,9 +1,10 @@
 //! One attempt: the body in a block of its own, so that `?` and `return` end only the attempt.
 
 use super::{Subject, Writer};
-use crate::syntax::{excuse_braces, verbatim};
+use crate::syntax::{excuse_braces, leaves, verbatim};
 use crate::wrappers::{self, Moves};
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::Block;
 
 impl Writer<'_> {
@@ -11,15 +12,24 @@ impl Writer<'_> {
     pub(super) fn attempt(&self, subject: Subject) -> TokenStream {
         let Subject { output, mut body, plan, .. } = subject;
         let typed_return = output.map(|_| self.typed_return());
+        let has_one_exit = has_one_exit(&body) && !wrappers::is_instrumented(&mut body);
         let opening = self.open_attempt(&plan, wrappers::instrumented(&mut body, Moves::Keep));
         let body = with_opening(opening, body);
+        let (spares, restore) = self.spares(&plan);
+
+        let is_wrapped = self.can_be_cut() || self.options.single_layer.is_some();
+        if has_one_exit && !is_wrapped && self.options.before_retry.is_none() {
+            // The other branch keeps what follows reachable, whatever the body does.
+            let (private, output) = (&self.paths.private, &self.output);
+            let result = code!(if let #private::Some(__typed) = #private::never() { __typed } else { #body });
+            return code!(#spares let __result: #output = #result; #restore);
+        }
 
         let mut statements = code!(#typed_return #body);
         if let Some(repair) = &self.options.before_retry {
             let repaired = self.after_repair(&repair.value.0, self.run(statements));
             statements = code!(#typed_return #repaired);
         }
-        let (spares, restore) = self.spares(&plan);
         let (run, convert) = self.run_guarded(statements);
         code! {
             #spares
@@ -77,6 +87,16 @@ impl Writer<'_> {
         let (private, output) = (&self.paths.private, &self.output);
         code!(if let #private::Some(__typed) = #private::never::<#output>() { return __typed; })
     }
+}
+
+/// Whether the body can end only at its end. It then needs no future of its own, which saves
+/// instructions, bytes and compile time. A macro or an attribute may hide a way out.
+fn has_one_exit(body: &Block) -> bool {
+    !leaves(body.to_token_stream()).iter().any(|token| match token {
+        TokenTree::Punct(punct) => matches!(punct.as_char(), '?' | '!' | '#'),
+        TokenTree::Ident(word) => word == "return" || word == "break" || word == "continue",
+        _ => false,
+    })
 }
 
 /// Puts `opening` before the user's statements, inside any blocks that `#[instrument]` wrote.

@@ -105,13 +105,13 @@ impl Writer<'_> {
         })
     }
 
-    pub(super) fn book(&self) -> Option<TokenStream> {
+    pub(super) fn book(&self, verdict: TokenStream) -> Option<TokenStream> {
         let (private, name) = (&self.paths.private, &self.settings.name);
         let breaker = self.breaker()?;
         let cut = if self.can_be_cut() { code!(__cut) } else { code!(#private::None) };
         let on_circuit = self.on_circuit();
         Some(code! {
-            let __change = #private::book(#breaker, #name, __permit, __verdict, #cut);
+            let __change = #private::book(#breaker, #name, __permit, #verdict, #cut);
             #on_circuit
         })
     }

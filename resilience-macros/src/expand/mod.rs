@@ -118,7 +118,8 @@ impl Writer<'_> {
             stopwatch.as_ref().map(|_| code!(let __ran_for = __attempt_started.elapsed();));
         let attempt = self.attempt(subject);
         let verdict = self.verdict();
-        let book = self.book();
+        let book_success = self.book(code!(#private::None));
+        let book_failure = self.book(code!(#private::Some(__verdict)));
         let on_success = self.event_hook(
             &options.on_success,
             code!(&__call.success_event(#name, __attempt_started.elapsed())),
@@ -135,12 +136,12 @@ impl Writer<'_> {
             #on_attempt
             #stopwatch
             #attempt
-            let __verdict = #verdict;
-            #book
-            let #private::Some(__verdict) = __verdict else {
+            let #private::Some(__verdict) = (#verdict) else {
+                #book_success
                 #on_success
                 return __result;
             };
+            #book_failure
             #ran_for
             #on_failure
             #decide

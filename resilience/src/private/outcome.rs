@@ -93,7 +93,8 @@ impl<T, E> Probe<'_, Result<T, E>> {
 impl<'a, T, E: Display> Probe<'a, Result<T, E>> {
     #[inline]
     pub fn error_text_if_display(&self) -> ErrorText<'a> {
-        Some(self.0.as_ref().err()?)
+        // An address that no one reads would still keep the result out of registers.
+        if cfg!(feature = "tracing") { Some(self.0.as_ref().err()?) } else { None }
     }
 }
 
