@@ -75,6 +75,15 @@ async fn a_probe_that_is_dropped_or_panics_frees_its_place_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_probe_that_meets_its_deadline_frees_its_place_before_the_fallback() {
+    #[resilient(retries = 0, breaker = breaker, deadline = 1ms, fallback = async |_, _| attempt(breaker, 0, Success).await)]
+    async fn late(breaker: &CircuitBreaker) -> Outcome {
+        std::future::pending().await
+    }
+    assert_eq!(late(&half_open().await).await, Ok(()));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_probe_that_hangs_is_replaced_after_open_for() {
     let breaker = half_open().await;
     let mut hanging = std::pin::pin!(attempt(&breaker, 3_600_000, Success));

@@ -22,7 +22,7 @@ mod timer {
     }
 }
 
-use breaker::{CircuitBreaker, CircuitState, Health};
+use breaker::{CircuitBreaker, CircuitState, Health, Permit};
 use budget::RetryBudget;
 use loom::thread::{JoinHandle, spawn};
 use std::rc::Rc;
@@ -36,7 +36,12 @@ fn on_thread<S: 'static, T: 'static>(shared: &Rc<S>, work: fn(&S) -> T) -> JoinH
 }
 
 fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
-    breaker.record(breaker.admit().ok()?.0, health)
+    breaker.record(&mut admit(breaker)?, health)
+}
+
+fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
+    let mut permit = Permit::NONE;
+    breaker.admit(&mut permit).ok().map(|_| permit)
 }
 
 fn closed(failures: u32) -> Rc<CircuitBreaker> {
@@ -56,7 +61,7 @@ fn half_open() -> Rc<CircuitBreaker> {
 fn never_two_probes() {
     loom::model(|| {
         let breaker = half_open();
-        let callers = [(); 3].map(|()| on_thread(&breaker, CircuitBreaker::admit));
+        let callers = [(); 3].map(|()| on_thread(&breaker, admit));
         let admissions = callers.map(|caller| caller.join().unwrap());
         assert_eq!(admissions.iter().flatten().count(), 1);
     });
@@ -66,11 +71,11 @@ fn never_two_probes() {
 fn a_dropped_probe_is_replaced_by_exactly_one() {
     loom::model(|| {
         let breaker = half_open();
-        let probe = breaker.admit().unwrap();
-        let callers = [(); 2].map(|()| on_thread(&breaker, CircuitBreaker::admit));
+        let probe = admit(&breaker).unwrap();
+        let callers = [(); 2].map(|()| on_thread(&breaker, admit));
         drop(probe);
         let admissions = callers.map(|caller| caller.join().unwrap());
-        assert_eq!(admissions.iter().chain([&breaker.admit()]).flatten().count(), 1);
+        assert_eq!(admissions.iter().chain([&admit(&breaker)]).flatten().count(), 1);
     });
 }
 

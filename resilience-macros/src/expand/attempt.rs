@@ -1,6 +1,6 @@
 //! One attempt: the body in a block of its own, so that `?` and `return` end only the attempt.
 
-use super::{Subject, Writer};
+use super::{Settings, Subject, Writer};
 use crate::syntax::{excuse_braces, leaves, verbatim};
 use crate::wrappers::{self, Moves};
 use proc_macro2::{TokenStream, TokenTree};
@@ -20,9 +20,9 @@ impl Writer<'_> {
         let is_wrapped = self.can_be_cut() || self.options.single_layer.is_some();
         if has_one_exit && !is_wrapped && self.options.before_retry.is_none() {
             // The other branch keeps what follows reachable, whatever the body does.
-            let (private, output) = (&self.paths.private, &self.output);
-            let result = code!(if let #private::Some(__typed) = #private::never() { __typed } else { #body });
-            return code!(#spares let __result: #output = #result; #restore);
+            let private = &self.paths.private;
+            let result = code!(if true { #body } else { #private::unreachable() });
+            return code!(#spares __result = #result; #restore);
         }
 
         let mut statements = code!(#typed_return #body);
@@ -30,12 +30,21 @@ impl Writer<'_> {
             let repaired = self.after_repair(&repair.value.0, self.run(statements));
             statements = code!(#typed_return #repaired);
         }
-        let (run, convert) = self.run_guarded(statements);
+        let run = self.run_guarded(statements);
+        if !self.can_be_cut() {
+            return code!(#spares __result = #run; #restore);
+        }
+        let (private, Settings { name, timeout, deadline, .. }) =
+            (&self.paths.private, &self.settings);
+        let failed = self.guard_failure(code!(__cut.error(&__call, #name, #timeout, #deadline)));
         code! {
             #spares
-            let __result = #run;
+            let __limited = #run;
             #restore
-            #convert
+            let __cut = match __limited {
+                #private::Ok(__in_time) => { __result = __in_time; #private::None }
+                #private::Err(__cut) => { __result = #failed; #private::Some(__cut) }
+            };
         }
     }
 
@@ -49,17 +58,17 @@ impl Writer<'_> {
         }
     }
 
-    /// Runs `statements` under the limits. The second part turns a cut-off into the function's error.
-    fn run_guarded(&self, statements: TokenStream) -> (TokenStream, Option<TokenStream>) {
+    /// Runs `statements` under the limits. Where one can cut them off, the value is a `Result`.
+    fn run_guarded(&self, statements: TokenStream) -> TokenStream {
         let (private, options) = (&self.paths.private, self.options);
         let single_layer = options.single_layer.is_some();
         if options.is_blocking() && single_layer {
-            return (code!(#private::run_as_single_layer(|| { #statements })), None);
+            return code!(#private::run_as_single_layer(|| { #statements }));
         } else if options.is_blocking() {
-            return (self.run(statements), None);
+            return self.run(statements);
         }
 
-        let super::Settings { name, timeout, deadline, .. } = &self.settings;
+        let Settings { timeout, deadline, .. } = &self.settings;
         let expiry = match options.deadline {
             Some(_) => code!(__call_started.expiry(#deadline)),
             None => code!(#private::None),
@@ -68,17 +77,10 @@ impl Writer<'_> {
         if single_layer || options.deadline.is_some() {
             future = code!(#private::enclosed(#expiry, #single_layer, #future));
         }
-        if !self.can_be_cut() {
-            return (code!(#future.await), None);
+        if self.can_be_cut() {
+            future = code!(#private::limited(#timeout, #expiry, #future));
         }
-        let failed = self.guard_failure(code!(__cut.error(&__call, #name, #timeout, #deadline)));
-        let convert = code! {
-            let (__result, __cut) = match __result {
-                #private::Ok(__result) => (__result, #private::None),
-                #private::Err(__cut) => (#failed, #private::Some(__cut)),
-            };
-        };
-        (code!(#private::limited(#timeout, #expiry, #future).await), Some(convert))
+        code!(#future.await)
     }
 
     /// Tells the attempt its type before the body starts, so that `?` and coercions work as they do

@@ -24,6 +24,7 @@ impl Writer<'_> {
             tokens.extend(code!(static __RESILIENCE_BUDGET: #root::RetryBudget = #root::RetryBudget::new(#share);));
         }
         tokens.extend(self.budget().map(|budget| code!(#private::deposit(#budget);)));
+        tokens.extend(self.breaker().map(|_| code!(let mut __permit = #private::Permit::NONE;)));
         tokens
     }
 
@@ -91,17 +92,15 @@ impl Writer<'_> {
         let refused = self.guard_failure(code!(__call.refusal(#name, __retry_in)));
         let on_circuit = self.on_circuit();
         Some(code! {
-            let __permit = {
-                // In a statement of its own, so that a lock taken to reach the breaker is free again.
-                let __admission = #private::admit(#breaker, #name);
-                match __admission {
-                    #private::Ok((__permit, __change)) => {
-                        #on_circuit
-                        __permit
-                    }
-                    #private::Err(__retry_in) => break (#refused, #root::Reason::CircuitOpen),
+            // In a statement of its own, so that a lock taken to reach the breaker is free again.
+            let __admission = #private::admit(#breaker, #name, &mut __permit);
+            match __admission {
+                #private::Ok(__change) => { #on_circuit }
+                #private::Err(__retry_in) => {
+                    __result = #refused;
+                    break '__ending #private::Some(#root::Reason::CircuitOpen);
                 }
-            };
+            }
         })
     }
 
@@ -111,7 +110,7 @@ impl Writer<'_> {
         let cut = if self.can_be_cut() { code!(__cut) } else { code!(#private::None) };
         let on_circuit = self.on_circuit();
         Some(code! {
-            let __change = #private::book(#breaker, #name, __permit, #verdict, #cut);
+            let __change = #private::book(#breaker, #name, &mut __permit, #verdict, #cut);
             #on_circuit
         })
     }

@@ -3,22 +3,25 @@
 //! ```text
 //! settings, state, key, deposit
 //! let mut call = Call::START;
-//! let (result, reason) = loop {
-//!     let delay = {
-//!         gate, on_attempt, spares
-//!         let result = async { body }.await;
-//!         restore, judge, tell the breaker
-//!         let Some(verdict) = verdict else { on_success; return result };
-//!         on_failure
-//!         match call.decide(..) {
-//!             Ok(retry) => { on_retry; retry.delay }
-//!             Err(reason) => break (result, reason),
-//!         }
+//! loop {
+//!     let delay = 'turn: {
+//!         let result;
+//!         let reason = 'ending: {
+//!             gate, on_attempt, spares
+//!             result = async { body }.await;
+//!             restore, judge, tell the breaker
+//!             let Some(verdict) = verdict else { on_success; break 'ending None };
+//!             on_failure
+//!             match call.decide(..) {
+//!                 Ok(retry) => { on_retry; break 'turn retry.delay }
+//!                 Err(reason) => Some(reason),
+//!             }
+//!         };
+//!         if let Some(reason) = reason { on_give_up; leave for the fallback }
+//!         return result;  // moved in one place only, so that the optimiser need not copy it
 //!     };  // the result's scope ends here, so it need not be `Send`
 //!     wait(delay).await;
-//! };
-//! on_give_up
-//! fallback or result
+//! }
 //! ```
 
 mod arguments;
@@ -77,10 +80,17 @@ pub fn retry_loop(options: &Options, subject: Subject) -> TokenStream {
         knows_error_type: subject.output.is_some() || !decision::ends_in_plain_ok(&subject.body),
     };
     let once = writer.once();
-    let turn = writer.turn(subject);
-    let wait = writer.wait();
-    let ending = writer.give_up(code!(loop { let __delay = { #turn }; #wait }));
-    code!(#once #ending)
+    let (turn, wait) = (writer.turn(subject), writer.wait());
+    let the_loop = code!('__call: loop { let __delay = '__turn: { #turn }; #wait });
+    let Some(fallback) = &options.fallback else { return code!(#once #the_loop) };
+    let number = writer.attempt_number(code!(__give_up.attempt));
+    let answer = writer.fallback(&fallback.value.0);
+    code! {
+        #once
+        let (__failure, __give_up) = #the_loop;
+        #number
+        #answer
+    }
 }
 
 impl Writer<'_> {
@@ -107,8 +117,20 @@ impl Writer<'_> {
         }
     }
 
-    /// One attempt and the decision after it. Its value is the delay.
+    /// One turn of the loop. It returns the result, or breaks with the delay.
     fn turn(&self, subject: Subject) -> TokenStream {
+        let (private, output) = (&self.paths.private, &self.output);
+        let (ending, give_up) = (self.attempt_and_decide(subject), self.give_up());
+        code! {
+            let __result: #output;
+            let __reason = '__ending: { #ending };
+            if let #private::Some(__reason) = __reason { #give_up }
+            return __result;
+        }
+    }
+
+    /// Unless it schedules a retry, its value is the reason to give up, or `None` for a success.
+    fn attempt_and_decide(&self, subject: Subject) -> TokenStream {
         let (private, options, name) = (&self.paths.private, self.options, &self.settings.name);
         let number = self.attempt_number(code!(__call.attempt()));
         let gate = self.gate();
@@ -139,7 +161,7 @@ impl Writer<'_> {
             let #private::Some(__verdict) = (#verdict) else {
                 #book_success
                 #on_success
-                return __result;
+                break '__ending #private::None;
             };
             #book_failure
             #ran_for
@@ -150,9 +172,9 @@ impl Writer<'_> {
                     #on_retry
                     #stop_on
                     #hold_failure
-                    __retry.delay
+                    break '__turn __retry.delay;
                 }
-                #private::Err(__reason) => break (__result, __reason),
+                #private::Err(__reason) => #private::Some(__reason),
             }
         }
     }
@@ -164,7 +186,8 @@ impl Writer<'_> {
         let span = first_span(stop);
         let at_stop = self.paths.private_at(span);
         let stopped = code_at!(span=> #at_stop::stopped_during(__retry.delay, #stop).await);
-        Some(code!(if #private::identity(#stopped) { break (__result, #root::Reason::Stopped); }))
+        let reason = code!(#private::Some(#root::Reason::Stopped));
+        Some(code!(if #private::identity(#stopped) { break '__ending #reason; }))
     }
 
     fn wait(&self) -> Option<TokenStream> {
@@ -178,23 +201,16 @@ impl Writer<'_> {
         }
     }
 
-    /// Runs `the_loop`, which ends only when the call has failed, and what follows that.
-    fn give_up(&self, the_loop: TokenStream) -> TokenStream {
+    fn give_up(&self) -> TokenStream {
         let (name, text) = (&self.settings.name, self.error_text());
         let number = self.attempt_number(code!(__give_up.attempt));
         let on_give_up = self.failure_hook(&self.options.on_give_up, code!(&__give_up));
-        let failed = code! {
-            let (__result, __reason) = #the_loop;
+        let failure = self.options.fallback.iter().map(|_| self.owned_failure());
+        code! {
             let __give_up = __call.give_up(#name, __reason, #text);
             #number
             #on_give_up
-        };
-        let Some(fallback) = &self.options.fallback else { return code!(#failed __result) };
-        let (failure, answer) = (self.owned_failure(), self.fallback(&fallback.value.0));
-        code! {
-            let (__failure, __give_up) = { #failed (#failure, __give_up) };
-            #number
-            #answer
+            #(break '__call (#failure, __give_up);)*
         }
     }
 

@@ -89,7 +89,7 @@ impl Circuit {
             self.close();
         }
         if let Phase::Closed { .. } = self.phase {
-            return Ok((Permit { generation: self.generation, _probe: None }, None));
+            return Ok((Permit { generation: self.generation, probe: None }, None));
         }
 
         let probe = ProbeToken::new(());
@@ -103,7 +103,7 @@ impl Circuit {
             self.enter(probing);
             Some(CircuitState::HalfOpen)
         };
-        Ok((Permit { generation: self.generation, _probe: Some(probe) }, change))
+        Ok((Permit { generation: self.generation, probe: Some(probe) }, change))
     }
 
     pub(super) fn record(

@@ -67,10 +67,22 @@ pub enum CircuitState {
     HalfOpen,
 }
 
-/// Leave to make one attempt. It borrows nothing, so the breaker may live in `&mut self`.
+/// A call's leave to make an attempt. It borrows nothing, so the breaker may live in `&mut self`.
+///
+/// A call keeps one and has it renewed, which takes fewer instructions than making and dropping one.
 pub struct Permit {
     generation: u64,
-    _probe: Option<ProbeToken>,
+    probe: Option<ProbeToken>,
+}
+
+impl Permit {
+    /// Matches no breaker.
+    pub const NONE: Self = Self { generation: 0, probe: None };
+
+    /// Frees the probe's place, if this holds it.
+    pub(crate) fn release(&mut self) {
+        self.probe = None;
+    }
 }
 
 /// What an attempt says about the service.
@@ -120,24 +132,27 @@ impl CircuitBreaker {
         self.update(Circuit::close);
     }
 
-    /// Lets an attempt through, with the change of state if it made one, or says how long to stay away.
+    /// Renews `permit` and returns any change of state, or says how long to stay away.
     #[inline]
-    pub(crate) fn admit(&self) -> Result<(Permit, Option<CircuitState>), Duration> {
+    pub(crate) fn admit(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
         let summary = self.summary.load(Relaxed);
         if summary & CLOSED != 0 {
-            return Ok((Permit { generation: summary >> FLAG_BITS, _probe: None }, None));
+            permit.generation = summary >> FLAG_BITS;
+            return Ok(None);
         }
-        self.admit_under_lock()
+        self.admit_under_lock(permit)
     }
 
     #[cold]
-    fn admit_under_lock(&self) -> Result<(Permit, Option<CircuitState>), Duration> {
-        self.update(|circuit| circuit.admit(&self.limits, timer::now()))
+    fn admit_under_lock(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
+        let change;
+        (*permit, change) = self.update(|circuit| circuit.admit(&self.limits, timer::now()))?;
+        Ok(change)
     }
 
     /// Books an attempt's result, and returns the change of state if it made one.
     #[inline]
-    pub(crate) fn record(&self, permit: Permit, health: Health) -> Option<CircuitState> {
+    pub(crate) fn record(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
         if health == Health::Good && self.summary.load(Relaxed) & UNBLEMISHED != 0 {
             return None;
         }
@@ -145,8 +160,11 @@ impl CircuitBreaker {
     }
 
     #[cold]
-    fn record_under_lock(&self, permit: Permit, health: Health) -> Option<CircuitState> {
-        self.update(|circuit| circuit.record(&self.limits, &permit, health, timer::now()))
+    fn record_under_lock(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
+        let change =
+            self.update(|circuit| circuit.record(&self.limits, permit, health, timer::now()));
+        permit.release();
+        change
     }
 
     /// Whether an attempt would be refused now.

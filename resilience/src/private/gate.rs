@@ -11,9 +11,9 @@ use std::time::Duration;
 pub fn admit(
     breaker: &CircuitBreaker,
     name: &'static str,
-) -> Result<(Permit, Option<Circuit>), Duration> {
-    let (permit, change) = breaker.admit()?;
-    Ok((permit, change.map(|state| report(name, state))))
+    permit: &mut Permit,
+) -> Result<Option<Circuit>, Duration> {
+    Ok(breaker.admit(permit)?.map(|state| report(name, state)))
 }
 
 /// Tells the breaker how an attempt ended. A `verdict` of `None` is a success.
@@ -21,13 +21,16 @@ pub fn admit(
 pub fn book(
     breaker: &CircuitBreaker,
     name: &'static str,
-    permit: Permit,
+    permit: &mut Permit,
     verdict: Option<Verdict>,
     cut: Option<Cut>,
 ) -> Option<Circuit> {
     let health = match cut {
         // The caller's lack of time says nothing about the service.
-        Some(Cut::Deadline) => return None,
+        Some(Cut::Deadline) => {
+            permit.release();
+            return None;
+        }
         Some(Cut::Timeout) => Health::Bad,
         None if verdict.is_some_and(Verdict::blames_service) => Health::Bad,
         None => Health::Good,

@@ -11,6 +11,7 @@ mod stopwatch;
 mod wait;
 
 pub use crate::__require_timer as require_timer;
+pub use crate::breaker::Permit;
 pub use arguments::*;
 pub use call::*;
 pub use conversions::*;

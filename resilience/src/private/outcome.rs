@@ -11,6 +11,12 @@ pub fn never<R>() -> Option<R> {
     None
 }
 
+/// A value for a branch that is never taken.
+#[inline]
+pub fn unreachable<R>() -> R {
+    unreachable!()
+}
+
 #[diagnostic::on_unimplemented(
     message = "retrying needs a `Result`, but this is `{Self}`",
     label = "not a `Result`",
