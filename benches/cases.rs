@@ -6,7 +6,6 @@ use layered::{Execute, Service as _, Stack};
 use resilience::{Backoff, CircuitBreaker, Jitter, Policy, RetryBudget, resilient};
 use seatbelt::{RecoveryInfo, ResilienceContext};
 use std::hint::black_box;
-use std::pin::pin;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
@@ -213,8 +212,7 @@ pub fn drive<F: Future<Output = Outcome>>(
             if failures > 0 {
                 FAILURES.store(failures, Relaxed);
             }
-            // Hidden from the optimiser, so that the future is really built and polled.
-            assert!(black_box(pin!(call(input))).await.is_ok());
+            assert!(black_box(call(black_box(input)).await).is_ok());
         }
     });
 }

@@ -9,52 +9,46 @@ const TIMED_CALLS: u64 = 2_000_000;
 const TIMED_RUNS: usize = 15;
 
 fn main() {
-    if let [_, mode, name, calls, failures] = &std::env::args().collect::<Vec<_>>()[..]
-        && mode == "drive"
-    {
-        let (calls, failures) = (calls.parse().unwrap(), failures.parse().unwrap());
-        return each_case(&mut Counted { name, calls, failures });
-    }
-    println!("| Case | Instructions added | ns per call | Two threads | Instructions per retry |");
-    println!("|---|--:|--:|--:|--:|");
-    each_case(&mut Table { bare: None });
-}
-
-/// The process that callgrind watches.
-struct Counted<'a> {
-    name: &'a str,
-    calls: u64,
-    failures: u32,
-}
-
-impl Measurement for Counted<'_> {
-    fn case<F: Future<Output = Outcome>>(&mut self, name: &str, _: Also, call: impl Fn(u64) -> F) {
-        if name == self.name {
-            drive(&runtime(self.failures > 0), &call, self.calls, self.failures);
+    let mut mode = match &std::env::args().collect::<Vec<_>>()[..] {
+        [_, word, case, calls, failures] if word == "drive" => Mode::Counted {
+            case: case.clone(),
+            calls: calls.parse().unwrap(),
+            failures: failures.parse().unwrap(),
+        },
+        _ => {
+            println!("| Case | Instructions added | ns per call | Two threads | Instructions per retry |");
+            println!("|---|--:|--:|--:|--:|");
+            Mode::Table { bare: None }
         }
-    }
+    };
+    each_case(&mut mode);
 }
 
-struct Table {
-    bare: Option<f64>,
+/// One type for both, so that the code that is counted is the code that is timed.
+enum Mode {
+    /// The process that callgrind watches.
+    Counted { case: String, calls: u64, failures: u32 },
+    Table { bare: Option<f64> },
 }
 
-impl Measurement for Table {
-    fn case<F: Future<Output = Outcome>>(
-        &mut self,
-        name: &str,
-        also: Also,
-        call: impl Fn(u64) -> F + Sync,
-    ) {
+impl Measurement for Mode {
+    fn case<F: Future<Output = Outcome>>(&mut self, name: &str, also: Also, call: impl Fn(u64) -> F + Sync) {
+        let bare = match self {
+            Self::Counted { case, calls, failures } if case == name => {
+                return drive(&runtime(*failures > 0), &call, *calls, *failures);
+            }
+            Self::Counted { .. } => return,
+            Self::Table { bare } => bare,
+        };
         let success = instructions(name, 0);
-        let added = success - *self.bare.get_or_insert(success);
+        let added = success - *bare.get_or_insert(success);
         let alone = nanoseconds(&call, 1);
         let (mut shared, mut retry) = (String::new(), String::new());
         match also {
             Also::Shares => shared = format!("{:.2}×", nanoseconds(&call, 2) / alone),
             Also::Retries => {
-                retry =
-                    format!("{:.0}", (instructions(name, RETRIES) - success) / f64::from(RETRIES))
+                let added = instructions(name, RETRIES) - success;
+                retry = format!("{:.0}", added / f64::from(RETRIES));
             }
             Also::Nothing => {}
         }

@@ -16,13 +16,17 @@ impl Writer<'_> {
         let opening = self.open_attempt(&plan, wrappers::instrumented(&mut body, Moves::Keep));
         let body = with_opening(opening, body);
         let (spares, restore) = self.spares(&plan);
+        let result = match (&self.options.breaker, &self.output) {
+            (Some(_), _) => code!(__result),
+            (None, output) => code!(let __result: #output),
+        };
 
         let is_wrapped = self.can_be_cut() || self.options.single_layer.is_some();
         if has_one_exit && !is_wrapped && self.options.before_retry.is_none() {
             // The other branch keeps what follows reachable, whatever the body does.
             let private = &self.paths.private;
-            let result = code!(if true { #body } else { #private::unreachable() });
-            return code!(#spares __result = #result; #restore);
+            let run = code!(if true { #body } else { #private::unreachable() });
+            return code!(#spares #result = #run; #restore);
         }
 
         let mut statements = code!(#typed_return #body);
@@ -32,7 +36,7 @@ impl Writer<'_> {
         }
         let run = self.run_guarded(statements);
         if !self.can_be_cut() {
-            return code!(#spares __result = #run; #restore);
+            return code!(#spares #result = #run; #restore);
         }
         let (private, Settings { name, timeout, deadline, .. }) =
             (&self.paths.private, &self.settings);
@@ -41,9 +45,10 @@ impl Writer<'_> {
             #spares
             let __limited = #run;
             #restore
-            let __cut = match __limited {
-                #private::Ok(__in_time) => { __result = __in_time; #private::None }
-                #private::Err(__cut) => { __result = #failed; #private::Some(__cut) }
+            let __cut = #private::Cut::of(&__limited);
+            #result = match __limited {
+                #private::Ok(__in_time) => __in_time,
+                #private::Err(__cut) => #failed,
             };
         }
     }

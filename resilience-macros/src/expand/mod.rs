@@ -5,10 +5,9 @@
 //! let mut call = Call::START;
 //! loop {
 //!     let delay = 'turn: {
-//!         let result;
+//!         gate, on_attempt, spares
+//!         let result = async { body }.await;
 //!         let reason = 'ending: {
-//!             gate, on_attempt, spares
-//!             result = async { body }.await;
 //!             restore, judge, tell the breaker
 //!             let Some(verdict) = verdict else { on_success; break 'ending None };
 //!             on_failure
@@ -119,26 +118,32 @@ impl Writer<'_> {
 
     /// One turn of the loop. It returns the result, or breaks with the delay.
     fn turn(&self, subject: Subject) -> TokenStream {
-        let (private, output) = (&self.paths.private, &self.output);
-        let (ending, give_up) = (self.attempt_and_decide(subject), self.give_up());
+        let (private, options, output) = (&self.paths.private, self.options, &self.output);
+        let name = &self.settings.name;
+        let number = self.attempt_number(code!(__call.attempt()));
+        let on_attempt = self.event_hook(&options.on_attempt, code!(&__call.attempt_event(#name)));
+        let (stopwatch, attempt) = (self.attempt_stopwatch(), self.attempt(subject));
+        let attempt = code!(#on_attempt #stopwatch #attempt);
+        let (ending, give_up) = (self.ending(stopwatch.is_some()), self.give_up());
+        // A gate may supply the result too. Without one it is bound at once, which spares a drop flag.
+        let (before, within) = match self.gate() {
+            Some(gate) => (code!(let __result: #output;), Some(code!(#gate #attempt))),
+            None => (attempt, None),
+        };
         code! {
-            let __result: #output;
-            let __reason = '__ending: { #ending };
+            #number
+            #before
+            let __reason = '__ending: { #within #ending };
             if let #private::Some(__reason) = __reason { #give_up }
             return __result;
         }
     }
 
-    /// Unless it schedules a retry, its value is the reason to give up, or `None` for a success.
-    fn attempt_and_decide(&self, subject: Subject) -> TokenStream {
+    /// What follows an attempt. Unless it schedules a retry, its value is the reason to give up, or
+    /// `None` for a success.
+    fn ending(&self, is_timed: bool) -> TokenStream {
         let (private, options, name) = (&self.paths.private, self.options, &self.settings.name);
-        let number = self.attempt_number(code!(__call.attempt()));
-        let gate = self.gate();
-        let on_attempt = self.event_hook(&options.on_attempt, code!(&__call.attempt_event(#name)));
-        let stopwatch = self.attempt_stopwatch();
-        let ran_for =
-            stopwatch.as_ref().map(|_| code!(let __ran_for = __attempt_started.elapsed();));
-        let attempt = self.attempt(subject);
+        let ran_for = is_timed.then(|| code!(let __ran_for = __attempt_started.elapsed();));
         let verdict = self.verdict();
         let book_success = self.book(code!(#private::None));
         let book_failure = self.book(code!(#private::Some(__verdict)));
@@ -148,16 +153,11 @@ impl Writer<'_> {
         );
         let on_failure =
             self.failure_hook(&options.on_failure, code!(&__call.failure_event(#name, __ran_for)));
-        let decide = self.decide(ran_for.is_some());
+        let decide = self.decide(is_timed);
         let on_retry = self.failure_hook(&options.on_retry, code!(&__retry));
         let stop_on = self.stop_on();
         let hold_failure = self.hold_failure();
         code! {
-            #number
-            #gate
-            #on_attempt
-            #stopwatch
-            #attempt
             let #private::Some(__verdict) = (#verdict) else {
                 #book_success
                 #on_success

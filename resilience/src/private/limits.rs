@@ -20,6 +20,11 @@ pub enum Cut {
 
 impl Cut {
     #[inline]
+    pub fn of<R>(limited: &Result<R, Self>) -> Option<Self> {
+        limited.as_ref().err().copied()
+    }
+
+    #[inline]
     pub fn is_deadline(cut: Option<Self>) -> bool {
         cut == Some(Self::Deadline)
     }
