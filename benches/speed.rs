@@ -16,7 +16,9 @@ fn main() {
             failures: failures.parse().unwrap(),
         },
         _ => {
-            println!("| Case | Instructions added | ns per call | Two threads | Instructions per retry |");
+            println!(
+                "| Case | Instructions added | ns per call | Two threads | Instructions per retry |"
+            );
             println!("|---|--:|--:|--:|--:|");
             Mode::Table { bare: None }
         }
@@ -27,12 +29,23 @@ fn main() {
 /// One type for both, so that the code that is counted is the code that is timed.
 enum Mode {
     /// The process that callgrind watches.
-    Counted { case: String, calls: u64, failures: u32 },
-    Table { bare: Option<f64> },
+    Counted {
+        case: String,
+        calls: u64,
+        failures: u32,
+    },
+    Table {
+        bare: Option<f64>,
+    },
 }
 
 impl Measurement for Mode {
-    fn case<F: Future<Output = Outcome>>(&mut self, name: &str, also: Also, call: impl Fn(u64) -> F + Sync) {
+    fn case<F: Future<Output = Outcome>>(
+        &mut self,
+        name: &str,
+        also: Also,
+        call: impl Fn(u64) -> F + Sync,
+    ) {
         let bare = match self {
             Self::Counted { case, calls, failures } if case == name => {
                 return drive(&runtime(*failures > 0), &call, *calls, *failures);

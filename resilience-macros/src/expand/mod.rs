@@ -125,6 +125,7 @@ impl Writer<'_> {
         let (stopwatch, attempt) = (self.attempt_stopwatch(), self.attempt(subject));
         let attempt = code!(#on_attempt #stopwatch #attempt);
         let (ending, give_up) = (self.ending(stopwatch.is_some()), self.give_up());
+        let retire = options.breaker.as_ref().map(|_| code!(__permit.retire();));
         // A gate may supply the result too. Without one it is bound at once, which spares a drop flag.
         let (before, within) = match self.gate() {
             Some(gate) => (code!(let __result: #output;), Some(code!(#gate #attempt))),
@@ -135,6 +136,7 @@ impl Writer<'_> {
             #before
             let __reason = '__ending: { #within #ending };
             if let #private::Some(__reason) = __reason { #give_up }
+            #retire
             return __result;
         }
     }

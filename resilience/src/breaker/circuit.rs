@@ -89,7 +89,7 @@ impl Circuit {
             self.close();
         }
         if let Phase::Closed { .. } = self.phase {
-            return Ok((Permit { generation: self.generation, probe: None }, None));
+            return Ok((Permit::new(self.generation, None), None));
         }
 
         let probe = ProbeToken::new(());
@@ -103,7 +103,7 @@ impl Circuit {
             self.enter(probing);
             Some(CircuitState::HalfOpen)
         };
-        Ok((Permit { generation: self.generation, probe: Some(probe) }, change))
+        Ok((Permit::new(self.generation, Some(probe)), change))
     }
 
     pub(super) fn record(
@@ -113,7 +113,7 @@ impl Circuit {
         health: Health,
         now: Instant,
     ) -> Option<CircuitState> {
-        if permit.generation != self.generation {
+        if permit.generation() != self.generation {
             return None;
         }
         let failed = health == Health::Bad;

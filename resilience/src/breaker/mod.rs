@@ -71,13 +71,30 @@ pub enum CircuitState {
 ///
 /// A call keeps one and has it renewed, which takes fewer instructions than making and dropping one.
 pub struct Permit {
-    generation: u64,
+    /// The summary of an unblemished breaker in the generation that admitted the attempt. A probe's
+    /// generation is never closed, so a probe's result always takes the lock.
+    all_well: u64,
     probe: Option<ProbeToken>,
 }
 
 impl Permit {
-    /// Matches no breaker.
-    pub const NONE: Self = Self { generation: 0, probe: None };
+    /// Before the first attempt.
+    pub const NONE: Self = Self { all_well: 0, probe: None };
+
+    fn new(generation: u64, probe: Option<ProbeToken>) -> Self {
+        Self { all_well: generation << FLAG_BITS | CLOSED | UNBLEMISHED, probe }
+    }
+
+    fn generation(&self) -> u64 {
+        self.all_well >> FLAG_BITS
+    }
+
+    /// Ends the call. Every attempt has been booked by then, so there is no probe to look for.
+    #[inline]
+    pub fn retire(self) {
+        debug_assert!(self.probe.is_none());
+        std::mem::forget(self);
+    }
 
     /// Frees the probe's place, if this holds it.
     pub(crate) fn release(&mut self) {
@@ -137,7 +154,7 @@ impl CircuitBreaker {
     pub(crate) fn admit(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
         let summary = self.summary.load(Relaxed);
         if summary & CLOSED != 0 {
-            permit.generation = summary >> FLAG_BITS;
+            permit.all_well = summary | UNBLEMISHED;
             return Ok(None);
         }
         self.admit_under_lock(permit)
@@ -153,7 +170,7 @@ impl CircuitBreaker {
     /// Books an attempt's result, and returns the change of state if it made one.
     #[inline]
     pub(crate) fn record(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
-        if health == Health::Good && self.summary.load(Relaxed) & UNBLEMISHED != 0 {
+        if health == Health::Good && self.summary.load(Relaxed) == permit.all_well {
             return None;
         }
         self.record_under_lock(permit, health)
