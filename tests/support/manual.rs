@@ -1,1 +1,37 @@
+//! Runs the code in the README and the manual as doctests.
 
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../docs/arguments.md")]
+mod arguments {}
+
+#[doc = include_str!("../../docs/choosing.md")]
+mod choosing {}
+
+#[cfg(feature = "integrations")]
+#[doc = include_str!("../../docs/config.md")]
+mod config {}
+
+#[doc = include_str!("../../docs/contributing.md")]
+mod contributing {}
+
+#[doc = include_str!("../../docs/guards.md")]
+mod guards {}
+
+#[doc = include_str!("../../docs/migrating.md")]
+mod migrating {}
+
+#[doc = include_str!("../../docs/options.md")]
+mod options {}
+
+#[doc = include_str!("../../docs/recipes.md")]
+mod recipes {}
+
+#[cfg(feature = "integrations")]
+#[doc = include_str!("../../docs/testing.md")]
+mod testing {}
+
+#[cfg(feature = "integrations")]
+#[doc = include_str!("../../docs/what-to-retry.md")]
+mod what_to_retry {}
