@@ -24,7 +24,14 @@ async fn headline<const SIZE: usize>(fails: bool) -> Outcome {
     work::<SIZE>(fails).await
 }
 
-#[resilient(retries = 5, timeout = 1s, deadline = 1min, single_layer, breaker = BREAKER, budget = BUDGET)]
+#[resilient(
+    retries = 5,
+    timeout = 1s,
+    deadline = 1min,
+    single_layer,
+    breaker = BREAKER,
+    budget = BUDGET,
+)]
 async fn guarded<const SIZE: usize>(fails: bool) -> Outcome {
     work::<SIZE>(fails).await
 }
@@ -68,9 +75,10 @@ fn breakers_and_budgets_do_not_grow_with_traffic() {
         work::<0>(fails).await
     }
     let breaker = CircuitBreaker::new(3, millis(0)).failure_rate(0.5, 10, millis(60_000));
-    let traffic = |calls| (0..calls).for_each(|n| drop(call(&breaker, n % 7 < 4).now_or_never()));
+    let traffic =
+        |calls| (0..calls).filter_map(|n| call(&breaker, n % 7 < 4).now_or_never()).count();
     traffic(100);
-    assert!(measure(|| traffic(100_000)).bytes_max < 1024);
+    assert!(measure(|| assert!(traffic(100_000) > 0)).bytes_max < 1024);
 }
 
 #[test]
@@ -89,7 +97,14 @@ fn nesting_never_doubles_a_future() {
     macro_rules! nested {
         () => { work::<4096>(false) };
         ($_layer:tt $($rest:tt)*) => {{
-            #[resilient(retries = 5, timeout = 1s, deadline = 1min, single_layer, breaker = BREAKER, budget = BUDGET)]
+            #[resilient(
+                retries = 5,
+                timeout = 1s,
+                deadline = 1min,
+                single_layer,
+                breaker = BREAKER,
+                budget = BUDGET,
+            )]
             async fn layer() -> Outcome {
                 nested!($($rest)*).await
             }

@@ -35,7 +35,8 @@ fn add_loop(mut option_tokens: TokenStream, function: &mut Function) -> syn::Res
         let Some(parts) = wrappers::async_trait_body(block) else {
             bail!(
                 signature.ident,
-                "cannot find the body that `#[async_trait]` wrapped; use `resilience::retry!` inside it"
+                "cannot find the body that `#[async_trait]` wrapped; use `resilience::retry!` \
+                 inside it"
             );
         };
         parts

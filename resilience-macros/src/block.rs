@@ -90,7 +90,8 @@ fn check(input: &Input, options: &Options) -> syn::Result<()> {
         (None, Some(token), _) => bail!(token, "only an `async` block can be `move`"),
         (None, _, false) => Err(Error::new(
             input.body.brace_token.span.open(),
-            "this block is not async; write `async { ... }`, or add `blocking` to the options to sleep the thread between attempts",
+            "this block is not async; write `async { ... }`, or add `blocking` to the options to \
+             sleep the thread between attempts",
         )),
         _ => Ok(()),
     }

@@ -86,16 +86,19 @@ pub fn check(
         (true, Some(blocking)) => {
             bail!(
                 blocking.key,
-                "`blocking` would put the executor's thread to sleep; remove it from this `async fn`"
+                "`blocking` would put the executor's thread to sleep; remove it from this `async \
+                 fn`"
             )
         }
         (false, _) if is_future(output) => bail!(
             output,
-            "this function returns a future, so its work runs outside the loop; make it an `async fn`, or put `resilience::retry!` around its `async` block"
+            "this function returns a future, so its work runs outside the loop; make it an `async \
+             fn`, or put `resilience::retry!` around its `async` block"
         ),
         (false, None) => bail!(
             signature.fn_token,
-            "this function is not async; make it an `async fn`, or add `blocking` to the options to sleep the thread between attempts"
+            "this function is not async; make it an `async fn`, or add `blocking` to the options \
+             to sleep the thread between attempts"
         ),
         _ => {}
     }

@@ -134,7 +134,8 @@ macro_rules! __require_timer {
 macro_rules! __require_timer {
     () => {
         ::core::compile_error!(
-            "async retries need a timer: enable the `tokio` or `futures-timer` feature of `resilience`"
+            "async retries need a timer: enable the `tokio` or `futures-timer` feature of \
+             `resilience`"
         );
     };
 }

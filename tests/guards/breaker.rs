@@ -76,7 +76,12 @@ async fn a_probe_that_is_dropped_or_panics_frees_its_place_at_once() {
 
 #[tokio::test(start_paused = true)]
 async fn a_probe_that_meets_its_deadline_frees_its_place_before_the_fallback() {
-    #[resilient(retries = 0, breaker = breaker, deadline = 1ms, fallback = async |_, _| attempt(breaker, 0, Success).await)]
+    #[resilient(
+        retries = 0,
+        breaker = breaker,
+        deadline = 1ms,
+        fallback = async |_, _| attempt(breaker, 0, Success).await,
+    )]
     async fn late(breaker: &CircuitBreaker) -> Outcome {
         std::future::pending().await
     }
@@ -163,7 +168,13 @@ async fn every_verdict_but_stop_and_progress_counts_against_it() {
 
 #[tokio::test(start_paused = true)]
 async fn a_timeout_counts_against_it_and_a_deadline_counts_neither_way() {
-    #[resilient(retries = 0, breaker = breaker, timeout = 1s, deadline = deadline, retry_on = |_| false)]
+    #[resilient(
+        retries = 0,
+        breaker = breaker,
+        timeout = 1s,
+        deadline = deadline,
+        retry_on = |_| false,
+    )]
     async fn hang(breaker: &CircuitBreaker, deadline: Option<Duration>) -> Outcome {
         std::future::pending().await
     }
@@ -199,7 +210,10 @@ async fn it_may_live_in_a_map_or_behind_a_lock() {
     #[derive(Default)]
     struct Hosts(HashMap<String, CircuitBreaker>);
     impl Hosts {
-        #[resilient(retries = 0, breaker = self.0.entry(host.clone()).or_insert_with(|| CircuitBreaker::new(1, Duration::MAX)))]
+        #[resilient(
+            retries = 0,
+            breaker = self.0.entry(host.clone()).or_insert_with(|| CircuitBreaker::new(1, Duration::MAX)),
+        )]
         async fn call(&mut self, host: String) -> Result<(), String> {
             self.0.shrink_to_fit();
             Err(host)

@@ -55,7 +55,7 @@ async fn into_error_converts_for_any_other() {
         Box<dyn std::error::Error + Send>,
         retries = 0,
         timeout = 1s,
-        into_error = |error| Box::new(error)
+        into_error = Box::new
     );
     assert!(boxed.is::<Error>());
 }

@@ -3,7 +3,11 @@ use resilience_tests::{Fault, Outcome, Service, millis};
 
 #[test]
 fn a_plain_function_sleeps_its_thread() {
-    #[resilient(blocking, backoff = fixed(5ms), before_retry = |fault| service.log(format!("{fault:?}")))]
+    #[resilient(
+        blocking,
+        backoff = fixed(5ms),
+        before_retry = |fault| service.log(format!("{fault:?}")),
+    )]
     fn call(service: &Service, text: String, out: &mut Vec<String>) -> Outcome {
         out.push(text);
         service.up_after(2)?;
@@ -31,7 +35,18 @@ fn guards_and_fallbacks_need_no_runtime() {
     fn inner(service: &Service) -> Outcome {
         service.down()
     }
-    #[resilient(blocking, retries = 5, backoff = none, single_layer, breaker = breaker, budget = 10%, fallback = |fault, _| Ok(service.log(format!("{fault:?}"))))]
+    #[resilient(
+        blocking,
+        retries = 5,
+        backoff = none,
+        single_layer,
+        breaker = breaker,
+        budget = 10%,
+        fallback = |fault, _| {
+            service.log(format!("{fault:?}"));
+            Ok(())
+        },
+    )]
     fn outer(service: &Service, breaker: &CircuitBreaker) -> Outcome {
         inner(service)
     }

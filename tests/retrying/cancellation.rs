@@ -6,7 +6,11 @@ use resilience_tests::{Fault, Outcome, Service, Witness, millis, sendable};
 use std::panic::AssertUnwindSafe;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-#[resilient(backoff = fixed(1s), on_failure = |_, _| service.log("failed"), on_give_up = |_, _| service.log("gave up"))]
+#[resilient(
+    backoff = fixed(1s),
+    on_failure = |_, _| service.log("failed"),
+    on_give_up = |_, _| service.log("gave up"),
+)]
 async fn upload(service: &Service, lent: Witness, consumed: Witness) -> Outcome {
     let _borrowed = &lent;
     let _owned = consumed;

@@ -59,7 +59,11 @@ async fn a_fallback_may_be_a_plain_or_an_async_path() {
 
 #[tokio::test(start_paused = true)]
 async fn under_retry_if_a_fallback_owns_the_whole_value() {
-    #[resilient(retries = 1, retry_if = Vec::is_empty, fallback = |mut found, _| { found.push(0); found })]
+    #[resilient(
+        retries = 1,
+        retry_if = Vec::is_empty,
+        fallback = |mut found, _| { found.push(0); found },
+    )]
     async fn search() -> Vec<u8> {
         Vec::new()
     }

@@ -76,7 +76,12 @@ async fn a_repair_may_be_a_path() {
 
 #[tokio::test(start_paused = true)]
 async fn the_timeout_covers_the_repair() {
-    #[resilient(retries = 1, backoff = none, timeout = 1s, before_retry = async |_| service.hang::<()>().await)]
+    #[resilient(
+        retries = 1,
+        backoff = none,
+        timeout = 1s,
+        before_retry = async |_| service.hang::<()>().await,
+    )]
     async fn call(service: &Service) -> Outcome {
         service.down()
     }
@@ -98,7 +103,10 @@ async fn a_repair_changes_kept_arguments_and_reads_consumed_ones() {
 
 #[tokio::test(start_paused = true)]
 async fn under_retry_if_a_repair_sees_the_whole_value() {
-    #[resilient(retry_if = |status| *status == 401, before_retry = async |status| service.log(status))]
+    #[resilient(
+        retry_if = |status| *status == 401,
+        before_retry = async |status| service.log(status),
+    )]
     async fn call(service: &Service) -> u16 {
         if service.arrive() == 1 { 401 } else { 200 }
     }

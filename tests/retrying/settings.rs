@@ -45,7 +45,7 @@ async fn any_unsigned_type_counts_retries() {
     assert_eq!(outage!(retries = u8::pow(2, 1)).0.len(), 2);
     assert_eq!(outage!(retries = "ab".len()).0.len(), 2);
     assert_eq!(outage!(retries = 2_u64).0.len(), 2);
-    assert_eq!(outage!(retries = if "".is_empty() { 2 } else { 5 }).0.len(), 2);
+    assert_eq!(outage!(retries = if std::hint::black_box(true) { 2 } else { 5 }).0.len(), 2);
     assert_eq!(outage!(retries = u128::MAX, backoff = fixed(1s), max_elapsed = 9s).0.len(), 8);
 }
 

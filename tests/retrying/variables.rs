@@ -6,7 +6,12 @@ use std::collections::HashSet;
 
 #[tokio::test(start_paused = true)]
 async fn the_attempt_number_is_never_reset() {
-    #[resilient(retries = 1, attempt = n, retry_on = |_| if n < 4 { Verdict::Progress } else { Verdict::Stop }, on_give_up = |_, _| service.log(10 * n))]
+    #[resilient(
+        retries = 1,
+        attempt = n,
+        retry_on = |_| if n < 4 { Verdict::Progress } else { Verdict::Stop },
+        on_give_up = |_, _| service.log(10 * n),
+    )]
     async fn call(service: &Service) -> Outcome {
         service.log(n);
         service.down()

@@ -31,7 +31,12 @@ async fn macro_rules_may_supply_any_part() {
     macro_rules! method {
         ($(#[$attribute:meta])* fn $name:ident($receiver:ident, $pattern:pat, $argument:ident: $type:ty) -> $result:ty $body:block retries $count:expr, waits $wait:literal, $backoff:ident, $predicate:path, $hook:expr) => {
             $(#[$attribute])*
-            #[resilient(retries = $count * 2, backoff = $backoff($wait), retry_on = $predicate, on_retry = $hook)]
+            #[resilient(
+                retries = $count * 2,
+                backoff = $backoff($wait),
+                retry_on = $predicate,
+                on_retry = $hook,
+            )]
             async fn $name(&mut $receiver, $pattern: (String,), $argument: $type) -> $result $body
         };
     }

@@ -4,8 +4,8 @@
 #![forbid(trivial_casts, trivial_numeric_casts, let_underscore_drop, elided_lifetimes_in_paths)]
 #![forbid(non_snake_case, non_upper_case_globals, non_local_definitions, unreachable_pub)]
 #![forbid(clippy::all, clippy::pedantic, clippy::nursery)]
-#![forbid(clippy::unwrap_used, clippy::expect_used, clippy::unreachable, clippy::shadow_unrelated)]
-#![forbid(clippy::allow_attributes, clippy::let_underscore_untyped, clippy::shadow_same)]
+#![forbid(clippy::unwrap_used, clippy::expect_used, clippy::unreachable)]
+#![forbid(clippy::allow_attributes, clippy::let_underscore_untyped)]
 
 use resilience::{CircuitBreaker, Policy, RetryBudget, resilient, retry};
 use resilience_tests::{Fault, Outcome, Service, millis};

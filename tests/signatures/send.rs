@@ -9,7 +9,16 @@ use tokio::task::yield_now;
 #[tokio::test(start_paused = true)]
 async fn results_need_not_be_send() {
     static BREAKER: CircuitBreaker = CircuitBreaker::new(9, millis(1));
-    #[resilient(retries = 1, jitter, timeout = 1s, deadline = 9s, breaker = BREAKER, budget = 10%, on_retry = |_, _| {}, fallback = |error, _| Err(error))]
+    #[resilient(
+        retries = 1,
+        jitter,
+        timeout = 1s,
+        deadline = 9s,
+        breaker = BREAKER,
+        budget = 10%,
+        on_retry = |_, _| {},
+        fallback = |error, _| Err(error),
+    )]
     async fn call() -> Result<Rc<u8>, Box<dyn std::error::Error>> {
         yield_now().await;
         Err("down".into())

@@ -26,7 +26,13 @@ async fn a_refused_connection_is_unsent() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL at DATABASE_URL"]
 async fn conflicting_transfers_all_complete_and_keep_the_total() {
-    #[resilient(retries = 100, backoff = exponential(2ms, 100ms), jitter, retry_on = unsent, attempt = n)]
+    #[resilient(
+        retries = 100,
+        backoff = exponential(2ms, 100ms),
+        jitter,
+        retry_on = unsent,
+        attempt = n,
+    )]
     async fn transfer(
         connection: &mut PgConnection,
         from: i32,
@@ -75,7 +81,12 @@ async fn a_session_killed_mid_query_is_transient_but_may_have_had_its_effect() {
     assert_eq!(verdicts(connection.execute(KILL).await), (Retry, Fail));
     assert_eq!(verdicts(connection.execute("SELECT 1").await), (Retry, Fail));
 
-    #[resilient(attempt = n, retry_on = transient, keep(connection), before_retry = async |_| connection = options().connect().await?)]
+    #[resilient(
+        attempt = n,
+        retry_on = transient,
+        keep(connection),
+        before_retry = async |_| connection = options().connect().await?,
+    )]
     async fn survive(mut connection: PgConnection) -> sqlx::Result<u32> {
         connection.execute(if n == 1 { KILL } else { "SELECT 1" }).await.map(|_| n)
     }

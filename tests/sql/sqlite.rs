@@ -20,7 +20,11 @@ async fn two_connections(folder: &TempDir) -> (SqliteConnection, SqliteConnectio
 
 #[tokio::test]
 async fn a_locked_database_is_retried_until_it_is_free() {
-    #[resilient(backoff = none, retry_on = resilience::unsent, before_retry = async |_| { holder.execute("COMMIT").await?; })]
+    #[resilient(
+        backoff = none,
+        retry_on = resilience::unsent,
+        before_retry = async |_| { holder.execute("COMMIT").await?; },
+    )]
     async fn insert(
         writer: &mut SqliteConnection,
         holder: &mut SqliteConnection,

@@ -155,7 +155,8 @@ fn choice(parameter: &Parameter, options: &Options) -> syn::Result<Choice> {
         {
             bail!(
                 written,
-                "`fresh` cannot undo changes made through the reference `{name}`; remove it, and clone in the body what must start over"
+                "`fresh` cannot undo changes made through the reference `{name}`; remove it, and \
+                 clone in the body what must start over"
             );
         }
         return Ok(Choice::Fresh);
@@ -168,7 +169,8 @@ fn choice(parameter: &Parameter, options: &Options) -> syn::Result<Choice> {
         Some(_) if options.never_retries() => Ok(Choice::Keep),
         Some(token) => bail!(
             quote::quote!(#token #ident),
-            "should a retry see the changes to `{name}`? Add `fresh({name})` to start over from the value as passed, or `keep({name})` to carry on"
+            "should a retry see the changes to `{name}`? Add `fresh({name})` to start over from \
+             the value as passed, or `keep({name})` to carry on"
         ),
         None => Ok(Choice::Unstated),
     }
@@ -239,7 +241,8 @@ fn check_names(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
             let name = &parameters[index].name;
             bail!(
                 key,
-                "this one breaker serves every call, so it cannot depend on `{name}`; keep a `CircuitBreaker` in a field and write `breaker = self.breaker`"
+                "this one breaker serves every call, so it cannot depend on `{name}`; keep a \
+                 `CircuitBreaker` in a field and write `breaker = self.breaker`"
             );
         }
     }

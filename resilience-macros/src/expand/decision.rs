@@ -53,11 +53,9 @@ impl Writer<'_> {
             circuit_open.as_ref().map(|_| code!(circuit_open: __open)),
             self.budget().map(|budget| code!(budget: #private::Some(#budget))),
         ];
-        let extras: Vec<_> = extras.into_iter().flatten().collect();
-        let extras = match extras[..] {
-            [] => code!(#private::Extras::NONE),
-            _ => code!(#private::Extras { #(#extras,)* ..#private::Extras::NONE }),
-        };
+        let rest = extras.iter().any(Option::is_none).then(|| code!(..#private::Extras::NONE));
+        let extras = extras.iter().flatten();
+        let extras = code!(#private::Extras { #(#extras,)* #rest });
         let text = self.error_text();
         code! {
             #circuit_open

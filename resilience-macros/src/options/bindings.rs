@@ -37,7 +37,8 @@ impl Value for Variable {
             None if key.ident == "attempt" => {
                 bail!(
                     expr,
-                    "`attempt` names a variable, as in `attempt = n`; to limit the attempts, write `retries`"
+                    "`attempt` names a variable, as in `attempt = n`; to limit the attempts, \
+                     write `retries`"
                 )
             }
             None => bail!(expr, "`{}` names a new variable, as in `{}`", key.ident, key.example),

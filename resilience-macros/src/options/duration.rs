@@ -156,7 +156,8 @@ pub fn reject_nested_literals(tokens: TokenStream) -> syn::Result<()> {
     match find_literal(tokens) {
         Some(lit) => bail!(
             lit,
-            "a duration literal must stand alone; inside an expression, use `Duration::from_millis` or `Duration::from_secs`"
+            "a duration literal must stand alone; inside an expression, use \
+             `Duration::from_millis` or `Duration::from_secs`"
         ),
         None => Ok(()),
     }

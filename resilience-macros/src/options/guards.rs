@@ -86,7 +86,8 @@ fn shared(key: &Key, expr: &Expr, type_name: &str) -> syn::Result<Box<Expr>> {
     if constructs(expr, type_name) {
         bail!(
             expr,
-            "this makes a new `{type_name}` at each use, which would never act; keep it in a `static` or a field, or write `{}`",
+            "this makes a new `{type_name}` at each use, which would never act; keep it in a \
+             `static` or a field, or write `{}`",
             key.example
         );
     }

@@ -14,7 +14,8 @@ impl Options {
         if let (Some(_), Some(retry_if)) = (&self.retry_on, key(&self.retry_if)) {
             bail!(
                 retry_if,
-                "`retry_on` and `retry_if` exclude each other; keep `retry_if`, which sees errors too"
+                "`retry_on` and `retry_if` exclude each other; keep `retry_if`, which sees errors \
+                 too"
             );
         }
         if self.is_blocking() {
@@ -35,7 +36,8 @@ impl Options {
         if let Some(limit) = key(&self.timeout).or(key(&self.deadline)) {
             bail!(
                 limit,
-                "`{limit}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying in time"
+                "`{limit}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying \
+                 in time"
             );
         }
         if let Some(stop_on) = key(&self.stop_on) {
@@ -59,7 +61,8 @@ impl Options {
         if let (Some(hook), None) = (key(&self.into_error), self.error_maker()) {
             bail!(
                 hook,
-                "`into_error` converts the errors of `timeout`, `deadline` and `breaker`, and there is none; use `fallback` to change the function's own error"
+                "`into_error` converts the errors of `timeout`, `deadline` and `breaker`, and \
+                 there is none; use `fallback` to change the function's own error"
             );
         }
         if let (Some(guard), None, None) =
@@ -67,7 +70,8 @@ impl Options {
         {
             bail!(
                 guard,
-                "`{guard}` needs `retries = N` beside it, or `retries = 0` for none; the default would run the body up to 4 times"
+                "`{guard}` needs `retries = N` beside it, or `retries = 0` for none; the default \
+                 would run the body up to 4 times"
             );
         }
         Ok(())
@@ -84,7 +88,8 @@ impl Options {
         match search.0 {
             Some(token) => bail!(
                 token,
-                "`before_retry` cannot `return` from inside a macro call; return after the macro, or move it to a function"
+                "`before_retry` cannot `return` from inside a macro call; return after the macro, \
+                 or move it to a function"
             ),
             None => Ok(()),
         }

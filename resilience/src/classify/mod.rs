@@ -42,7 +42,8 @@ use crate::{Error, Verdict};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say which of its values are worth retrying",
     label = "needs `resilience::Classify`",
-    note = "for another library's type, enable its feature: `http`, `reqwest-013`, `tonic-014`, `sqlx-09` or `anyhow`",
+    note = "for another library's type, enable its feature: `http`, `reqwest-013`, `tonic-014`, \
+            `sqlx-09` or `anyhow`",
     note = "for your own type, implement `resilience::Classify` or write a predicate"
 )]
 pub trait Classify {

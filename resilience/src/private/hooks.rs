@@ -32,7 +32,8 @@ pub fn never_like<R>(_held: &Option<R>) -> Option<R> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`before_retry` must end in `()` or in `Result<(), E>` with the function's error type, but this is `{Self}`",
+    message = "`before_retry` must end in `()` or in `Result<(), E>` with the function's error \
+               type, but this is `{Self}`",
     label = "end this with `?;`, and `.await` it if it is a future"
 )]
 pub trait Repair<R> {
