@@ -84,12 +84,17 @@ impl Backoff {
     }
 
     /// The longest wait after `step` earlier ones.
+    #[inline]
     pub(crate) fn ceiling(&self, step: u32) -> Duration {
         let grown = match self.growth {
             _ if step == 0 => self.base,
             Growth::Fixed => self.base,
             Growth::Linear => self.base.saturating_mul(step.saturating_add(1)),
             Growth::Fibonacci => self.fibonacci_term(step),
+            // The usual case, in a fraction of the instructions that floats take.
+            Growth::Exponential { factor: 2.0 } if step < u32::BITS => {
+                self.base.saturating_mul(1 << step)
+            }
             Growth::Exponential { factor } => {
                 scale(self.base, factor.powi(step.try_into().unwrap_or(i32::MAX)))
             }

@@ -9,6 +9,7 @@ thread_local! {
 }
 
 /// Draws uniformly from `low..=high`.
+#[inline]
 pub(crate) fn between(low: Duration, high: Duration) -> Duration {
     GENERATOR.with_borrow_mut(|generator| match u64::try_from(high.as_nanos()) {
         // Drawing an integer takes a fraction of the work of drawing a `Duration`.
