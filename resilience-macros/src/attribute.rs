@@ -24,6 +24,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 fn add_loop(mut option_tokens: TokenStream, function: &mut Function) -> syn::Result<()> {
+    let is_single = function.refuse_second_attribute();
     let Function { signature, block, .. } = function;
     if let Some(renamed) = wrappers::async_trait_self(signature) {
         option_tokens = replace_self(option_tokens, &renamed);
@@ -49,7 +50,9 @@ fn add_loop(mut option_tokens: TokenStream, function: &mut Function) -> syn::Res
     };
     let name = signature.ident.unraw().to_string();
     let is_async = is_async_trait || signature.asyncness.is_some();
-    let checked = parsed.and_then(|()| function::check(signature, is_async, &output, &options));
+    let checked = parsed
+        .and(is_single)
+        .and_then(|()| function::check(signature, is_async, &output, &options));
 
     let parameters = Parameters::new(signature, rebindings);
     let plan = match checked.and_then(|()| arguments::plan(parameters, &options, &output, body)) {

@@ -39,6 +39,19 @@ impl Parse for Function {
     }
 }
 
+impl Function {
+    /// A second attribute would take the first one's loop for the user's code.
+    pub fn refuse_second_attribute(&self) -> syn::Result<()> {
+        let is_ours = |attribute: &&Attribute| {
+            attribute.path().segments.last().is_some_and(|last| last.ident == "resilient")
+        };
+        match self.outer_attributes.iter().find(is_ours) {
+            Some(second) => bail!(second, "a function takes one `#[resilient]`; merge the options"),
+            None => Ok(()),
+        }
+    }
+}
+
 fn starts_function(input: ParseStream<'_>) -> bool {
     let ahead = input.fork();
     let _ = (

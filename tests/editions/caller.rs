@@ -30,9 +30,9 @@ impl Client {
         breaker(failures = 9, open_for = 1s),
         budget = 10%,
     )]
-    async fn call(&mut self, other: Client, whole: Client, cell: Cell<u32>) -> Result<(), String> {
+    async fn call(&mut self, other: Client, gen: Client, cell: Cell<u32>) -> Result<(), String> {
         ::tokio::task::yield_now().await;
-        self.calls += n + cell.get() + ::std::convert::identity(whole).calls;
+        self.calls += n + cell.get() + ::std::convert::identity(gen).calls;
         Result::Err(other.name)
     }
 

@@ -55,3 +55,13 @@ fn a_blocking_block_gives_its_value_and_return_ends_only_the_attempt() {
     });
     assert_eq!(value, Ok(3));
 }
+
+#[test]
+fn an_error_type_that_is_known_only_afterwards_need_not_be_display() {
+    fn parity(number: Result<u8, Fault>) -> Result<&'static str, Fault> {
+        retry!(blocking, backoff = none, {
+            if number.clone()? % 2 == 0 { Ok("even") } else { Ok("odd") }
+        })
+    }
+    assert_eq!((parity(Ok(1)), parity(Err(Fault::Rejected))), (Ok("odd"), Err(Fault::Rejected)));
+}

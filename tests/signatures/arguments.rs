@@ -183,3 +183,63 @@ async fn macros_in_the_body_may_consume_and_borrow() {
     assert!(call(&service, "t".into(), "l".into(), Unique(1), 2).await.is_err());
     assert_eq!(service.logged(), ["t!", " 1ll", "t!", " 1ll"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn borrows_inside_macros_need_no_clone() {
+    async fn count(list: &[Witness]) -> usize {
+        list.len()
+    }
+    #[resilient(retries = 1)]
+    async fn call(list: Vec<Witness>, target: Witness) -> Outcome<usize> {
+        tracing::info!(target: "tests", "counting");
+        tracing::info!(list.size = %list.len());
+        let sizes = (vec![0_u8; list.len()], serde_json::json!({ "size": list.len() }));
+        let _first = (&list[0], &target);
+        tokio::select! { size = count(&list) => Ok(size + sizes.0.len()) }
+    }
+    let service = Service::default();
+    assert_eq!(call(vec![service.witness("w")], service.witness("w")).await, Ok(2));
+    assert_eq!(service.logged(), ["drop w"; 2]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_builder_may_have_a_method_named_like_a_getter() {
+    #[derive(Clone)]
+    struct Query(u32);
+    impl Query {
+        fn values(self, count: u32) -> Outcome {
+            Err(Fault::Down(self.0 + count))
+        }
+    }
+    #[resilient(retries = 1)]
+    async fn call(query: Query) -> Outcome {
+        query.values(2)
+    }
+    assert_eq!(call(Query(1)).await, Err(Fault::Down(3)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn state_may_borrow_or_measure_an_argument() {
+    #[resilient(retries = 1, state(rest = borrowed.iter(), size = consumed.len()))]
+    async fn call(borrowed: Vec<u32>, consumed: Vec<u32>) -> Outcome {
+        let (first, next) = (borrowed.first().ok_or(Fault::Rejected)?, rest.next().unwrap());
+        Err(Fault::Down(first + next + consumed.into_iter().take(size).sum::<u32>()))
+    }
+    assert_eq!(call(vec![1, 20], vec![300]).await, Err(Fault::Down(321)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn neither_a_hooks_parameter_nor_absent_code_is_a_use() {
+    #[resilient(retries = 0, on_failure = |_, event| assert_eq!(event.attempt, 1))]
+    async fn once(event: Unique, pinned: Pin<&mut u8>) -> Outcome<(Unique, Pin<&mut u8>)> {
+        Ok((event, pinned))
+    }
+    #[resilient]
+    async fn absent(unique: Unique) -> Outcome<u32> {
+        #[cfg(any())]
+        drop(unique);
+        Ok(unique.get())
+    }
+    assert_eq!(once(Unique(1), Pin::new(&mut 0)).await.unwrap().0, Unique(1));
+    assert_eq!(absent(Unique(2)).await, Ok(2));
+}

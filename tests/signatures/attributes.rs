@@ -73,6 +73,16 @@ async fn instrument_under_async_trait_makes_one_span() {
     );
 }
 
+#[tokio::test(start_paused = true)]
+async fn under_instrument_the_tail_may_borrow_a_cloned_argument() {
+    #[instrument(skip_all, err(Debug))]
+    #[resilient]
+    async fn read(shared: std::sync::Arc<std::sync::Mutex<u8>>) -> Outcome<u8> {
+        Ok(*shared.lock().unwrap())
+    }
+    assert_eq!(read(std::sync::Arc::new(7.into())).await, Ok(7));
+}
+
 #[test]
 fn instrument_on_a_blocking_function() {
     #[instrument(skip(count), fields(id = lent.0), err)]

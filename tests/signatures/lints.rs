@@ -80,6 +80,17 @@ fn plain(text: &str) -> bool {
     text.is_empty() || n > 1
 }
 
+#[resilient(retries = 1, fresh(rest, token), before_retry = async |_| token.push('!'))]
+async fn restarted(
+    mut rest: &mut [u8],
+    mut token: String,
+) -> Outcome<Vec<(Vec<(u8, Vec<u8>)>, Vec<(u8, Vec<u8>)>)>> {
+    yield_now().await;
+    rest = &mut rest[1..];
+    rest.fill(token.is_empty().into());
+    Err(Fault::Rejected)
+}
+
 // Not `#[tokio::test]`, which allows a lint that is forbidden here.
 #[test]
 fn every_option_under_strict_lints() -> std::io::Result<()> {
@@ -96,5 +107,5 @@ async fn call_each() {
     assert_eq!(retry!(retries = 1, async { service.down::<()>() }).await, Err(Fault::Down(4)));
     assert_eq!(retry!(blocking, retries = 0, { service.down::<()>() }), Err(Fault::Down(5)));
     assert_eq!(one_line(service, vec![], Fault::Rejected, 0).await, Err(Fault::Rejected));
-    assert!(plain("x"));
+    assert!(plain("x") && restarted(&mut [1, 2], String::new()).await.is_err());
 }

@@ -119,3 +119,24 @@ async fn a_receiver_that_is_not_clone_is_lent_and_can_be_formatted() {
     assert_eq!(Unique(1).lent().await.unwrap_err(), "Unique(1) 1");
     assert_eq!(Unique(1).shown().await.unwrap_err(), "Unique(3)");
 }
+
+impl Unique {
+    #[resilient(retries = 1)]
+    async fn passed_on(&mut self) -> anyhow::Result<()> {
+        anyhow::ensure!(self.0 < 1, "{self:?} at {}", stringify!(self.0));
+        let moved = self;
+        moved.0 += 1;
+        anyhow::bail!("again")
+    }
+
+    #[resilient(retries = 1)]
+    async fn captured(&mut self) -> Outcome {
+        tokio::select! { sum = async move { self.0 += 1; self.0 } => Err(Fault::Down(sum)) }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_unique_receiver_keeps_its_name_and_may_be_captured() {
+    assert_eq!(Unique(0).passed_on().await.unwrap_err().to_string(), "Unique(1) at self.0");
+    assert_eq!(Unique(0).captured().await, Err(Fault::Down(2)));
+}

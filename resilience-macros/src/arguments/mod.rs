@@ -1,16 +1,18 @@
 //! Decides what each attempt gets of each argument.
 
+mod in_options;
+mod names;
 mod parameters;
 mod types;
 mod usage;
 
 pub use parameters::Parameters;
 
-use crate::options::{Breaker, Budget, DurationValue, Given, Names, Number, Options};
+use crate::options::{Given, Names, Options};
 use crate::syntax::same_name;
 use crate::wrappers::{self, Moves};
 use parameters::Parameter;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{Attribute, Block, Token, Type};
 use types::Kind;
@@ -22,7 +24,7 @@ pub struct Argument {
     /// As the user knows it: `self`, even where `#[async_trait]` has renamed it.
     pub name: String,
     pub declared_mut: Option<Token![mut]>,
-    pub cfgs: Vec<Attribute>,
+    pub attributes: Vec<Attribute>,
     pub handling: Handling,
 }
 
@@ -34,6 +36,8 @@ pub enum Handling {
     LendTarget,
     /// A `&mut T` that the body might move.
     Reborrow,
+    /// A `&mut self` that the body might move. It is reborrowed at each such use, and keeps its name.
+    ReborrowAtUses,
     /// A `Pin<&mut T>` that the body might move.
     Repin,
     /// The attempt takes the value, and a spare clone replaces it.
@@ -59,36 +63,34 @@ pub fn plan(
     body: &mut Block,
 ) -> syn::Result<Vec<Argument>> {
     let list = parameters.list();
-    check_names(&list, options)?;
+    names::check(&list, options)?;
 
     let names: Vec<_> = list.iter().map(|parameter| parameter.ident.clone()).collect();
     let in_body = usage::in_block(&names, wrappers::instrumented(body, Moves::Remove));
-    let mut around_body = options
-        .before_retry
-        .iter()
-        .map(|given| given.value.0.to_token_stream())
-        .collect::<TokenStream>();
-    if wrappers::is_instrumented(body) {
-        body.to_tokens(&mut around_body);
-    }
-    let around_body = usage::mentions(&names, around_body);
-    let in_state = usage::mentions(&names, state_tokens(options));
-    let after_attempt = usage::mentions(&names, tokens_after_attempt(options));
+    let span_fields = wrappers::is_instrumented(body).then(|| body.to_token_stream());
+    let in_span = usage::mentions(&names, span_fields.unwrap_or_default());
+    let in_repair = in_options::repair(&names, options);
+    let (in_state, borrowed_by_state) = in_options::state(&names, options);
+    let after_attempt = in_options::after_attempt(&names, options);
     let returns_borrow = types::may_borrow(output);
 
     let mut arguments = Vec::new();
     for (index, parameter) in list.into_iter().enumerate() {
         let mut usage = in_body[index];
-        if around_body[index] {
+        if in_span[index] || in_repair[index].is_used() {
             usage.extent = usage.extent.max(Extent::Borrowed);
         }
-        let needs_value_back = !options.never_retries() || after_attempt[index];
+        usage.is_assigned |= in_repair[index].is_assigned || after_attempt[index].is_assigned;
+        let needs_value_back = !options.never_retries() || after_attempt[index].is_used();
         let choice = choice(&parameter, options)?;
+        let is_shared_with_state = match usage.extent {
+            Extent::Borrowed => in_state[index].is_used(),
+            Extent::Unclear => borrowed_by_state[index].is_used(),
+            _ => false,
+        };
         let handling = match parameter.kind {
-            // A borrow that outlives the attempt cannot be a unique one.
-            _ if in_state[index] && usage.extent == Extent::Borrowed && choice != Choice::Fresh => {
-                None
-            }
+            // While the state borrows it, it can be neither replaced nor borrowed uniquely.
+            _ if is_shared_with_state && choice != Choice::Fresh => None,
             Kind::Unique
                 if returns_borrow
                     && usage.extent < Extent::Escapes
@@ -103,11 +105,12 @@ pub fn plan(
             !(options.is_blocking() && matches!(handling, Handling::Lend | Handling::LendTarget))
         };
         if let Some(handling) = handling.filter(is_needed) {
-            if !matches!(handling, Handling::LendTarget | Handling::Reborrow) {
+            use Handling::{LendTarget, Reborrow, ReborrowAtUses};
+            if !matches!(handling, LendTarget | Reborrow | ReborrowAtUses) {
                 parameters.make_mutable(&parameter.ident);
             }
-            let Parameter { ident, name, declared_mut, cfgs, .. } = parameter;
-            arguments.push(Argument { ident, name, declared_mut, cfgs, handling });
+            let Parameter { ident, name, declared_mut, attributes, .. } = parameter;
+            arguments.push(Argument { ident, name, declared_mut, attributes, handling });
         }
     }
     Ok(arguments)
@@ -129,7 +132,7 @@ pub fn plan_block(options: &Options) -> syn::Result<Vec<Argument>> {
                 ident: ident.clone(),
                 name,
                 declared_mut: None,
-                cfgs: Vec::new(),
+                attributes: Vec::new(),
                 handling,
             })
         })
@@ -187,13 +190,16 @@ fn handling(
     let is_mut = parameter.declared_mut.is_some() && !parameter.is_ref_mut;
     Some(match (parameter.kind, choice) {
         _ if usage.extent == Extent::Unused => return None,
+        (Kind::Pinned, _) if !needs_value_back => Handling::Lend,
         (Kind::Pinned, Choice::Keep) if is_mut && usage.is_assigned => Handling::Lend,
         (Kind::Pinned, _) if usage.extent > Extent::Borrowed && can_rebind => Handling::Repin,
         (Kind::Pinned, _) => Handling::Lend,
         (Kind::Unique, Choice::Fresh) => Handling::Reborrow,
         (Kind::Unique, _) if is_mut => Handling::Lend,
-        (Kind::Unique, _) if usage.extent >= Extent::Escapes && can_rebind => Handling::Reborrow,
-        (Kind::Unique, _) => Handling::LendTarget,
+        (Kind::Unique, _) if usage.extent < Extent::Escapes => Handling::LendTarget,
+        (Kind::Unique, _) if parameter.ident != "self" => Handling::Reborrow,
+        (Kind::Unique, _) if usage.is_captured && can_rebind => Handling::Reborrow,
+        (Kind::Unique, _) => Handling::ReborrowAtUses,
         (Kind::Copy, _) if !(is_mut && choice == Choice::Fresh) => return None,
         // Left as it is, so that rustc asks for the missing `mut`.
         _ if usage.is_assigned && !is_mut => return None,
@@ -207,78 +213,4 @@ fn handling(
         }
         _ => Handling::CloneOrLend,
     })
-}
-
-fn check_names(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
-    let is_parameter =
-        |name: &Ident| parameters.iter().any(|parameter| same_name(&parameter.ident, name));
-    if let Some(name) = options.named_parameters().find(|name| !is_parameter(name)) {
-        let all: Vec<_> =
-            parameters.iter().map(|parameter| format!("`{}`", parameter.name)).collect();
-        let advice = if all.is_empty() {
-            "it has none".to_owned()
-        } else {
-            format!("it has {}", all.join(", "))
-        };
-        bail!(name, "`{name}` is not a parameter of this function; {advice}");
-    }
-    if let Some(name) = options.variables().find(|name| is_parameter(name)) {
-        bail!(name, "this would hide the parameter `{name}`; choose another name");
-    }
-
-    if let Some(Given { value: Breaker::Own { failures, open_for }, key }) = &options.breaker {
-        let mut settings = TokenStream::new();
-        if let Number::Expr(expr) = failures {
-            expr.to_tokens(&mut settings);
-        }
-        if let DurationValue::Expr(expr) = open_for {
-            expr.to_tokens(&mut settings);
-        }
-        let names: Vec<_> = parameters.iter().map(|parameter| parameter.ident.clone()).collect();
-        if let Some(index) =
-            usage::mentions(&names, settings).iter().position(|mentioned| *mentioned)
-        {
-            let name = &parameters[index].name;
-            bail!(
-                key,
-                "this one breaker serves every call, so it cannot depend on `{name}`; keep a \
-                 `CircuitBreaker` in a field and write `breaker = self.breaker`"
-            );
-        }
-    }
-    Ok(())
-}
-
-fn state_tokens(options: &Options) -> TokenStream {
-    let variables = options.state.iter().flat_map(|given| &given.value.0);
-    variables.map(|variable| variable.initial.to_token_stream()).collect()
-}
-
-/// The user's code that runs once an attempt has ended. It matters only under `retries = 0`, where
-/// nothing else needs the arguments back.
-fn tokens_after_attempt(options: &Options) -> TokenStream {
-    let mut tokens = TokenStream::new();
-    if !options.never_retries() {
-        return tokens;
-    }
-    let unary = [
-        &options.retry_on,
-        &options.retry_if,
-        &options.on_success,
-        &options.on_circuit,
-        &options.into_error,
-    ];
-    let binary = [&options.on_failure, &options.on_retry, &options.on_give_up];
-    let callables = (unary.into_iter().flatten().map(|given| &given.value.0))
-        .chain(binary.into_iter().flatten().map(|given| &given.value.0))
-        .chain(options.fallback.iter().map(|given| &given.value.0));
-    tokens.extend(callables.map(ToTokens::to_token_stream));
-    tokens.extend(options.stop_on.iter().map(|given| given.value.to_token_stream()));
-    if let Some(Given { value: Breaker::Shared(expr), .. }) = &options.breaker {
-        expr.to_tokens(&mut tokens);
-    }
-    if let Some(Given { value: Budget::Shared(expr), .. }) = &options.budget {
-        expr.to_tokens(&mut tokens);
-    }
-    tokens
 }

@@ -18,7 +18,7 @@ pub struct Parameter {
     pub declared_mut: Option<Token![mut]>,
     /// `ref mut x` changes the argument itself, as `mut x` does.
     pub is_ref_mut: bool,
-    pub cfgs: Vec<Attribute>,
+    pub attributes: Vec<Attribute>,
 }
 
 /// Where each parameter is bound: in the signature or, under `#[async_trait]`, in a `let`.
@@ -61,14 +61,14 @@ impl<'a> Parameters<'a> {
 
     pub fn list(&self) -> Vec<Parameter> {
         let mut collector =
-            Collector { generics: self.generics, cfgs: Vec::new(), found: Vec::new() };
+            Collector { generics: self.generics, attributes: Vec::new(), found: Vec::new() };
         for site in &self.sites {
             match site {
                 Site::Receiver { receiver, rebound } => {
                     collector.receiver(receiver, rebound.as_deref())
                 }
                 Site::Pattern { pat, ty, attrs } => {
-                    collector.cfgs = cfgs(attrs);
+                    collector.attributes = inherited(attrs);
                     collector.pattern(pat, Some(ty), None);
                 }
             }
@@ -109,13 +109,18 @@ fn add_mut(mutability: &mut Option<Token![mut]>, ident: &Ident) {
     mutability.get_or_insert(Token![mut](ident.span()));
 }
 
-fn cfgs(attrs: &[Attribute]) -> Vec<Attribute> {
-    attrs.iter().filter(|attr| attr.path().is_ident("cfg")).cloned().collect()
+/// The attributes that code for a parameter must repeat.
+fn inherited(attrs: &[Attribute]) -> Vec<Attribute> {
+    attrs
+        .iter()
+        .filter(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("allow"))
+        .cloned()
+        .collect()
 }
 
 struct Collector<'a> {
     generics: &'a Generics,
-    cfgs: Vec<Attribute>,
+    attributes: Vec<Attribute>,
     found: Vec<Parameter>,
 }
 
@@ -135,8 +140,15 @@ impl Collector<'_> {
             Some(Pat::Ident(pat)) => (pat.ident.clone(), pat.mutability),
             _ => (receiver.self_token.into(), receiver.mutability),
         };
-        let (name, cfgs) = ("self".to_owned(), cfgs(&receiver.attrs));
-        self.found.push(Parameter { ident, name, kind, declared_mut, is_ref_mut: false, cfgs });
+        let (name, attributes) = ("self".to_owned(), inherited(&receiver.attrs));
+        self.found.push(Parameter {
+            ident,
+            name,
+            kind,
+            declared_mut,
+            is_ref_mut: false,
+            attributes,
+        });
     }
 
     /// `behind` is the kind of reference that the pattern has been matched through, if any.
@@ -196,9 +208,9 @@ impl Collector<'_> {
             || pat.mutability.is_some()
             || !is_named(ty, &pat.ident)
         {
-            let (ident, declared_mut, cfgs) =
-                (pat.ident.clone(), pat.mutability, self.cfgs.clone());
-            self.found.push(Parameter { ident, name, kind, declared_mut, is_ref_mut, cfgs });
+            let (ident, declared_mut, attributes) =
+                (pat.ident.clone(), pat.mutability, self.attributes.clone());
+            self.found.push(Parameter { ident, name, kind, declared_mut, is_ref_mut, attributes });
         }
         if let Some((_, inner)) = &pat.subpat {
             self.pattern(inner, ty, behind);

@@ -2,10 +2,11 @@
 
 use super::Writer;
 use crate::arguments::{Argument, CloneReason, Handling};
-use crate::syntax::{replace_self, verbatim};
+use crate::syntax::{as_ident, first_span, replace_self, verbatim};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use syn::Block;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Item, UnOp};
 
 impl Writer<'_> {
     /// The statements before the attempt that take spare clones, and those after it that put them back.
@@ -13,7 +14,7 @@ impl Writer<'_> {
         let private = &self.paths.private;
         let (mut take, mut restore) = (TokenStream::new(), TokenStream::new());
         for (index, argument) in plan.iter().enumerate() {
-            let Argument { ident, cfgs, .. } = argument;
+            let Argument { ident, attributes, .. } = argument;
             let spare = Ident::new(&format!("__spare{index}"), Span::mixed_site());
             let (value, put_back) = match argument.handling {
                 Handling::Clone(reason) => (self.cloned(argument, reason), code!(#ident = #spare;)),
@@ -28,8 +29,8 @@ impl Writer<'_> {
                 ),
                 _ => continue,
             };
-            take.extend(code!(#(#cfgs)* let #spare = #value;));
-            restore.extend(code!(#(#cfgs)* { #put_back }));
+            take.extend(code!(#(#attributes)* let #spare = #value;));
+            restore.extend(code!(#(#attributes)* { #put_back }));
         }
         (take, restore)
     }
@@ -46,7 +47,9 @@ impl Writer<'_> {
                 spare(code_at!(span=> ()), word("ConsumedSelf"))
             }
             CloneReason::Consumed => {
-                let mut name = ident.clone();
+                // A keyword of our edition may be a name in the user's.
+                let mut name =
+                    if ident == "gen" { Ident::new_raw("gen", span) } else { ident.clone() };
                 name.set_span(Span::mixed_site().located_at(span));
                 let spare = spare(code_at!(span=> #name), word("Consumed"));
                 code_at!(span=> { enum #name {} #spare })
@@ -59,7 +62,7 @@ impl Writer<'_> {
     pub(super) fn open_attempt(&self, plan: &[Argument], body: &mut Block) -> TokenStream {
         let private = &self.paths.private;
         let mut opening = TokenStream::new();
-        for Argument { ident, declared_mut, cfgs, handling, .. } in plan {
+        for Argument { ident, declared_mut, attributes, handling, .. } in plan {
             let mut rebind = |value: TokenStream| {
                 let mut name = ident.clone();
                 if ident == "self" {
@@ -72,6 +75,14 @@ impl Writer<'_> {
             };
             let statement = match handling {
                 Handling::LendTarget => code!(#private::hold(&mut *#ident);),
+                Handling::ReborrowAtUses => {
+                    ReborrowSelf.visit_block_mut(body);
+                    code!(#private::hold(&mut *#ident);)
+                }
+                // Under `fresh`, only the new binding uses the `mut`.
+                Handling::Reborrow if declared_mut.is_some() => {
+                    rebind(code!({ #private::hold(&mut #ident); &mut *#ident }))
+                }
                 Handling::Reborrow => rebind(code!(&mut *#ident)),
                 Handling::Repin => rebind(code!(#private::Pin::as_mut(&mut #ident))),
                 // Bound anew, it is `mut` only if the user said so.
@@ -83,14 +94,43 @@ impl Writer<'_> {
                     code!(let mut #ident = #private::Clone::clone(&#ident); #private::hold(&mut #ident);)
                 }
             };
-            opening.extend(code!(#(#cfgs)* #statement));
+            opening.extend(code!(#(#attributes)* #statement));
         }
+        opening
+    }
+
+    /// Makes the attempt capture the `state` variables as it does lent arguments.
+    pub(super) fn hold_state(&self) -> TokenStream {
+        let private = &self.paths.private;
         let state = self
             .options
             .state
             .iter()
             .flat_map(|given| &given.value.0)
             .map(|variable| &variable.name);
-        code!(#opening #(#private::hold(&mut #state);)*)
+        code!(#(#private::hold(&mut #state);)*)
     }
+}
+
+/// Writes `(&mut *self)` wherever `self` is used whole.
+struct ReborrowSelf;
+
+impl VisitMut for ReborrowSelf {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let is_self = |expr: &Expr| as_ident(expr).is_some_and(|name| name == "self");
+        match expr {
+            Expr::Path(path) if path.path.is_ident("self") => {
+                *expr = Expr::Verbatim(code_at!(first_span(path)=> (&mut *#path)));
+            }
+            Expr::MethodCall(call) if is_self(&call.receiver) => {
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            }
+            Expr::Field(field) if is_self(&field.base) => {}
+            Expr::Reference(reference) if is_self(&reference.expr) => {}
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) && is_self(&unary.expr) => {}
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
 }

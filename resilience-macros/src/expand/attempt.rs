@@ -1,6 +1,7 @@
 //! One attempt: the body in a block of its own, so that `?` and `return` end only the attempt.
 
 use super::{Settings, Subject, Writer};
+use crate::arguments::Handling;
 use crate::syntax::{excuse_braces, leaves, verbatim};
 use crate::wrappers::{self, Moves};
 use proc_macro2::{TokenStream, TokenTree};
@@ -13,9 +14,17 @@ impl Writer<'_> {
         let Subject { output, mut body, plan, .. } = subject;
         let typed_return = output.map(|_| self.typed_return());
         let has_one_exit = has_one_exit(&body) && !wrappers::is_instrumented(&mut body);
-        let opening = self.open_attempt(&plan, wrappers::instrumented(&mut body, Moves::Keep));
-        let body = with_opening(opening, body);
         let (spares, restore) = self.spares(&plan);
+        // A repair must see a clone as the body does, or its changes would be lost in silence.
+        let (around_repair, around_body): (Vec<_>, Vec<_>) =
+            plan.into_iter().partition(|argument| {
+                self.options.before_retry.is_some()
+                    && matches!(argument.handling, Handling::Clone(_))
+            });
+        let inner = wrappers::instrumented(&mut body, Moves::Keep);
+        let outer_opening = self.open_attempt(&around_repair, inner);
+        let (opening, state) = (self.open_attempt(&around_body, inner), self.hold_state());
+        let body = with_opening(code!(#opening #state), body);
         let result = match (&self.options.breaker, &self.output) {
             (Some(_), _) => code!(__result),
             (None, output) => code!(let __result: #output),
@@ -32,7 +41,7 @@ impl Writer<'_> {
         let mut statements = code!(#typed_return #body);
         if let Some(repair) = &self.options.before_retry {
             let repaired = self.after_repair(&repair.value.0, self.run(statements));
-            statements = code!(#typed_return #repaired);
+            statements = code!(#typed_return #outer_opening #repaired);
         }
         let run = self.run_guarded(statements);
         if !self.can_be_cut() {
@@ -109,7 +118,10 @@ fn has_one_exit(body: &Block) -> bool {
 /// Puts `opening` before the user's statements, inside any blocks that `#[instrument]` wrote.
 fn with_opening(opening: TokenStream, mut body: Block) -> TokenStream {
     if wrappers::is_instrumented(&mut body) {
-        wrappers::instrumented(&mut body, Moves::Keep).stmts.insert(0, verbatim(opening));
+        // In braces of our edition, which drops the tail's temporaries before what `opening` binds.
+        let inner = wrappers::instrumented(&mut body, Moves::Keep);
+        let statements = std::mem::take(&mut inner.stmts);
+        inner.stmts = vec![verbatim(code!({ #opening #(#statements)* }))];
         return code!(#body);
     }
     // The user's braces stay, for the sake of their edition and their items.

@@ -75,7 +75,20 @@ impl Writer<'_> {
 
 /// A block that ends in `Ok(..)` may learn its error type only from the code after it. Asking
 /// whether that type is `Display` before then would demand that it is.
-pub(super) fn ends_in_plain_ok(body: &Block) -> bool {
-    let Some(Stmt::Expr(tail, None)) = body.stmts.last() else { return false };
-    matches!(peel(tail), Expr::Call(call) if as_ident(&call.func).is_some_and(|name| name == "Ok"))
+pub(super) fn settles_error_type(block: &Block) -> bool {
+    matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if has_known_type(tail))
+}
+
+fn has_known_type(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Call(call) => as_ident(&call.func).is_none_or(|name| name != "Ok" && name != "Err"),
+        Expr::Await(_) | Expr::MethodCall(_) => true,
+        Expr::Block(block) => settles_error_type(&block.block),
+        Expr::Match(matched) => matched.arms.iter().any(|arm| has_known_type(&arm.body)),
+        Expr::If(branch) => {
+            settles_error_type(&branch.then_branch)
+                || branch.else_branch.iter().any(|(_, otherwise)| has_known_type(otherwise))
+        }
+        _ => false,
+    }
 }

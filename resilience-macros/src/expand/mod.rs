@@ -58,7 +58,7 @@ struct Writer<'a> {
     paths: &'a Paths,
     settings: Settings,
     /// The type of an attempt's result, as far as it is known.
-    output: Type,
+    output: TokenStream,
     /// Where to point when the result is not a `Result`.
     output_span: Span,
     knows_error_type: bool,
@@ -67,16 +67,21 @@ struct Writer<'a> {
 /// The statements that replace the body.
 pub fn retry_loop(options: &Options, subject: Subject) -> TokenStream {
     let paths = Paths::new(options);
+    let private = &paths.private;
     let writer = Writer {
         options,
         paths: &paths,
         settings: Settings::new(options, &paths, subject.default_name.clone()),
-        output: subject.output.as_ref().map_or_else(|| Type::Verbatim(code!(_)), nameable),
+        output: subject
+            .output
+            .as_ref()
+            .map(nameable)
+            .map_or_else(|| code!(_), |ty| code!(#private::Declared<#ty>)),
         output_span: subject
             .output
             .as_ref()
             .map_or_else(|| subject.body.brace_token.span.open(), first_span),
-        knows_error_type: subject.output.is_some() || !decision::ends_in_plain_ok(&subject.body),
+        knows_error_type: subject.output.is_some() || decision::settles_error_type(&subject.body),
     };
     let once = writer.once();
     let (turn, wait) = (writer.turn(subject), writer.wait());

@@ -60,6 +60,13 @@ impl Callable {
         }
     }
 
+    pub fn to_expr(&self) -> Expr {
+        match self {
+            Self::Closure(closure) => Expr::Closure((**closure).clone()),
+            Self::Callee(callee) => (**callee).clone(),
+        }
+    }
+
     pub fn span(&self) -> Span {
         first_span(self)
     }

@@ -5,6 +5,9 @@ use crate::observe::ErrorText;
 use crate::{Error, Verdict};
 use std::fmt::Display;
 
+/// The function's return type, in a form that lints on it pass over.
+pub type Declared<R> = R;
+
 /// Gives an attempt its return type, through a `return` that is never taken.
 #[inline]
 pub fn never<R>() -> Option<R> {

@@ -6,29 +6,13 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Item, Pat, UnOp};
 
-/// Methods that take `&self` wherever they are found. So do those named `as_*`, without `mut`.
-const BORROWING_METHODS: &[&str] = &[
-    "clone",
-    "len",
-    "is_empty",
-    "iter",
-    "keys",
-    "values",
-    "chars",
-    "trim",
-    "display",
-    "to_string",
-    "to_owned",
-    "to_vec",
-    "contains",
-    "contains_key",
-    "starts_with",
-    "ends_with",
-    "is_some",
-    "is_none",
-    "is_ok",
-    "is_err",
+/// Methods that take only `&self` wherever they are found. So do those named `as_*`, without `mut`.
+const GETTERS: &[&[&str]] = &[
+    &["clone", "to_string", "to_owned", "to_vec", "display", "len", "is_empty", "trim"],
+    &["iter", "keys", "values", "chars", "is_some", "is_none", "is_ok", "is_err"],
 ];
+/// Methods that take `&self` and one argument.
+const SEARCHES: &[&str] = &["contains", "contains_key", "starts_with", "ends_with"];
 
 impl<'ast> Visit<'ast> for Walker {
     fn visit_expr(&mut self, expr: &'ast Expr) {
@@ -59,8 +43,11 @@ impl<'ast> Visit<'ast> for Walker {
                 self.visit_expr(&binary.right);
             }
             Expr::MethodCall(call) => {
-                let extent =
-                    if only_borrows(&call.method) { Extent::Borrowed } else { Extent::Unclear };
+                let extent = if only_borrows(&call.method, !call.args.is_empty()) {
+                    Extent::Borrowed
+                } else {
+                    Extent::Unclear
+                };
                 self.place(&call.receiver, extent);
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }
@@ -145,10 +132,6 @@ impl<'ast> Visit<'ast> for Walker {
         }
     }
 
-    fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
-        self.has_conditional_code |= attribute.path().is_ident("cfg");
-    }
-
     /// Of the items in a body, only a macro can see the arguments.
     fn visit_item(&mut self, item: &'ast Item) {
         if let Item::Macro(definition) = item {
@@ -159,9 +142,13 @@ impl<'ast> Visit<'ast> for Walker {
     fn visit_type(&mut self, _: &'ast syn::Type) {}
 }
 
-fn only_borrows(method: &Ident) -> bool {
+/// With other arguments, a method of such a name is likely a builder's, which takes `self`.
+pub(super) fn only_borrows(method: &Ident, has_arguments: bool) -> bool {
     let name = method.to_string();
-    BORROWING_METHODS.contains(&&*name) || (name.starts_with("as_") && !name.contains("mut"))
+    if has_arguments {
+        return SEARCHES.contains(&&*name);
+    }
+    GETTERS.concat().contains(&&*name) || (name.starts_with("as_") && !name.contains("mut"))
 }
 
 fn is_comparison(operator: BinOp) -> bool {

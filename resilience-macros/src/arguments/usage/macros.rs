@@ -1,9 +1,8 @@
 //! Uses inside macro calls and format strings, where only tokens can be seen.
 
-use super::{Extent, Walker};
-use crate::syntax::{is_punct, leaves};
+use super::{Extent, Walker, expressions::only_borrows};
+use crate::syntax::is_punct;
 use proc_macro2::{TokenStream, TokenTree};
-use syn::Expr;
 use syn::ext::IdentExt;
 
 /// Macros that only borrow their arguments, after this many that they may take.
@@ -26,27 +25,32 @@ impl Walker {
             walker.in_macro = true;
             for (index, argument) in tokens.split(|token| is_punct(token, ',')).enumerate() {
                 let is_formatted = formatting.is_some_and(|(taken, _)| index >= *taken);
-                walker.macro_argument(
-                    argument,
-                    if is_formatted { Extent::Borrowed } else { Extent::Escapes },
-                );
+                walker.macro_argument(argument, is_formatted);
             }
         });
     }
 
-    /// For tokens that cannot be parsed: any mention may be a move.
+    /// For tokens that cannot be parsed: any mention but `&x` and `x.len()` may be a move.
     pub(super) fn scan(&mut self, tokens: TokenStream) {
-        let tokens = leaves(tokens);
-        for (index, token) in tokens.iter().enumerate() {
-            let follows_dot =
-                |distance| index.checked_sub(distance).is_some_and(|at| is_punct(&tokens[at], '.'));
-            match token {
-                TokenTree::Ident(_) if follows_dot(1) && !follows_dot(2) => {}
-                TokenTree::Ident(name) => self.note(&name.unraw().to_string(), Extent::Escapes),
-                TokenTree::Literal(literal) => self.format_string(&literal.to_string()),
-                _ => {}
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        self.scope(|walker| {
+            for (index, token) in tokens.iter().enumerate() {
+                let (before, after) = (&tokens[..index], &tokens[index + 1..]);
+                match token {
+                    TokenTree::Group(group) => walker.scan(group.stream()),
+                    TokenTree::Ident(word) if word == "move" => walker.in_move_capture = true,
+                    TokenTree::Ident(_) if is_member(before) => {}
+                    TokenTree::Ident(name) if is_borrowed(before, after) => {
+                        walker.note(&name.unraw().to_string(), Extent::Borrowed);
+                    }
+                    TokenTree::Ident(name) => {
+                        walker.note(&name.unraw().to_string(), Extent::Escapes)
+                    }
+                    TokenTree::Literal(literal) => walker.format_string(&literal.to_string()),
+                    TokenTree::Punct(_) => {}
+                }
             }
-        }
+        });
     }
 
     /// Finds the captures in `"{x}"`, `"{x:?}"` and `"{:x$}"`.
@@ -65,24 +69,55 @@ impl Walker {
         }
     }
 
-    /// One argument of a macro: an expression, perhaps after `name =`, `%` or `?`.
-    fn macro_argument(&mut self, tokens: &[TokenTree], extent: Extent) {
-        let is_sigil = |token| is_punct(token, '%') || is_punct(token, '?');
-        let value = match tokens {
-            [sigil, value @ ..] if is_sigil(sigil) => value,
-            [TokenTree::Ident(_), equals, sigil, value @ ..]
-                if is_punct(equals, '=') && is_sigil(sigil) =>
-            {
-                value
-            }
-            _ => tokens,
+    fn macro_argument(&mut self, tokens: &[TokenTree], is_formatted: bool) {
+        let (value, extent) = match is_formatted {
+            true => (formatted_value(tokens), Extent::Borrowed),
+            false => (tokens, Extent::Escapes),
         };
         match syn::parse2(value.iter().cloned().collect()) {
-            Ok(Expr::Assign(named)) if extent == Extent::Borrowed => {
-                self.place(&named.right, extent)
-            }
             Ok(expr) => self.place(&expr, extent),
             Err(_) => self.scan(tokens.iter().cloned().collect()),
         }
+    }
+}
+
+/// Leaves out a leading `name =`, `dotted.name =` or `target:`, and then a `%` or `?`.
+fn formatted_value(tokens: &[TokenTree]) -> &[TokenTree] {
+    let in_name = |token: &&TokenTree| {
+        matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_)) || is_punct(token, '.')
+    };
+    let is_sigil = |token| is_punct(token, '%') || is_punct(token, '?');
+    let value = match &tokens[tokens.iter().take_while(in_name).count()..] {
+        [TokenTree::Punct(mark), value @ ..]
+            if matches!(mark.as_char(), '=' | ':')
+                && !value.first().is_some_and(|next| is_punct(next, mark.as_char())) =>
+        {
+            value
+        }
+        _ => tokens,
+    };
+    match value {
+        [sigil, value @ ..] if is_sigil(sigil) => value,
+        _ => value,
+    }
+}
+
+/// Whether the name after these tokens is a field or a method, and not the end of a range.
+fn is_member(before: &[TokenTree]) -> bool {
+    before.iter().rev().take_while(|token| is_punct(token, '.')).count() == 1
+}
+
+/// Whether the name between these tokens is in `&x` or `x.len()`.
+fn is_borrowed(before: &[TokenTree], after: &[TokenTree]) -> bool {
+    match (before, after) {
+        (_, [dot, TokenTree::Ident(method), TokenTree::Group(arguments), ..])
+            if is_punct(dot, '.') =>
+        {
+            only_borrows(method, !arguments.stream().is_empty())
+        }
+        (_, [TokenTree::Group(_), ..]) => false,
+        (_, [next, ..]) if is_punct(next, '.') || is_punct(next, '?') => false,
+        ([ampersand] | [.., TokenTree::Punct(_), ampersand], _) => is_punct(ampersand, '&'),
+        _ => false,
     }
 }

@@ -3,8 +3,9 @@
 mod expressions;
 mod macros;
 
-use crate::syntax::{as_ident, peel};
+use crate::syntax::{as_ident, is_punct, is_word, leaves, peel};
 use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit::Visit;
 use syn::{Block, Expr, UnOp};
@@ -28,19 +29,38 @@ pub struct Usage {
     /// It, or a part of it, is assigned to or borrowed with `&mut`.
     pub is_assigned: bool,
     pub in_format_string: bool,
+    /// A `move` closure or block takes it.
+    pub is_captured: bool,
+}
+
+impl Usage {
+    pub fn is_used(&self) -> bool {
+        self.extent != Extent::Unused
+    }
 }
 
 pub fn in_block(names: &[Ident], block: &Block) -> Vec<Usage> {
     let mut walker = Walker::new(names);
     walker.visit_block(block);
-    walker.finish()
+    let tokens = leaves(block.to_token_stream());
+    // What is consumed under `#[cfg]` may not be.
+    if tokens.windows(2).any(|pair| is_punct(&pair[0], '#') && is_word(&pair[1], "cfg")) {
+        walker.usages.iter_mut().for_each(|usage| usage.extent = usage.extent.min(Extent::Escapes));
+    }
+    walker.usages
+}
+
+pub fn in_expressions(names: &[Ident], exprs: impl IntoIterator<Item = Expr>) -> Vec<Usage> {
+    let mut walker = Walker::new(names);
+    exprs.into_iter().for_each(|expr| walker.visit_expr(&expr));
+    walker.usages
 }
 
 /// Whether each name appears in `tokens` at all.
 pub fn mentions(names: &[Ident], tokens: TokenStream) -> Vec<bool> {
     let mut walker = Walker::new(names);
     walker.scan(tokens);
-    walker.finish().iter().map(|usage| usage.extent != Extent::Unused).collect()
+    walker.usages.iter().map(Usage::is_used).collect()
 }
 
 struct Walker {
@@ -50,7 +70,6 @@ struct Walker {
     shadowed: Vec<String>,
     in_move_capture: bool,
     in_macro: bool,
-    has_conditional_code: bool,
 }
 
 impl Walker {
@@ -61,17 +80,7 @@ impl Walker {
             shadowed: Vec::new(),
             in_move_capture: false,
             in_macro: false,
-            has_conditional_code: false,
         }
-    }
-
-    fn finish(mut self) -> Vec<Usage> {
-        if self.has_conditional_code {
-            self.usages
-                .iter_mut()
-                .for_each(|usage| usage.extent = usage.extent.min(Extent::Escapes));
-        }
-        self.usages
     }
 
     /// Two parameters may share a name under opposite `#[cfg]`s.
@@ -84,6 +93,7 @@ impl Walker {
     fn note(&mut self, name: &str, mut extent: Extent) {
         if self.in_move_capture {
             extent = extent.max(Extent::Escapes);
+            self.usages_of(name).for_each(|usage| usage.is_captured = true);
         }
         if self.in_macro {
             extent = extent.min(Extent::Escapes);
@@ -100,7 +110,8 @@ impl Walker {
                 self.place(&unary.expr, part)
             }
             Expr::Index(index) => {
-                self.place(&index.expr, part);
+                // Nothing can be moved out of an index.
+                self.place(&index.expr, Extent::Borrowed);
                 self.visit_expr(&index.index);
             }
             Expr::Path(_) => as_ident(expr)
