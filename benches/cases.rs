@@ -71,6 +71,11 @@ pub async fn headline(input: u64) -> Outcome {
     operation(input).await
 }
 
+#[resilient(retries = 5, backoff = exponential(100ms, 10s), retry_on = is_retryable)]
+async fn without_jitter(input: u64) -> Outcome {
+    operation(input).await
+}
+
 #[resilient(policy = policy, retry_on = is_retryable)]
 async fn configured(policy: &Policy, input: u64) -> Outcome {
     operation(input).await
@@ -99,8 +104,9 @@ async fn with_tokio_retry(input: u64) -> Outcome {
         .await
 }
 
-async fn with_backon(input: u64) -> Outcome {
-    let waits = ExponentialBuilder::new().with_min_delay(BASE).with_max_delay(MAX).with_jitter();
+async fn with_backon<const JITTER: bool>(input: u64) -> Outcome {
+    let waits = ExponentialBuilder::new().with_min_delay(BASE).with_max_delay(MAX);
+    let waits = if JITTER { waits.with_jitter() } else { waits };
     (|| operation(input)).retry(waits.with_max_times(RETRIES as usize)).when(is_retryable).await
 }
 
@@ -182,7 +188,10 @@ pub fn each_case(measurement: &mut impl Measurement) {
     measurement
         .case("resilience: run-time policy", Also::Retries, |input| configured(&policy, input));
     measurement.case("tokio-retry", Also::Retries, with_tokio_retry);
-    measurement.case("backon", Also::Retries, with_backon);
+    measurement.case("backon", Also::Retries, with_backon::<true>);
+    // The timer's work depends on the wait, and only these two wait exactly alike.
+    measurement.case("resilience: no jitter", Also::Retries, without_jitter);
+    measurement.case("backon: no jitter", Also::Retries, with_backon::<false>);
     measurement.case("tower: retry", Also::Retries, |input| with_tower(None, input));
     measurement.case("seatbelt: retry", Also::Nothing, |input| seatbelt.execute(input));
     measurement.case("resilience: retries, breaker, budget", Also::Shares, guarded);

@@ -48,12 +48,14 @@ impl Schedule {
         }
     }
 
+    #[inline]
     fn next_ceiling(&mut self, backoff: &Backoff) -> Duration {
         let step = self.position;
         self.position = step.saturating_add(1);
         backoff.ceiling(step)
     }
 
+    #[inline(never)]
     fn next_decorrelated(&mut self, backoff: &Backoff) -> Duration {
         let previous = Duration::try_from_secs_f32(f32::from_bits(self.position))
             .unwrap_or(Duration::MAX)

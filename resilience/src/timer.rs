@@ -23,9 +23,8 @@ pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option
     (limit < FAR_FUTURE).then(|| start() + limit)
 }
 
-// Unconstrained: an attempt that uses up the task's cooperative budget must not starve its timeout.
 #[cfg(feature = "tokio")]
-type TokioSleep = tokio::task::Unconstrained<tokio::time::Sleep>;
+type TokioSleep = tokio::time::Sleep;
 #[cfg(not(feature = "tokio"))]
 type TokioSleep = std::future::Pending<()>;
 
@@ -54,6 +53,7 @@ impl Timer {
     }
 
     /// Ends after `delay`. Even a zero delay gives other tasks a turn.
+    #[inline]
     pub(crate) fn after(delay: Duration) -> Self {
         if delay.is_zero() {
             Self::Yield { done: false }
@@ -62,7 +62,22 @@ impl Timer {
         }
     }
 
+    /// Polls a limit. An attempt that has used up tokio's cooperative budget must not starve it.
+    pub(crate) fn poll_limit(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        #[cfg(feature = "tokio")]
+        return Pin::new(&mut tokio::task::unconstrained(self)).poll(context);
+        #[cfg(not(feature = "tokio"))]
+        return self.poll(context);
+    }
+
+    #[cold]
+    fn arm_and_poll(mut self: Pin<&mut Self>, at: Instant, context: &mut Context<'_>) -> Poll<()> {
+        self.set(Self::armed(at));
+        self.poll(context)
+    }
+
     #[cfg(all(feature = "tokio", feature = "futures-timer"))]
+    #[inline]
     fn armed(at: Instant) -> Self {
         if tokio::runtime::Handle::try_current().is_ok() {
             Self::on_tokio(at)
@@ -89,7 +104,7 @@ impl Timer {
 
     #[cfg(feature = "tokio")]
     fn on_tokio(at: Instant) -> Self {
-        Self::Tokio { sleep: tokio::task::unconstrained(tokio::time::sleep_until(at.into())) }
+        Self::Tokio { sleep: tokio::time::sleep_until(at.into()) }
     }
 
     #[cfg(feature = "futures-timer")]
@@ -104,11 +119,7 @@ impl Future for Timer {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         match self.as_mut().project() {
             TimerState::Never => Poll::Pending,
-            TimerState::Unarmed { at } => {
-                let armed = Self::armed(*at);
-                self.set(armed);
-                self.poll(context)
-            }
+            TimerState::Unarmed { at: &mut at } => self.arm_and_poll(at, context),
             TimerState::Tokio { sleep } => sleep.poll(context),
             TimerState::Portable { sleep } => sleep.poll(context),
             TimerState::Yield { done: true } => Poll::Ready(()),

@@ -74,7 +74,7 @@ impl<F: Future> Future for Limited<F> {
         let this = self.project();
         match this.attempt.poll(context) {
             Poll::Ready(result) => Poll::Ready(Ok(result)),
-            Poll::Pending => this.timer.poll(context).map(|()| Err(*this.cut)),
+            Poll::Pending => this.timer.poll_limit(context).map(|()| Err(*this.cut)),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-#[cold]
+#[inline(never)]
 pub fn wait(delay: Duration) -> Timer {
     Timer::after(unless_skipped(delay))
 }
