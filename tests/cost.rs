@@ -24,16 +24,17 @@ async fn headline<const SIZE: usize>(fails: bool) -> Outcome {
     work::<SIZE>(fails).await
 }
 
-#[resilient(
-    retries = 5,
-    timeout = 1s,
-    deadline = 1min,
-    single_layer,
-    breaker = BREAKER,
-    budget = BUDGET,
-)]
-async fn guarded<const SIZE: usize>(fails: bool) -> Outcome {
-    work::<SIZE>(fails).await
+macro_rules! with_every_guard {
+    ($function:item) => {
+        #[resilient(retries = 5, timeout = 1s, deadline = 1min, single_layer, breaker = BREAKER, budget = BUDGET)]
+        $function
+    };
+}
+
+with_every_guard! {
+    async fn guarded<const SIZE: usize>(fails: bool) -> Outcome {
+        work::<SIZE>(fails).await
+    }
 }
 
 fn runtime() -> Runtime {
@@ -97,16 +98,10 @@ fn nesting_never_doubles_a_future() {
     macro_rules! nested {
         () => { work::<4096>(false) };
         ($_layer:tt $($rest:tt)*) => {{
-            #[resilient(
-                retries = 5,
-                timeout = 1s,
-                deadline = 1min,
-                single_layer,
-                breaker = BREAKER,
-                budget = BUDGET,
-            )]
-            async fn layer() -> Outcome {
-                nested!($($rest)*).await
+            with_every_guard! {
+                async fn layer() -> Outcome {
+                    nested!($($rest)*).await
+                }
             }
             layer()
         }};

@@ -31,8 +31,7 @@ pub fn after_attempt(names: &[Ident], options: &Options) -> Vec<Usage> {
 
 /// The first values of the `state` variables: all of them, and those that visibly go on borrowing.
 pub fn state(names: &[Ident], options: &Options) -> (Vec<Usage>, Vec<Usage>) {
-    let variables = options.state.iter().flat_map(|given| &given.value.0);
-    let all = variables.map(|variable| variable.initial.clone());
+    let all = options.state_variables().map(|variable| variable.initial.clone());
     let borrowing = all.clone().filter(is_borrow);
     (usage::in_expressions(names, all), usage::in_expressions(names, borrowing))
 }

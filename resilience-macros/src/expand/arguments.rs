@@ -5,6 +5,7 @@ use crate::arguments::{Argument, CloneReason, Handling};
 use crate::syntax::{as_ident, first_span, replace_self, verbatim};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, UnOp};
 
@@ -39,7 +40,8 @@ impl Writer<'_> {
         let (ident, span) = (&argument.ident, argument.ident.span());
         let private = self.paths.private_at(span);
         let spare = |name, why| code_at!(span=> <#name as #private::#why<_>>::spare(&#ident));
-        let word = |word| Ident::new(word, Span::mixed_site().located_at(span));
+        let our_span = Span::mixed_site().located_at(span);
+        let word = |word| Ident::new(word, our_span);
         match reason {
             CloneReason::TypeIsClone => code!(#private::Clone::clone(&#ident)),
             CloneReason::Fresh => spare(code_at!(span=> ()), word("Fresh")),
@@ -47,10 +49,8 @@ impl Writer<'_> {
                 spare(code_at!(span=> ()), word("ConsumedSelf"))
             }
             CloneReason::Consumed => {
-                // A keyword of our edition may be a name in the user's.
-                let mut name =
-                    if ident == "gen" { Ident::new_raw("gen", span) } else { ident.clone() };
-                name.set_span(Span::mixed_site().located_at(span));
+                // Raw, because a keyword of our edition may be a name in the user's.
+                let name = Ident::new_raw(&ident.unraw().to_string(), our_span);
                 let spare = spare(code_at!(span=> #name), word("Consumed"));
                 code_at!(span=> { enum #name {} #spare })
             }
@@ -102,12 +102,7 @@ impl Writer<'_> {
     /// Makes the attempt capture the `state` variables as it does lent arguments.
     pub(super) fn hold_state(&self) -> TokenStream {
         let private = &self.paths.private;
-        let state = self
-            .options
-            .state
-            .iter()
-            .flat_map(|given| &given.value.0)
-            .map(|variable| &variable.name);
+        let state = self.options.state_variables().map(|variable| &variable.name);
         code!(#(#private::hold(&mut #state);)*)
     }
 }

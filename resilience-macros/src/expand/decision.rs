@@ -73,8 +73,8 @@ impl Writer<'_> {
     }
 }
 
-/// A block that ends in `Ok(..)` may learn its error type only from the code after it. Asking
-/// whether that type is `Display` before then would demand that it is.
+/// Whether the block's tail visibly has a type of its own. A bare `Ok(..)` or `Err(..)` may learn
+/// its error type only from later code, and asking for `Display` before then would demand it.
 pub(super) fn settles_error_type(block: &Block) -> bool {
     matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if has_known_type(tail))
 }

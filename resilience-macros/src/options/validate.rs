@@ -1,6 +1,6 @@
 //! Options that are each well formed, but do not go together.
 
-use super::{Callable, Given, Options};
+use super::{Callable, Given, Options, StateVariable};
 use crate::syntax::{is_word, leaves, same_name};
 use proc_macro2::{Ident, TokenTree};
 use syn::visit::Visit;
@@ -105,10 +105,13 @@ impl Options {
         [&self.keep, &self.fresh].into_iter().flatten().flat_map(|given| &given.value.0)
     }
 
+    pub fn state_variables(&self) -> impl Iterator<Item = &StateVariable> + Clone {
+        self.state.iter().flat_map(|given| &given.value.0)
+    }
+
     /// The variables that the options declare.
     pub fn variables(&self) -> impl Iterator<Item = &Ident> {
-        let state =
-            self.state.iter().flat_map(|given| &given.value.0).map(|variable| &variable.name);
+        let state = self.state_variables().map(|variable| &variable.name);
         [&self.attempt, &self.idempotency_key]
             .into_iter()
             .flatten()

@@ -7,9 +7,23 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Item, Pat, UnOp};
 
 /// Methods that take only `&self` wherever they are found. So do those named `as_*`, without `mut`.
-const GETTERS: &[&[&str]] = &[
-    &["clone", "to_string", "to_owned", "to_vec", "display", "len", "is_empty", "trim"],
-    &["iter", "keys", "values", "chars", "is_some", "is_none", "is_ok", "is_err"],
+const GETTERS: &[&str] = &[
+    "clone",
+    "to_string",
+    "to_owned",
+    "to_vec",
+    "display",
+    "len",
+    "is_empty",
+    "trim",
+    "iter",
+    "keys",
+    "values",
+    "chars",
+    "is_some",
+    "is_none",
+    "is_ok",
+    "is_err",
 ];
 /// Methods that take `&self` and one argument.
 const SEARCHES: &[&str] = &["contains", "contains_key", "starts_with", "ends_with"];
@@ -148,7 +162,7 @@ pub(super) fn only_borrows(method: &Ident, has_arguments: bool) -> bool {
     if has_arguments {
         return SEARCHES.contains(&&*name);
     }
-    GETTERS.concat().contains(&&*name) || (name.starts_with("as_") && !name.contains("mut"))
+    GETTERS.contains(&&*name) || (name.starts_with("as_") && !name.contains("mut"))
 }
 
 fn is_comparison(operator: BinOp) -> bool {
