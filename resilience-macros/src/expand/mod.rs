@@ -105,7 +105,7 @@ impl Writer<'_> {
         let settings = &self.settings.bindings;
         let stopwatch = self.call_stopwatch();
         let key = options.idempotency_key.iter().map(|given| &given.value.0);
-        let state = options.state.iter().map(|given| stand_ins::state(&given.value));
+        let state = stand_ins::state(options);
         let guards = self.set_up_guards();
         let held_failure =
             options.before_retry.as_ref().map(|_| code!(let mut __held = #private::None;));
@@ -114,7 +114,7 @@ impl Writer<'_> {
             #settings
             #stopwatch
             #(let #key = #root::IdempotencyKey::random();)*
-            #(#state)*
+            #state
             #guards
             #held_failure
             let mut __call = #private::Call::START;

@@ -2,7 +2,7 @@
 //! the one error.
 
 use super::Paths;
-use crate::options::{Options, State};
+use crate::options::{Options, StateVariable};
 use crate::syntax::{is_punct, is_word};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::Error;
@@ -11,8 +11,8 @@ pub fn stand_ins(options: &Options, option_tokens: TokenStream, error: &Error) -
     let root = Paths::new(options).root;
     let attempt = options.attempt.iter().map(|given| &given.value.0);
     let key = options.idempotency_key.iter().map(|given| &given.value.0);
-    let state = match &options.state {
-        Some(given) => state(&given.value),
+    let state = match options.state {
+        Some(_) => state(options),
         None => malformed_state(option_tokens, error),
     };
     let names = options.variables();
@@ -24,12 +24,12 @@ pub fn stand_ins(options: &Options, option_tokens: TokenStream, error: &Error) -
     }
 }
 
-pub fn state(state: &State) -> TokenStream {
-    let declare = |variable: &crate::options::StateVariable| {
+pub fn state(options: &Options) -> TokenStream {
+    let declare = |variable: &StateVariable| {
         let (name, ty, initial) = (&variable.name, variable.ty.iter(), &variable.initial);
         code!(let mut #name #(: #ty)* = #initial;)
     };
-    state.0.iter().map(declare).collect()
+    options.state_variables().map(declare).collect()
 }
 
 /// Declares the names in a `state(...)` that did not parse. Their value is the error, whose type

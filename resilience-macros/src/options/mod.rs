@@ -9,14 +9,14 @@ mod suggest;
 mod validate;
 mod value;
 
-pub use bindings::{Names, State, StateVariable};
+pub use bindings::{Names, StateVariable};
 pub use callable::{Callable, Hook};
 pub use duration::DurationValue;
 pub use guards::{Breaker, Budget};
 pub use schedule::{Backoff, Jitter, Retries};
 pub use value::Number;
 
-use bindings::Variable;
+use bindings::{State, Variable};
 use callable::MaybeAsync;
 use duration::Cutoff;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -29,6 +29,10 @@ use value::{Flag, Key, Value};
 pub struct Given<T> {
     pub key: Ident,
     pub value: T,
+}
+
+fn key<T>(option: &Option<Given<T>>) -> Option<&Ident> {
+    option.as_ref().map(|given| &given.key)
 }
 
 macro_rules! options {
@@ -132,6 +136,30 @@ impl Options {
     /// Whether `retries = 0` is written as a literal, so that no loop is needed.
     pub fn never_retries(&self) -> bool {
         matches!(self.retries, Some(Given { value: Retries::Count(Number::Literal(0)), .. }))
+    }
+
+    /// The first option that can fail with a `resilience::Error`.
+    pub fn error_maker(&self) -> Option<&Ident> {
+        key(&self.timeout).or(key(&self.deadline)).or(key(&self.breaker))
+    }
+
+    /// The names in `keep` and `fresh`.
+    pub fn named_parameters(&self) -> impl Iterator<Item = &Ident> {
+        [&self.keep, &self.fresh].into_iter().flatten().flat_map(|given| &given.value.0)
+    }
+
+    pub fn state_variables(&self) -> impl Iterator<Item = &StateVariable> + Clone {
+        self.state.iter().flat_map(|given| &given.value.0)
+    }
+
+    /// The variables that the options declare.
+    pub fn variables(&self) -> impl Iterator<Item = &Ident> {
+        let state = self.state_variables().map(|variable| &variable.name);
+        [&self.attempt, &self.idempotency_key]
+            .into_iter()
+            .flatten()
+            .map(|given| &given.value.0)
+            .chain(state)
     }
 }
 

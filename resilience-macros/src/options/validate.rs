@@ -1,13 +1,9 @@
 //! Options that are each well formed, but do not go together.
 
-use super::{Callable, Given, Options, StateVariable};
+use super::{Callable, Options, key};
 use crate::syntax::{is_word, leaves, same_name};
 use proc_macro2::{Ident, TokenTree};
 use syn::visit::Visit;
-
-fn key<T>(option: &Option<Given<T>>) -> Option<&Ident> {
-    option.as_ref().map(|given| &given.key)
-}
 
 impl Options {
     pub(super) fn validate(&self) -> syn::Result<()> {
@@ -93,30 +89,6 @@ impl Options {
             ),
             None => Ok(()),
         }
-    }
-
-    /// The first option that can fail with a `resilience::Error`.
-    pub fn error_maker(&self) -> Option<&Ident> {
-        key(&self.timeout).or(key(&self.deadline)).or(key(&self.breaker))
-    }
-
-    /// The names in `keep` and `fresh`.
-    pub fn named_parameters(&self) -> impl Iterator<Item = &Ident> {
-        [&self.keep, &self.fresh].into_iter().flatten().flat_map(|given| &given.value.0)
-    }
-
-    pub fn state_variables(&self) -> impl Iterator<Item = &StateVariable> + Clone {
-        self.state.iter().flat_map(|given| &given.value.0)
-    }
-
-    /// The variables that the options declare.
-    pub fn variables(&self) -> impl Iterator<Item = &Ident> {
-        let state = self.state_variables().map(|variable| &variable.name);
-        [&self.attempt, &self.idempotency_key]
-            .into_iter()
-            .flatten()
-            .map(|given| &given.value.0)
-            .chain(state)
     }
 }
 
