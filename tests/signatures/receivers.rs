@@ -133,10 +133,20 @@ impl Unique {
     async fn captured(&mut self) -> Outcome {
         tokio::select! { sum = async move { self.0 += 1; self.0 } => Err(Fault::Down(sum)) }
     }
+
+    #[resilient(retries = 1)]
+    async fn captured_and_shown(&mut self) -> Result<(), String> {
+        let count = async move {
+            self.0 += 1;
+            format!("{:?}", self)
+        };
+        Err(count.await)
+    }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_unique_receiver_keeps_its_name_and_may_be_captured() {
     assert_eq!(Unique(0).passed_on().await.unwrap_err().to_string(), "Unique(1) at self.0");
     assert_eq!(Unique(0).captured().await, Err(Fault::Down(2)));
+    assert_eq!(Unique(0).captured_and_shown().await.unwrap_err(), "Unique(2)");
 }

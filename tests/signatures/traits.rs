@@ -95,6 +95,25 @@ async fn async_trait_without_send_and_with_self_by_value() {
     assert_eq!(Unique(0).finish(2.into()).await, Err(Fault::Down(6)));
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_hook_under_async_trait_may_pass_self_to_a_format_macro() {
+    #[async_trait]
+    trait Counted {
+        async fn count(&mut self, service: &Service) -> Outcome;
+    }
+    #[async_trait]
+    impl Counted for Unique {
+        #[resilient(retries = 2, on_retry = |_, _| service.log(format!("{:?}", self)))]
+        async fn count(&mut self, service: &Service) -> Outcome {
+            self.0 += 1;
+            service.down()
+        }
+    }
+    let service = Service::default();
+    assert_eq!(Unique(0).count(&service).await, Err(Fault::Down(3)));
+    assert_eq!(service.logged(), ["Unique(1)", "Unique(2)"]);
+}
+
 #[test]
 fn a_blocking_method_implements_a_plain_trait() {
     struct Flaky(Service);
