@@ -86,6 +86,46 @@ fn files_as_people_type_them() {
 }
 
 #[test]
+fn spellings_from_rust_toml_and_yaml() {
+    let table: &[(&str, &str, &[&str])] = &[
+        ("retries", "1000", &["'1_000'", "'+1000'", "'1e3'", "'1000.0'", "'1000_u32'", "'0x3E8'"]),
+        ("retries", "5", &["'5usize'", "'0o5'", "'0b101'", "'5.'"]),
+        ("retries", "'forever'", &["inf", "'.inf'", "'Infinity'", "'unlimited'"]),
+        ("jitter", "'full'", &["'yes'", "'On'", "'Y'", "1", "'Jitter::Full'"]),
+        ("jitter", "'none'", &["'NO'", "'off'", "'n'", "0", "'None'"]),
+        ("backoff", "'none'", &["false", "'off'"]),
+        (
+            "backoff",
+            "{ type = 'exponential', factor = 1.5 }",
+            &["{ type = 'exponential', factor = '1.5_f64' }"],
+        ),
+        (
+            "max_elapsed",
+            "'1s'",
+            &["'1_000ms'", "'1_000_ms'", "'1e3 ms'", "'+1s'", "'1.s'", "'PT1S'"],
+        ),
+        ("max_elapsed", "'500ms'", &["'.5s'", "'500_000μs'", "{ secs = 0, nanos = 500_000_000 }"]),
+        (
+            "max_elapsed",
+            "'1.5s'",
+            &["'Duration::from_millis(1_500)'", "'std::time::Duration::from_secs_f64(1.5)'"],
+        ),
+        ("max_elapsed", "'36h'", &["'1.5d'", "'1.5 days'"]),
+        ("max_retry_after", "'unlimited'", &["inf", "'.inf'", "'Duration::MAX'"]),
+    ];
+    for (key, clean, spellings) in table {
+        for spelling in *spellings {
+            assert_eq!(
+                read(&format!("{key} = {spelling}")),
+                read(&format!("{key} = {clean}")),
+                "{spelling}"
+            );
+        }
+    }
+    assert_eq!(read("max-elapsed = '1s'"), read("max_elapsed = '1s'"));
+}
+
+#[test]
 fn each_error_names_its_key() {
     for (json, expected) in [
         (r#"{"retrys": 5}"#, "unknown key `retrys`; the keys are `retries`,"),
@@ -94,6 +134,17 @@ fn each_error_names_its_key() {
         (r#"{"retries": -1}"#, "`retries` must be a whole number"),
         (r#"{"retries": 1e99}"#, "`retries` must be a whole number"),
         (r#"{"retries": [1]}"#, "expected `retries` to be a whole number"),
+        (r#"{"retries": "1,000"}"#, "`retries` must be a whole number"),
+        (r#"{"retries": "2.5"}"#, "`retries` must be a whole number"),
+        (r#"{"retries": true}"#, "`retries` must be a whole number"),
+        (r#"{"retries": {"secs": 1, "nanos": 0}}"#, "`retries` must be a whole number"),
+        (r#"{"jitter": 1.0}"#, "`jitter` must be true, false,"),
+        (r#"{"backoff": true}"#, "expected `backoff` to be a table"),
+        (r#"{"max_elapsed": "1e3"}"#, "`max_elapsed` must be a duration with a unit"),
+        (r#"{"max_elapsed": "-1d"}"#, "`max_elapsed` must be a duration with a unit"),
+        (r#"{"max_elapsed": "1:30"}"#, "`max_elapsed` must be a duration with a unit"),
+        (r#"{"max_elapsed": "1 month"}"#, "`max_elapsed` must be a duration with a unit"),
+        (r#"{"max_elapsed": {"minutes": 1}}"#, "expected `max_elapsed` to be a duration"),
         (r#"{"jitter": 0.5}"#, "`jitter` must be true, false,"),
         (r#"{"max_elapsed": 30}"#, "`max_elapsed` must be a duration with a unit"),
         (r#"{"max_elapsed": "30"}"#, "`max_elapsed` must be a duration with a unit"),

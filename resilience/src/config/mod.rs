@@ -4,17 +4,6 @@
 
 mod read;
 mod scalar;
+mod spelling;
+mod words;
 mod write;
-
-use crate::Jitter;
-
-const FOREVER: &str = "forever";
-/// `Duration::MAX`.
-const UNLIMITED: &str = "unlimited";
-
-const JITTERS: [(&str, Jitter); 4] = [
-    ("none", Jitter::None),
-    ("full", Jitter::Full),
-    ("equal", Jitter::Equal),
-    ("decorrelated", Jitter::Decorrelated),
-];

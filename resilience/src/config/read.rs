@@ -68,6 +68,11 @@ impl<'de> Visitor<'de> for BackoffTable {
         BackoffEntries { kind, ..BackoffEntries::default() }.build().map(Some).map_err(E::custom)
     }
 
+    /// YAML 1.1 reads `backoff: off` as `false`.
+    fn visit_bool<E: Error>(self, switch: bool) -> Result<Self::Value, E> {
+        self.visit_str(&switch.to_string())
+    }
+
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
         const KEYS: &[&str] = &["type", "delay", "step", "base", "max", "factor"];
         let mut table = Table { map, prefix: "backoff.", seen: Vec::new() };
@@ -155,7 +160,7 @@ impl<'de, A: MapAccess<'de>> Table<A> {
     fn next_key(&mut self, keys: &[&'static str]) -> Result<Option<&'static str>, A::Error> {
         let Some(written) = self.map.next_key::<String>()? else { return Ok(None) };
         let (prefix, shown) = (self.prefix, written.escape_debug());
-        let Some(key) = keys.iter().find(|key| **key == written) else {
+        let Some(key) = keys.iter().find(|key| **key == written.replace('-', "_")) else {
             let keys = keys.join("`, `");
             return Err(Error::custom(format_args!(
                 "unknown key `{prefix}{shown}`; the keys are `{keys}`"

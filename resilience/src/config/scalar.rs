@@ -1,10 +1,13 @@
 //! Reads single values. Every error names its key, which a JSON parser would not.
 
-use super::{FOREVER, JITTERS, UNLIMITED};
+use super::spelling;
+use super::words::JITTERS;
 use crate::Jitter;
 use crate::policy::Retries;
-use jiff::fmt::friendly::SpanParser;
-use serde::de::{DeserializeSeed, Deserializer, Error, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{
+    Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Unexpected, Visitor,
+};
 use std::{fmt, time::Duration};
 
 /// How to read one kind of value from its text.
@@ -18,33 +21,29 @@ pub(super) struct Syntax<T> {
 
 pub(super) const RETRIES: Syntax<Retries> = Syntax {
     expected: "a whole number from 0 to 4294967295, or \"forever\"",
-    parse: |text| match text {
-        FOREVER => Some(Retries::Forever),
-        _ => text.parse().ok().map(Retries::AtMost),
+    parse: |text| {
+        let forever = spelling::is_unlimited(text).then_some(Retries::Forever);
+        forever.or_else(|| spelling::count(text).map(Retries::AtMost))
     },
 };
 
 pub(super) const JITTER: Syntax<Jitter> = Syntax {
     expected: "true, false, \"full\", \"equal\", \"decorrelated\" or \"none\"",
     parse: |text| {
+        let text = text.strip_prefix("jitter::").unwrap_or(text);
         let named = JITTERS.iter().find(|(word, _)| *word == text).map(|(_, jitter)| *jitter);
-        named.or_else(|| text.parse::<bool>().ok().map(Jitter::from))
+        named.or_else(|| spelling::switch(text).map(Jitter::from))
     },
 };
 
 pub(super) const DURATION: Syntax<Duration> = Syntax {
-    expected: "a duration with a unit from `ns` to `h`, such as \"100ms\", \"1.5s\" or \"2 min\"",
-    parse: |text| match text {
-        UNLIMITED => Some(Duration::MAX),
-        // The parser takes a comma for a decimal point, which would make "1,000ms" one millisecond.
-        _ if text.split(',').skip(1).any(|rest| !rest.starts_with(' ')) => None,
-        _ => SpanParser::new().parse_unsigned_duration(text).ok(),
-    },
+    expected: "a duration with a unit from `ns` to `d`, such as \"100ms\", \"1.5s\" or \"2 min\"",
+    parse: spelling::duration,
 };
 
 pub(super) const FACTOR: Syntax<f64> = Syntax {
     expected: "a number that is at least 1",
-    parse: |text| text.parse().ok().filter(|factor: &f64| factor.is_finite() && *factor >= 1.0),
+    parse: |text| spelling::number(text).filter(|factor| *factor >= 1.0),
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +63,7 @@ pub(super) const KIND: Syntax<Kind> = Syntax {
         "linear" => Some(Kind::Linear),
         "fibonacci" => Some(Kind::Fibonacci),
         "exponential" => Some(Kind::Exponential),
-        _ => None,
+        _ => (spelling::switch(text) == Some(false) && text != "0").then_some(Kind::None),
     },
 };
 
@@ -103,14 +102,28 @@ macro_rules! visit_as_text {
     )*};
 }
 
-impl<T> Visitor<'_> for Scalar<'_, T> {
+impl<'de, T> Visitor<'de> for Scalar<'_, T> {
     type Value = Option<T>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "`{}` to be {}", self.key, self.syntax.expected)
     }
 
-    visit_as_text!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+    visit_as_text!(visit_bool: bool, visit_str: &str);
+    visit_as_text!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
+
+    /// Keeps the point of `1.0`, which is a number but no switch.
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Option<T>, E> {
+        self.read(&format!("{value:?}"), &value)
+    }
+
+    /// `{ secs = 1, nanos = 0 }` is how serde writes a `Duration`.
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Option<T>, A::Error> {
+        match Duration::deserialize(MapAccessDeserializer::new(map)) {
+            Ok(duration) => self.read(&format!("{duration:?}"), &duration),
+            Err(_) => Err(Error::invalid_type(Unexpected::Map, &self)),
+        }
+    }
 
     fn visit_unit<E: Error>(self) -> Result<Option<T>, E> {
         Ok(None)

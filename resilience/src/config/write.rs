@@ -1,6 +1,6 @@
 //! Writes only what was stated, since some defaults depend on what is absent.
 
-use super::{FOREVER, JITTERS, UNLIMITED};
+use super::words::{FOREVER, JITTERS, UNLIMITED};
 use crate::backoff::Growth;
 use crate::policy::Retries;
 use crate::{Backoff, Policy};

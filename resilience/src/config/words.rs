@@ -1,0 +1,14 @@
+//! The words that a policy is written with.
+
+use crate::Jitter;
+
+pub(super) const FOREVER: &str = "forever";
+/// `Duration::MAX`.
+pub(super) const UNLIMITED: &str = "unlimited";
+
+pub(super) const JITTERS: [(&str, Jitter); 4] = [
+    ("none", Jitter::None),
+    ("full", Jitter::Full),
+    ("equal", Jitter::Equal),
+    ("decorrelated", Jitter::Decorrelated),
+];
