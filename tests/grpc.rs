@@ -1,7 +1,11 @@
 //! A real tonic client and server, speaking the health service since it needs no `protoc`.
 
+#[path = "support/http2_server.rs"]
+mod http2_server;
+
+use resilience::Verdict::{After, Busy, Fail, Retry, Stop};
 use resilience::testing::Harness;
-use resilience::{Reason, Verdict, resilient, transient, unsent};
+use resilience::{Reason, resilient, transient, unsent};
 use resilience_tests::{closed_port, millis};
 use std::sync::Mutex;
 use tokio::net::TcpSocket;
@@ -102,17 +106,60 @@ async fn pushback_sets_the_wait() {
 
 #[tokio::test]
 async fn each_status() {
-    use Verdict::{Fail, Retry, Stop};
     for (refusal, expected) in [
         ((Code::Unavailable, None), (Retry, Fail)),
         ((Code::Unavailable, Some("-1")), (Fail, Fail)),
         ((Code::ResourceExhausted, Some("soon")), (Fail, Fail)),
-        ((Code::ResourceExhausted, None), (Stop, Stop)),
+        ((Code::ResourceExhausted, None), (Busy, Fail)),
+        ((Code::DeadlineExceeded, None), (Retry, Fail)),
+        ((Code::DeadlineExceeded, Some("5")), (After(millis(5)), Fail)),
+        ((Code::Cancelled, None), (Fail, Fail)),
+        ((Code::Unknown, None), (Fail, Fail)),
+        ((Code::Internal, Some("5")), (Fail, Fail)),
+        ((Code::DataLoss, None), (Fail, Fail)),
+        ((Code::Unimplemented, None), (Fail, Fail)),
         ((Code::InvalidArgument, Some("5")), (Stop, Stop)),
-        ((Code::Internal, None), (Stop, Stop)),
+        ((Code::NotFound, None), (Stop, Stop)),
+        ((Code::Aborted, None), (Stop, Stop)),
+        ((Code::Unauthenticated, None), (Stop, Stop)),
     ] {
         let status = started(vec![refusal]).check(HealthCheckRequest::default()).await.unwrap_err();
         assert_eq!((transient(&status), unsent(&status)), expected, "{refusal:?}");
         assert_eq!(transient(&anyhow::Error::new(status).context("checking")), expected.0);
     }
+}
+
+async fn verdicts(endpoint: Endpoint) -> (resilience::Verdict, resilience::Verdict) {
+    let mut client = HealthClient::new(endpoint.connect_lazy());
+    let status = client.check(HealthCheckRequest::default()).await.unwrap_err();
+    (transient(&status), unsent(&status))
+}
+
+#[tokio::test]
+async fn each_fault_of_the_connection() {
+    for (fault, expected) in http2_server::FAULTS {
+        let endpoint = Endpoint::from_shared(http2_server::start(fault)).unwrap();
+        assert_eq!(verdicts(endpoint).await, expected, "{fault:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_refused_connection_is_unsent() {
+    let port = closed_port();
+    let endpoint = Endpoint::from_shared(format!("http://{}", port.local_addr().unwrap()));
+    assert_eq!(verdicts(endpoint.unwrap()).await, (Retry, Retry));
+}
+
+#[tokio::test]
+async fn a_timeout_is_transient_whichever_side_notices() {
+    let silent = closed_port().listen(1).unwrap();
+    let endpoint = Endpoint::from_shared(format!("http://{}", silent.local_addr().unwrap()));
+    assert_eq!(verdicts(endpoint.unwrap().timeout(millis(50))).await, (Retry, Fail));
+
+    let listener = closed_port().listen(1).unwrap();
+    let endpoint = Endpoint::from_shared(format!("http://{}", listener.local_addr().unwrap()));
+    let hangs = axum::Router::new().fallback(std::future::pending::<()>);
+    let server = Server::builder().timeout(millis(10));
+    tokio::spawn(server.serve_with_incoming(hangs, TcpIncoming::from(listener)));
+    assert_eq!(verdicts(endpoint.unwrap()).await, (Retry, Fail));
 }

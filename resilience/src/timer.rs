@@ -23,6 +23,16 @@ pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option
     (limit < FAR_FUTURE).then(|| start() + limit)
 }
 
+/// Whether `error` is what the runtime's own `timeout` function fails with.
+pub(crate) fn is_timeout(error: &(dyn std::error::Error + 'static)) -> bool {
+    error.is::<Elapsed>()
+}
+
+#[cfg(feature = "tokio")]
+type Elapsed = tokio::time::error::Elapsed;
+#[cfg(not(feature = "tokio"))]
+type Elapsed = std::convert::Infallible;
+
 #[cfg(feature = "tokio")]
 type TokioSleep = tokio::time::Sleep;
 #[cfg(not(feature = "tokio"))]

@@ -3,8 +3,9 @@ use reqwest::{Client, Response};
 use resilience::Verdict::{self, After, Busy, Fail, Retry, Stop};
 use resilience::testing::Harness;
 use resilience::{Reason, resilient, transient, unsent};
-use resilience_tests::{closed_port, millis};
+use resilience_tests::{Service, closed_port, millis};
 use std::time::{Duration, SystemTime};
+use tower_http::timeout::TimeoutLayer;
 
 const CUT_SHORT: Reply = Reply::Raw("HTTP/1.1 200 OK\r\ncontent-length: 100\r\n\r\nonly this");
 
@@ -37,6 +38,16 @@ async fn a_lost_connection_is_transient_but_may_have_had_its_effect() {
 }
 
 #[tokio::test]
+async fn an_upload_whose_source_cannot_connect_may_have_had_its_effect() {
+    let (server, port) = (Server::start([Reply::Silence]).await, closed_port());
+    let source = format!("http://{}/", port.local_addr().unwrap());
+    let body =
+        reqwest::Body::wrap_stream(futures::stream::once(async move { read(&source).await }));
+    let error = client().post(&server.url).body(body).send().await.unwrap_err();
+    assert_eq!((transient(&error), unsent(&error)), (Retry, Fail));
+}
+
+#[tokio::test]
 async fn a_slow_server_is_transient_but_may_have_had_its_effect() {
     let server = Server::start([Reply::Silence]).await;
     let error = client().get(&server.url).timeout(millis(200)).send().await.unwrap_err();
@@ -52,17 +63,25 @@ async fn nonsense_is_not_retried() {
 #[tokio::test]
 async fn each_status() {
     let table = [
-        (&[408][..], (Retry, Retry)),
+        (&[421, 425][..], (Retry, Retry)),
         (&[429], (Busy, Busy)),
-        (&[500, 502, 504], (Retry, Fail)),
-        (&[503], (Busy, Fail)),
-        (&[400, 401, 404, 409, 501, 505], (Stop, Stop)),
+        (&[408, 500, 502, 504, 509, 520, 599], (Retry, Fail)),
+        (&[503, 529], (Busy, Fail)),
+        (&[501, 505, 506, 507, 508, 510, 511], (Fail, Fail)),
+        (&[400, 401, 404, 409, 413], (Stop, Stop)),
     ];
     for (codes, expected) in table {
         for &code in codes {
             assert_eq!(verdicts(status(code)).await, expected, "{code}");
         }
     }
+}
+
+#[tokio::test]
+async fn no_server_error_is_a_success() {
+    let codes = (500..1000).map(|code| http::StatusCode::from_u16(code).unwrap());
+    let passed = codes.filter(|code| transient(code) == Stop || unsent(code) != Fail);
+    assert_eq!(Vec::from_iter(passed), [0; 0]);
 }
 
 async fn hinted(code: u16, hint: &str) -> Verdict {
@@ -77,8 +96,14 @@ async fn hinted(code: u16, hint: &str) -> Verdict {
 
 #[tokio::test]
 async fn retry_after_in_every_form() {
+    for code in [408, 413, 429, 502, 503] {
+        assert_eq!(hinted(code, "7").await, After(millis(7000)), "{code}");
+    }
+    assert_eq!((hinted(400, "7").await, hinted(501, "7").await), (Stop, Fail));
+
     for code in [429, 503] {
-        assert_eq!(hinted(code, "7").await, After(millis(7000)));
+        assert_eq!(hinted(code, "0.25").await, After(millis(250)));
+        assert_eq!(hinted(code, &format!("1.5{}1", "0".repeat(40))).await, After(millis(1500)));
         assert_eq!(hinted(code, "0").await, After(Duration::ZERO));
         assert_eq!(hinted(code, "2\r\nRetry-After: 9").await, After(millis(9000)));
         assert_eq!(hinted(code, &"9".repeat(40)).await, After(Duration::from_secs(u64::MAX)));
@@ -93,13 +118,32 @@ async fn retry_after_in_every_form() {
         ] {
             assert_eq!(hinted(code, past).await, After(Duration::ZERO));
         }
-        for malformed in
-            ["", "soon", "-1", "+1", "1.5", "1e3", "５", "Sun, 99 Nov 2094 08:49:37 GMT"]
-        {
+        for malformed in [
+            "",
+            "soon",
+            "-1",
+            "+1",
+            "1.5.1",
+            "1.-5",
+            ".",
+            "inf",
+            "1e3",
+            "５",
+            "Sun, 99 Nov 2094 08:49:37 GMT",
+        ] {
             assert_eq!(hinted(code, malformed).await, Busy, "{malformed}");
         }
     }
-    assert_eq!(hinted(400, "7").await, Stop);
+}
+
+#[tokio::test]
+async fn a_date_is_measured_on_the_servers_clock() {
+    for year in ["Sun, 06 Nov 1994", "Sat, 06 Nov 2094"] {
+        let headers = format!("{year} 08:50:07 GMT\r\nDate: {year} 08:49:37 GMT");
+        assert_eq!(hinted(503, &headers).await, After(millis(30_000)), "{year}");
+    }
+    let unreadable = "Sun, 06 Nov 1994 08:50:07 GMT\r\nDate: today";
+    assert_eq!(hinted(503, unreadable).await, After(Duration::ZERO));
 }
 
 #[resilient(retries = 5, backoff = fixed(1ms), retry_if = transient)]
@@ -125,7 +169,7 @@ async fn a_get_returns_what_it_does_not_retry() {
     let huge_hint = Reply::Status(503, format!("retry-after: {}\r\n", "9".repeat(40)));
     let cases = [
         (status(400), 400, None),
-        (status(501), 501, None),
+        (status(501), 501, Some(Reason::NotRetryable)),
         (huge_hint, 503, Some(Reason::RetryAfterTooLong)),
     ];
     for (reply, code, reason) in cases {
@@ -136,14 +180,33 @@ async fn a_get_returns_what_it_does_not_retry() {
     }
 }
 
+#[resilient(backoff = none, retry_if = unsent)]
+async fn post(url: &str) -> reqwest::Result<Response> {
+    client().post(url).send().await
+}
+
 #[tokio::test]
 async fn unsent_repeats_a_post_after_a_429_but_not_after_a_502() {
-    #[resilient(backoff = none, retry_if = unsent)]
-    async fn post(url: &str) -> reqwest::Result<Response> {
-        client().post(url).send().await
+    let hinted = Reply::Status(502, "retry-after: 0\r\n".into());
+    for last in [status(502), hinted] {
+        let server = Server::start([status(429), last]).await;
+        let status = post(&server.url).await.unwrap().status();
+        assert_eq!((status.as_u16(), server.requests()), (502, 2));
     }
-    let server = Server::start([status(429), status(502)]).await;
-    assert_eq!((post(&server.url).await.unwrap().status().as_u16(), server.requests()), (502, 2));
+}
+
+#[tokio::test]
+async fn a_handler_that_runs_into_timeout_middleware_runs_only_once() {
+    let charges = Service::default();
+    let recorded = charges.clone();
+    let charge = axum::routing::post(async move || recorded.hang::<()>().await);
+    let timeout = TimeoutLayer::with_status_code(http::StatusCode::REQUEST_TIMEOUT, millis(10));
+    let listener = closed_port().listen(8).unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    let app = axum::Router::new().route("/", charge).layer(timeout);
+    tokio::spawn(axum::serve(listener, app).into_future());
+
+    assert_eq!((post(&url).await.unwrap().status().as_u16(), charges.requests()), (408, 1));
 }
 
 #[tokio::test]

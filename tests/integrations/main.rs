@@ -3,6 +3,9 @@
 mod chains;
 mod config;
 mod harness;
+mod http2_client;
+#[path = "../support/http2_server.rs"]
+mod http2_server;
 mod http_client;
 mod http_server;
 mod observing;

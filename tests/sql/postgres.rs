@@ -1,6 +1,6 @@
 use crate::verdicts;
 use futures::future::try_join_all;
-use resilience::Verdict::{Fail, Retry, Stop};
+use resilience::Verdict::{Busy, Fail, Retry, Stop};
 use resilience::{resilient, transient, unsent};
 use resilience_tests::{Service, closed_port, millis};
 use sqlx::postgres::PgConnectOptions;
@@ -126,4 +126,31 @@ async fn a_lock_timeout_and_a_deadlock_are_unsent() {
 
     let (one, other) = tokio::join!(first.execute(LOCKS[1]), second.execute(LOCKS[0]));
     assert_eq!(verdicts(one.and(other)), (Retry, Retry));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL at DATABASE_URL"]
+async fn a_statement_timeout_counts_against_the_database() {
+    let result = connect().await.execute("SET statement_timeout = 10; SELECT pg_sleep(10)").await;
+    assert_eq!(verdicts(result), (Fail, Fail));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL at DATABASE_URL"]
+async fn each_class_of_code() {
+    let table = [
+        (&["40001", "53300", "57P03", "08001", "08004", "72000"][..], (Retry, Retry)),
+        (&["08006", "08007", "40003", "57P02", "57P05", "25P03"], (Retry, Fail)),
+        (&["53000", "53200"], (Busy, Fail)),
+        (&["53100", "57P04", "58030", "F0000", "XX001", "08P01", "25006"], (Fail, Fail)),
+        (&["23505", "40002", "42601", "25P02", "28P01", "54000", "00005"], (Stop, Stop)),
+    ];
+    let mut connection = connect().await;
+    for (codes, expected) in table {
+        for code in codes {
+            let raise = format!("DO $$ BEGIN RAISE SQLSTATE '{code}'; END $$");
+            let result = connection.execute(sqlx::AssertSqlSafe(raise)).await;
+            assert_eq!(verdicts(result), expected, "{code}");
+        }
+    }
 }

@@ -1,5 +1,5 @@
 use crate::verdicts;
-use resilience::Verdict::{Busy, Retry, Stop};
+use resilience::Verdict::{Busy, Fail, Retry, Stop};
 use resilience::resilient;
 use resilience_tests::millis;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
@@ -63,4 +63,12 @@ async fn an_exhausted_pool_is_busy() {
     let pool = pool.connect_lazy_with(options(&folder));
     let _only = resilience::retry!(retries = 50, async { pool.acquire().await }).await.unwrap();
     assert_eq!(verdicts(pool.acquire().await), (Busy, Busy));
+}
+
+#[tokio::test]
+async fn a_full_database_is_at_fault() {
+    let folder = tempdir().unwrap();
+    let (mut connection, _) = two_connections(&folder).await;
+    let fill = "PRAGMA max_page_count = 1; CREATE TABLE large AS SELECT zeroblob(1000000)";
+    assert_eq!(verdicts(connection.execute(fill).await), (Fail, Fail));
 }

@@ -1,55 +1,81 @@
-use super::{Classify, without_retry};
+//! Statuses and `Retry-After`, as RFC 9110 defines them.
+
+use super::finding::Finding;
+use super::hint;
+use super::predicates::Classify;
 use crate::Verdict;
-use http::{HeaderMap, Response, StatusCode, header::RETRY_AFTER};
+use http::header::{DATE, RETRY_AFTER};
+use http::{HeaderMap, Response, StatusCode};
 use std::time::{Duration, SystemTime};
 
-/// Needs the `http` feature. Unsent: 408 and 429. Transient only: 500, 502, 503 and 504.
+/// Needs the `http` feature. Unsent: 421, 425 and 429. Transient only: 408, and every status from
+/// 500 up but those that will not pass, such as 501, which are [`Verdict::Fail`].
 ///
-/// 429 and 503 are [`Verdict::Busy`].
+/// 429, 503 and 529 are [`Verdict::Busy`].
 impl Classify for StatusCode {
     fn transient(&self) -> Verdict {
-        match self.as_u16() {
-            429 | 503 => Verdict::Busy,
-            408 | 500 | 502 | 504 => Verdict::Retry,
-            _ => Verdict::Stop,
-        }
+        examine_status(*self).verdict
     }
 
     fn unsent(&self) -> Verdict {
-        match self.as_u16() {
-            408 | 429 => self.transient(),
-            _ => without_retry(self.transient()),
-        }
+        examine_status(*self).unsent()
     }
 }
 
-/// Needs the `http` feature. Judges the status, and on 429 and 503 obeys `Retry-After`.
+/// Needs the `http` feature. Judges the status, and obeys `Retry-After` on one that is retried.
 impl<B> Classify for Response<B> {
     fn transient(&self) -> Verdict {
-        with_hint(self.status().transient(), self.headers())
+        examine_response(self.status(), self.headers()).verdict
     }
 
     fn unsent(&self) -> Verdict {
-        with_hint(self.status().unsent(), self.headers())
+        examine_response(self.status(), self.headers()).unsent()
     }
 }
 
-pub(super) fn with_hint(verdict: Verdict, headers: &HeaderMap) -> Verdict {
-    if verdict != Verdict::Busy {
-        return verdict;
+pub(super) fn examine_status(status: StatusCode) -> Finding {
+    match status.as_u16() {
+        429 => Finding::had_no_effect(Verdict::Busy),
+        // Misdirected, and too early (RFC 8470): the server declined to process the request.
+        421 | 425 => Finding::had_no_effect(Verdict::Retry),
+        // Timeout middleware sends this after the handler has started.
+        408 => Finding::may_have_run(Verdict::Retry),
+        503 | 529 => Finding::may_have_run(Verdict::Busy),
+        // The server lacks a feature, is misconfigured or is full, or the network wants a login.
+        501 | 505..=508 | 510 | 511 => Finding::may_have_run(Verdict::Fail),
+        // Section 15 says to treat an unknown 5xx, and any status above 599, like 500.
+        500.. => Finding::may_have_run(Verdict::Retry),
+        _ => Finding::may_have_run(Verdict::Stop),
     }
+}
+
+pub(super) fn examine_response(status: StatusCode, headers: &HeaderMap) -> Finding {
+    let finding = examine_status(status);
+    if finding.verdict.retries() {
+        let verdict = retry_after(headers).map_or(finding.verdict, Verdict::After);
+        Finding { verdict, ..finding }
+    } else if status == StatusCode::PAYLOAD_TOO_LARGE {
+        // Section 15.5.14: with a hint, the refusal is temporary.
+        retry_after(headers).map_or(finding, |wait| Finding::had_no_effect(Verdict::After(wait)))
+    } else {
+        finding
+    }
+}
+
+/// Section 10.2.3: a number of seconds, or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let read = |text: &str| {
+        hint::seconds(text).or_else(|| {
+            let date = httpdate::parse_http_date(text).ok()?;
+            Some(date.duration_since(time_at_server(headers)).unwrap_or_default())
+        })
+    };
     // A proxy may have added a second header. The longest satisfies both.
-    let hints =
-        headers.get_all(RETRY_AFTER).iter().filter_map(|value| parse_hint(value.to_str().ok()?));
-    hints.max().map_or(verdict, Verdict::After)
+    headers.get_all(RETRY_AFTER).iter().filter_map(|value| read(value.to_str().ok()?.trim())).max()
 }
 
-/// RFC 9110, section 10.2.3: a number of seconds, or a date.
-fn parse_hint(text: &str) -> Option<Duration> {
-    let text = text.trim();
-    if let Some(seconds) = super::digits(text) {
-        return Some(Duration::from_secs(seconds));
-    }
-    let date = httpdate::parse_http_date(text).ok()?;
-    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+/// A date in a hint comes from the server's clock, which may be far from ours.
+fn time_at_server(headers: &HeaderMap) -> SystemTime {
+    let stated = headers.get(DATE).and_then(|value| value.to_str().ok());
+    stated.and_then(|text| httpdate::parse_http_date(text).ok()).unwrap_or_else(SystemTime::now)
 }

@@ -1,45 +1,38 @@
-use super::{Classify, chain::chain, http::with_hint, without_retry};
+use super::finding::{Effect, Finding};
+use super::http::{examine_response, examine_status};
+use super::predicates::Classify;
 use crate::Verdict;
 use reqwest::{Error, Response};
-use std::io;
+use std::error::Error as _;
 
-/// Needs the `reqwest-013` feature. Judges the status, and on 429 and 503 obeys `Retry-After`.
+/// Needs the `reqwest-013` feature. Judges the status, and obeys `Retry-After` on one that is retried.
 impl Classify for Response {
     fn transient(&self) -> Verdict {
-        with_hint(self.status().transient(), self.headers())
+        examine_response(self.status(), self.headers()).verdict
     }
 
     fn unsent(&self) -> Verdict {
-        with_hint(self.status().unsent(), self.headers())
+        examine_response(self.status(), self.headers()).unsent()
     }
 }
 
-/// Needs the `reqwest-013` feature. Unsent: a failed connect. Transient only: a timeout, or a
-/// connection lost mid-request or mid-body.
-///
-/// An error from `error_for_status()` is judged by its status. It has lost `Retry-After`, so
-/// prefer to judge the response, with `retry_if`.
-impl Classify for Error {
-    fn transient(&self) -> Verdict {
-        match self.status() {
-            Some(status) => status.transient(),
-            None => (self.is_connect() || self.is_timeout() || lost_connection(self)).into(),
-        }
+pub(super) fn examine(error: &Error) -> Finding {
+    if let Some(status) = error.status() {
+        return examine_status(status);
     }
-
-    fn unsent(&self) -> Verdict {
-        match self.status() {
-            Some(status) => status.unsent(),
-            None if self.is_connect() => Verdict::Retry,
-            None => without_retry(self.transient()),
-        }
+    // Any other kind of error comes after the server has begun to reply.
+    let effect = if error.is_request() { Effect::AsTheCauseSays } else { Effect::Possible };
+    if error.is_connect() && !wraps_another_request(error) {
+        Finding::had_no_effect(Verdict::Retry)
+    } else if error.is_timeout() {
+        Finding::may_have_run(Verdict::Retry)
+    } else {
+        // Only the causes tell: a body that was cut short is a "decode" error, just as bad JSON is.
+        Finding::unless_cause_is_known(Verdict::Stop, effect)
     }
 }
 
-/// Only the sources tell: a body that was cut short is a "decode" error, just as bad JSON is.
-fn lost_connection(error: &Error) -> bool {
-    chain(error).any(|cause| match cause.downcast_ref::<hyper::Error>() {
-        Some(hyper) => hyper.is_incomplete_message() || hyper.is_canceled() || hyper.is_closed(),
-        None => cause.downcast_ref::<io::Error>().is_some_and(|io| io.transient().retries()),
-    })
+/// `is_connect` also holds for an upload whose body is fed by a request that could not connect.
+fn wraps_another_request(error: &Error) -> bool {
+    std::iter::successors(error.source(), |&cause| cause.source()).any(|cause| cause.is::<Error>())
 }

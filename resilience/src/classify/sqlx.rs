@@ -1,62 +1,72 @@
-use super::{Classify, without_retry};
+//! sqlx's own errors, PostgreSQL's SQLSTATE codes and SQLite's result codes.
+
+use super::finding::{Effect, Finding};
 use crate::Verdict;
 use sqlx::Error;
+use sqlx::error::DatabaseError;
 
-/// Needs the `sqlx-09` feature.
-///
-/// Unsent: PostgreSQL 40001, 40P01, 55P03, 53300 and 57P03; SQLite busy or locked; a pool that timed
-/// out ([`Verdict::Busy`]); a refused connection. Transient only: a lost connection; 57P01 and 57P02.
-///
-/// Retry the whole transaction, never one statement of it.
-impl Classify for Error {
-    fn transient(&self) -> Verdict {
-        match self {
-            Self::Io(error) => error.transient(),
-            Self::PoolTimedOut => Verdict::Busy,
-            _ => (has_code(self, had_no_effect) || has_code(self, ended_the_session)).into(),
+/// `None` for an error that only wraps its cause.
+pub(super) fn examine(error: &Error) -> Option<Finding> {
+    Some(match error {
+        Error::Database(reply) => examine_reply(&**reply),
+        Error::PoolTimedOut => Finding::had_no_effect(Verdict::Busy),
+        Error::Io(_) | Error::Tls(_) => {
+            Finding::unless_cause_is_known(Verdict::Fail, Effect::AsTheCauseSays)
         }
+        Error::Protocol(_) | Error::WorkerCrashed => Finding::may_have_run(Verdict::Fail),
+        // A value or a setting of the caller's, whatever error it failed with.
+        Error::Configuration(_)
+        | Error::Encode(_)
+        | Error::Decode(_)
+        | Error::ColumnDecode { .. } => Finding::may_have_run(Verdict::Stop),
+        _ => return None,
+    })
+}
+
+pub(super) fn examine_reply(reply: &(dyn DatabaseError + 'static)) -> Finding {
+    let code = reply.code().unwrap_or_default();
+    // An SQLSTATE has five characters and may be all digits. SQLite's codes are shorter.
+    match code.parse() {
+        Ok(number) if code.len() < 5 => by_sqlite_code(number),
+        _ => by_sqlstate(&code),
     }
+}
 
-    fn unsent(&self) -> Verdict {
-        match self {
-            Self::Io(error) => error.unsent(),
-            _ if has_code(self, ended_the_session) => without_retry(self.transient()),
-            _ => self.transient(),
-        }
+fn by_sqlstate(code: &str) -> Finding {
+    match code {
+        // A serialization failure, a deadlock, a lock timeout, a snapshot that is too old.
+        "40001" | "40P01" | "55P03" | "72000" => Finding::had_no_effect(Verdict::Retry),
+        // The session never began: too many connections, starting up, unreachable, rejected.
+        "53300" | "57P03" | "08001" | "08004" => Finding::had_no_effect(Verdict::Retry),
+        // A shutdown or a timeout ended the session, perhaps during a commit.
+        "57P01" | "57P02" | "57P05" | "25P03" | "25P04" => Finding::may_have_run(Verdict::Retry),
+        // A rollback without a stated cause, an unknown outcome, an unreachable foreign server.
+        "40000" | "40003" | "HV00N" => Finding::may_have_run(Verdict::Retry),
+        // Short of memory, or of another resource.
+        "53000" | "53200" => Finding::may_have_run(Verdict::Busy),
+        // A protocol violation; a write that reached a standby, as after a failover.
+        "08P01" | "25006" => Finding::may_have_run(Verdict::Fail),
+        _ => Finding::may_have_run(by_sqlstate_class(code)),
     }
 }
 
-fn has_code(error: &Error, test: fn(&str) -> bool) -> bool {
-    error.as_database_error().and_then(|error| error.code()).is_some_and(|code| test(&code))
+fn by_sqlstate_class(code: &str) -> Verdict {
+    match code.get(..2) {
+        // Connection exceptions.
+        Some("08") => Verdict::Retry,
+        // Resources, an operator's intervention, the system, the configuration, internal errors.
+        Some("53" | "57" | "58" | "F0" | "XX") => Verdict::Fail,
+        _ => Verdict::Stop,
+    }
 }
 
-fn had_no_effect(code: &str) -> bool {
-    const SERIALIZATION_FAILURE: &str = "40001";
-    const DEADLOCK_DETECTED: &str = "40P01";
-    const LOCK_NOT_AVAILABLE: &str = "55P03";
-    const TOO_MANY_CONNECTIONS: &str = "53300";
-    const CANNOT_CONNECT_NOW: &str = "57P03";
-    matches!(
-        code,
-        SERIALIZATION_FAILURE
-            | DEADLOCK_DETECTED
-            | LOCK_NOT_AVAILABLE
-            | TOO_MANY_CONNECTIONS
-            | CANNOT_CONNECT_NOW
-    ) || sqlite_is_locked(code)
-}
-
-/// The session may have ended during a commit.
-fn ended_the_session(code: &str) -> bool {
-    const ADMIN_SHUTDOWN: &str = "57P01";
-    const CRASH_SHUTDOWN: &str = "57P02";
-    matches!(code, ADMIN_SHUTDOWN | CRASH_SHUTDOWN)
-}
-
-fn sqlite_is_locked(code: &str) -> bool {
-    const BUSY: u16 = 5;
-    const LOCKED: u16 = 6;
-    // An SQLSTATE has five characters and may be all digits. SQLite's extended codes are shorter,
-    // and keep the primary code in their low byte.
-    code.len() < 5 && code.parse::<u16>().is_ok_and(|code| matches!(code & 0xff, BUSY | LOCKED))
+fn by_sqlite_code(extended: u16) -> Finding {
+    // An extended code keeps the primary one in its low byte.
+    match extended & 0xff {
+        // BUSY, LOCKED, and PROTOCOL, which is a lost race for the write-ahead log's lock.
+        5 | 6 | 15 => Finding::had_no_effect(Verdict::Retry),
+        // INTERNAL, NOMEM, IOERR, CORRUPT, FULL, CANTOPEN.
+        2 | 7 | 10 | 11 | 13 | 14 => Finding::may_have_run(Verdict::Fail),
+        _ => Finding::may_have_run(Verdict::Stop),
+    }
 }

@@ -1,22 +1,53 @@
-use super::Classify;
-use crate::Verdict;
-use std::time::Duration;
-use tonic::{Code, Status};
+//! gRPC's status codes, and the transport errors that tonic turns into them.
 
-/// Needs the `tonic-014` feature. Transient only: `Unavailable`, and `ResourceExhausted` when it
-/// has `grpc-retry-pushback-ms`.
-///
-/// On either, that pushback gives [`Verdict::After`], or [`Verdict::Fail`] if it is negative or
-/// malformed, which is how a server says "do not retry".
-impl Classify for Status {
-    fn transient(&self) -> Verdict {
-        match (self.code(), self.metadata().get("grpc-retry-pushback-ms")) {
-            (Code::Unavailable, None) => Verdict::Retry,
-            (Code::Unavailable | Code::ResourceExhausted, Some(pushback)) => {
-                let millis = pushback.to_str().ok().and_then(super::digits);
-                millis.map_or(Verdict::Fail, |millis| Verdict::After(Duration::from_millis(millis)))
-            }
-            _ => Verdict::Stop,
+use super::finding::{Effect, Finding};
+use super::hint;
+use crate::Verdict;
+use std::error::Error;
+use tonic::{Code, ConnectError, Status, TimeoutExpired};
+
+pub(super) fn examine(status: &Status) -> Finding {
+    let verdict = match (by_code(status), status.metadata().get("grpc-retry-pushback-ms")) {
+        (verdict, Some(pushback)) if verdict.retries() => pushback
+            .to_str()
+            .ok()
+            .and_then(hint::milliseconds)
+            .map_or(Verdict::Fail, Verdict::After),
+        (verdict, _) => verdict,
+    };
+    // tonic gives a transport error one of six codes, and keeps the error as the source. It is
+    // wrapped if it came before the reply's headers, and hyper's own if it came after.
+    let has_reply = status.source().is_some_and(|cause| cause.is::<hyper::Error>());
+    let effect = if has_reply { Effect::Possible } else { Effect::AsTheCauseSays };
+    Finding::unless_cause_is_known(verdict, effect)
+}
+
+fn by_code(status: &Status) -> Verdict {
+    match status.code() {
+        Code::Unavailable | Code::DeadlineExceeded => Verdict::Retry,
+        Code::ResourceExhausted => Verdict::Busy,
+        // How a tonic server reports that the request's timeout has passed.
+        Code::Cancelled if status.message() == TimeoutExpired(()).to_string() => Verdict::Retry,
+        // A caller cancels by dropping the call, so a `Cancelled` that it sees is not its own.
+        Code::Cancelled | Code::Unknown | Code::Internal | Code::DataLoss | Code::Unimplemented => {
+            Verdict::Fail
         }
+        Code::Ok
+        | Code::InvalidArgument
+        | Code::NotFound
+        | Code::AlreadyExists
+        | Code::PermissionDenied
+        | Code::FailedPrecondition
+        | Code::Aborted
+        | Code::OutOfRange
+        | Code::Unauthenticated => Verdict::Stop,
+    }
+}
+
+pub(super) fn examine_transport(error: &(dyn Error + 'static)) -> Option<Finding> {
+    if error.is::<ConnectError>() {
+        Some(Finding::had_no_effect(Verdict::Retry))
+    } else {
+        error.is::<TimeoutExpired>().then_some(Finding::may_have_run(Verdict::Retry))
     }
 }

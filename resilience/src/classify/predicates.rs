@@ -1,0 +1,102 @@
+//! The trait, and the two predicates that call it.
+
+use crate::Verdict;
+use std::sync::Arc;
+
+/// An error or a response that knows whether a retry may help.
+///
+/// The predicates [`transient`] and [`unsent`] call it. Each implementation below says what it
+/// retries, and which feature it needs.
+///
+/// ```
+/// use resilience::{Classify, Verdict};
+///
+/// enum ApiError {
+///     Overloaded,
+///     Invalid,
+/// }
+///
+/// impl Classify for ApiError {
+///     fn transient(&self) -> Verdict {
+///         match self {
+///             Self::Overloaded => Verdict::Busy,
+///             Self::Invalid => Verdict::Stop,
+///         }
+///     }
+/// }
+///
+/// assert_eq!(resilience::transient(&ApiError::Overloaded), Verdict::Busy);
+/// assert_eq!(resilience::unsent(&ApiError::Overloaded), Verdict::Fail);
+/// assert_eq!(resilience::unsent(&ApiError::Invalid), Verdict::Stop);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not say which of its values are worth retrying",
+    label = "needs `resilience::Classify`",
+    note = "for another library's type, enable its feature: `http`, `reqwest-013`, `tonic-014`, \
+            `sqlx-09` or `anyhow`",
+    note = "for your own type, implement `resilience::Classify` or write a predicate"
+)]
+pub trait Classify {
+    /// Retries what may work next time. Use it for idempotent operations.
+    fn transient(&self) -> Verdict;
+
+    /// Retries only what cannot have taken effect.
+    ///
+    /// By default this is [`Verdict::Fail`] wherever [`transient`](Self::transient) would retry.
+    fn unsent(&self) -> Verdict {
+        without_retry(self.transient())
+    }
+}
+
+/// A predicate for idempotent operations: retries what may work next time.
+///
+/// Write `retry_on = resilience::transient`, or `retry_if` to judge responses as well.
+pub fn transient<T: Classify + ?Sized>(outcome: &T) -> Verdict {
+    outcome.transient()
+}
+
+/// A predicate for operations that must not happen twice: retries only what cannot have taken effect.
+///
+/// It judges the last operation alone, so it suits a body with one side effect, and an HTTP client
+/// that follows no redirects.
+pub fn unsent<T: Classify + ?Sized>(outcome: &T) -> Verdict {
+    outcome.unsent()
+}
+
+/// Turns a verdict that would retry into `Fail`, which still counts against a breaker.
+pub(super) fn without_retry(verdict: Verdict) -> Verdict {
+    if verdict.retries() { Verdict::Fail } else { verdict }
+}
+
+/// Judges whichever side is there. For `retry_if`.
+impl<T: Classify, E: Classify> Classify for Result<T, E> {
+    fn transient(&self) -> Verdict {
+        self.as_ref().map_or_else(E::transient, T::transient)
+    }
+
+    fn unsent(&self) -> Verdict {
+        self.as_ref().map_or_else(E::unsent, T::unsent)
+    }
+}
+
+/// Judges what is in the box.
+impl<T: Classify + ?Sized> Classify for Box<T> {
+    fn transient(&self) -> Verdict {
+        T::transient(self)
+    }
+
+    fn unsent(&self) -> Verdict {
+        T::unsent(self)
+    }
+}
+
+/// Judges the shared value, such as an error that a cache hands to several callers.
+impl<T: Classify + ?Sized> Classify for Arc<T> {
+    fn transient(&self) -> Verdict {
+        T::transient(self)
+    }
+
+    fn unsent(&self) -> Verdict {
+        T::unsent(self)
+    }
+}
