@@ -1,13 +1,15 @@
 //! `#[resilient]`: from a function to the same function with a loop for a body.
 
 use crate::arguments::{self, Parameters};
+use crate::async_trait::{self, Parts};
 use crate::expand::{self, Subject};
 use crate::function::{self, Function};
 use crate::options::Options;
-use crate::syntax::{replace_self, verbatim};
-use crate::wrappers::{self, AsyncTraitBody};
+use crate::receiver;
+use crate::syntax::verbatim;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::Signature;
 use syn::ext::IdentExt;
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -19,37 +21,39 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         }
     };
     // The function is emitted beside any error, so that its callers and editors keep working.
-    let error = add_loop(options, &mut function).err().map(syn::Error::into_compile_error);
+    let error = rewrite(options, &mut function).err().map(syn::Error::into_compile_error);
     quote!(#error #function)
 }
 
-fn add_loop(mut option_tokens: TokenStream, function: &mut Function) -> syn::Result<()> {
+fn rewrite(mut options: TokenStream, function: &mut Function) -> syn::Result<()> {
     let is_single = function.refuse_second_attribute();
     let Function { signature, block, .. } = function;
-    if let Some(renamed) = wrappers::async_trait_self(signature) {
-        option_tokens = replace_self(option_tokens, &renamed);
+    if !async_trait::has_expanded(signature) {
+        let output = function::return_type(signature);
+        let parts = Parts { rebindings: Vec::new(), output, body: block };
+        return add_loop(options, is_single, signature, parts);
     }
-    let (options, parsed) = Options::parse(option_tokens.clone());
+    if let Some(renamed) = async_trait::renamed_self(signature) {
+        options = receiver::rename(options, &renamed);
+    }
+    match async_trait::with_parts(block, |parts| add_loop(options, is_single, signature, parts)) {
+        Some(outcome) => outcome,
+        None => bail!(
+            signature.ident,
+            "cannot find the body that `#[async_trait]` wrapped; use `resilience::retry!` inside it"
+        ),
+    }
+}
 
-    let is_async_trait = wrappers::is_async_trait(signature);
-    let AsyncTraitBody { rebindings, output, body } = if is_async_trait {
-        let Some(parts) = wrappers::async_trait_body(block) else {
-            bail!(
-                signature.ident,
-                "cannot find the body that `#[async_trait]` wrapped; use `resilience::retry!` \
-                 inside it"
-            );
-        };
-        parts
-    } else {
-        AsyncTraitBody {
-            rebindings: Vec::new(),
-            output: function::return_type(signature),
-            body: block,
-        }
-    };
+fn add_loop(
+    option_tokens: TokenStream,
+    is_single: syn::Result<()>,
+    signature: &mut Signature,
+    Parts { rebindings, output, body }: Parts<'_>,
+) -> syn::Result<()> {
+    let (options, parsed) = Options::parse(option_tokens.clone());
     let name = signature.ident.unraw().to_string();
-    let is_async = is_async_trait || signature.asyncness.is_some();
+    let is_async = async_trait::has_expanded(signature) || signature.asyncness.is_some();
     let checked = parsed
         .and(is_single)
         .and_then(|()| function::check(signature, is_async, &output, &options));

@@ -3,9 +3,8 @@
 use crate::arguments;
 use crate::expand::{self, Subject};
 use crate::options::Options;
-use crate::syntax::{excuse_braces, is_punct, is_word, lenient_block};
+use crate::syntax::{excuse_braces, is_punct, is_word, reparsed};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use syn::parse::{ParseStream, Parser};
 use syn::{Block, Error};
 
 struct Input {
@@ -74,11 +73,7 @@ fn split(tokens: TokenStream) -> syn::Result<Input> {
             "`retry!` ends with a comma and a block, as in `retry!(retries = 5, async { ... })`",
         ));
     };
-    let parse_block = |input: ParseStream<'_>| {
-        let content;
-        lenient_block(syn::braced!(content in input), &content)
-    };
-    let body = parse_block.parse2(body.into())?;
+    let body = reparsed(body.into()).expect("any group in braces is a lenient block");
     Ok(Input { options: tokens.into_iter().collect(), async_token, move_token, body })
 }
 

@@ -103,7 +103,7 @@ pub fn check(
                  fn`"
             )
         }
-        (false, _) if is_future(output) => bail!(
+        (false, _) if is_future(output, options) => bail!(
             output,
             "this function returns a future, so its work runs outside the loop; make it an `async \
              fn`, or put `resilience::retry!` around its `async` block"
@@ -127,7 +127,9 @@ pub fn check(
     }
 }
 
-fn is_future(output: &Type) -> bool {
+fn is_future(output: &Type, options: &Options) -> bool {
+    // Under these two options any type can be retried, also one that merely has the word in its name.
+    let name_is_enough = !options.is_blocking() || options.retry_if.is_none();
     let mentions_future = || {
         let tokens = leaves(output.to_token_stream());
         tokens.iter().any(|token| is_word(token, "Future") || is_word(token, "IntoFuture"))
@@ -135,7 +137,8 @@ fn is_future(output: &Type) -> bool {
     match peel_type(output) {
         Type::ImplTrait(_) => mentions_future(),
         Type::Path(path) => path.path.segments.last().is_some_and(|last| {
-            last.ident.to_string().ends_with("Future")
+            (name_is_enough && last.ident.to_string().ends_with("Future"))
+                || last.ident.to_string().ends_with("BoxFuture")
                 || ((last.ident == "Pin" || last.ident == "Box") && mentions_future())
         }),
         _ => false,

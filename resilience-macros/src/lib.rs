@@ -22,12 +22,15 @@ macro_rules! bail {
 }
 
 mod arguments;
+mod async_trait;
 mod attribute;
 mod block;
 mod expand;
 mod fragments;
 mod function;
+mod known_macros;
 mod options;
+mod receiver;
 mod syntax;
 mod wrappers;
 

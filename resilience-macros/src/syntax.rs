@@ -1,6 +1,6 @@
 //! Small questions about syntax that several stages ask.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
@@ -41,6 +41,15 @@ pub fn same_name(a: &Ident, b: &Ident) -> bool {
     a.unraw() == b.unraw()
 }
 
+/// Whether names with these spans come from the same macro expansion, and so can see each other.
+///
+/// Stable Rust cannot compare spans, but their `Debug` text shows a place and an expansion. With the
+/// place made equal, only the expansion can differ.
+pub fn same_hygiene(a: Span, b: Span) -> bool {
+    let [a, b] = [a, b].map(|span| format!("{:?}", span.located_at(Span::call_site())));
+    a == b
+}
+
 pub fn first_span(tokens: &impl ToTokens) -> Span {
     tokens.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span())
 }
@@ -62,42 +71,13 @@ pub fn is_word(token: &TokenTree, wanted: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == wanted)
 }
 
-/// Replaces the value `self`. It leaves the module in `self::path`, and functions with a `self` of
-/// their own.
-pub fn replace_self(tokens: TokenStream, replacement: &Ident) -> TokenStream {
-    let mut tokens: Vec<_> = tokens.into_iter().collect();
-    let mut in_item = false;
-    for index in 0..tokens.len() {
-        let next = tokens.get(index + 1);
-        let starts_path = next.is_some_and(|next| is_punct(next, ':'))
-            && tokens.get(index + 2).is_some_and(|next| is_punct(next, ':'));
-        let names_something = matches!(next, Some(TokenTree::Ident(_)));
-        match &mut tokens[index] {
-            TokenTree::Ident(ident) if names_something && (ident == "fn" || ident == "use") => {
-                in_item = true
-            }
-            TokenTree::Punct(punct) if punct.as_char() == ';' => in_item = false,
-            TokenTree::Group(group) if in_item => {
-                in_item = group.delimiter() != proc_macro2::Delimiter::Brace
-            }
-            TokenTree::Group(group) => {
-                let span = group.span();
-                let replaced = replace_self(group.stream(), replacement);
-                // An invisible group that is rebuilt would lose its hold on precedence.
-                if replaced.to_string() != group.stream().to_string() {
-                    *group = Group::new(group.delimiter(), replaced);
-                    group.set_span(span);
-                }
-            }
-            TokenTree::Ident(ident) if ident == "self" && !starts_path && !in_item => {
-                let span = replacement.span().located_at(ident.span());
-                *ident = replacement.clone();
-                ident.set_span(span);
-            }
-            _ => {}
-        }
-    }
-    tokens.into_iter().collect()
+/// Parses a block that has been rewritten as tokens.
+pub fn reparsed(block: TokenStream) -> Option<Block> {
+    let parse = |input: ParseStream<'_>| {
+        let content;
+        lenient_block(syn::braced!(content in input), &content)
+    };
+    syn::parse::Parser::parse2(parse, block).ok()
 }
 
 /// Parses the rest of a block. A half-typed one stays as tokens, for rustc and editors to judge.

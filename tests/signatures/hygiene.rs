@@ -101,3 +101,38 @@ async fn the_crate_may_be_re_exported() {
     }
     assert_eq!(call(&Service::default()).await, Err(Fault::Down(2)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_macros_local_does_not_hide_its_callers_parameter() {
+    macro_rules! function {
+        ($restarted:ident, $consumed:ident, $body:block) => {
+            #[resilient(retries = 2, fresh($restarted))]
+            async fn call(mut $restarted: Vec<u8>, $consumed: String) -> Result<(), String> {
+                let (list, mut text) = (Box::new(0), String::new());
+                text += &list.to_string();
+                drop((list, text));
+                $body
+            }
+        };
+    }
+    function!(list, text, {
+        list.push(1);
+        Err(text + &list.len().to_string())
+    });
+    assert_eq!(call(Vec::new(), "t".into()).await.unwrap_err(), "t1");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_macro_and_its_caller_may_choose_differently_for_one_spelling() {
+    macro_rules! function {
+        ($theirs:ident) => {
+            #[resilient(retries = 2, fresh(count))]
+            async fn call(mut count: u8, $theirs: String) -> Result<(), (u8, String)> {
+                count += 1;
+                Err((count, $theirs))
+            }
+        };
+    }
+    function!(count);
+    assert_eq!(call(0, "c".into()).await, Err((1, "c".into())));
+}

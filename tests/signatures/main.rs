@@ -2,7 +2,9 @@
 
 mod arguments;
 mod attributes;
+mod differential;
 mod drop_order;
+mod guesses;
 mod hygiene;
 mod lints;
 mod patterns;
@@ -10,6 +12,8 @@ mod receivers;
 mod results;
 mod send;
 mod traits;
+mod unique_self;
+mod wrappers;
 
 /// Can only be lent.
 #[derive(Debug, Default, PartialEq)]

@@ -42,6 +42,16 @@ async fn arguments_need_not_be_sync() {
         }
 
         #[resilient(retries = 1)]
+        async fn in_a_block(
+            self,
+            function: Box<dyn Fn() -> u32 + Send>,
+            list: Vec<Cell<u32>>,
+        ) -> Outcome {
+            yield_now().await;
+            Err(Fault::Down(self.0.get() + function() + list[0].get()))?
+        }
+
+        #[resilient(retries = 1)]
         async fn owned(self, borrowed: Cell<u32>) -> Outcome {
             yield_now().await;
             Err(Fault::Down(self.0.get() + Cell::get(&borrowed)))
@@ -50,5 +60,7 @@ async fn arguments_need_not_be_sync() {
     let mut client = Client(1.into());
     let sum = sendable(client.unique(1.into(), &mut 1.into(), Box::new(|| 1))).await;
     assert_eq!(sum, Err(Fault::Down(4)));
+    let sum = sendable(Client(1.into()).in_a_block(Box::new(|| 1), vec![1.into()])).await;
+    assert_eq!(sum, Err(Fault::Down(3)));
     assert_eq!(sendable(client.owned(1.into())).await, Err(Fault::Down(2)));
 }

@@ -1,17 +1,19 @@
 //! What the user's code in the options does with the arguments.
 
+use super::parameters::Parameter;
+use super::types;
 use super::usage::{self, Usage};
-use crate::options::{Breaker, Budget, Given, Options};
-use crate::syntax::peel;
-use proc_macro2::Ident;
-use syn::Expr;
+use crate::options::{Breaker, Budget, Given, Options, StateVariable};
 
-pub fn repair(names: &[Ident], options: &Options) -> Vec<Usage> {
-    usage::in_expressions(names, options.before_retry.iter().map(|given| given.value.0.to_expr()))
+pub fn repair(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
+    usage::in_expressions(
+        parameters,
+        options.before_retry.iter().map(|given| given.value.0.to_expr()),
+    )
 }
 
 /// The code that runs once an attempt has ended.
-pub fn after_attempt(names: &[Ident], options: &Options) -> Vec<Usage> {
+pub fn after_attempt(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
     let Options { retry_on, retry_if, on_success, on_circuit, into_error, .. } = options;
     let unary = [retry_on, retry_if, on_success, on_circuit, into_error].into_iter().flatten();
     let binary =
@@ -26,24 +28,18 @@ pub fn after_attempt(names: &[Ident], options: &Options) -> Vec<Usage> {
     if let Some(Given { value: Budget::Shared(expr), .. }) = &options.budget {
         code.push((**expr).clone());
     }
-    usage::in_expressions(names, code)
+    usage::in_expressions(parameters, code)
 }
 
 /// The first values of the `state` variables: all of them, and those that visibly go on borrowing.
-pub fn state(names: &[Ident], options: &Options) -> (Vec<Usage>, Vec<Usage>) {
-    let all = options.state_variables().map(|variable| variable.initial.clone());
-    let borrowing = all.clone().filter(is_borrow);
-    (usage::in_expressions(names, all), usage::in_expressions(names, borrowing))
-}
-
-fn is_borrow(expr: &Expr) -> bool {
-    const PREFIXES: &[&str] =
-        &["as_", "iter", "chars", "chunks", "lines", "split", "keys", "values"];
-    match peel(expr) {
-        Expr::Reference(_) => true,
-        Expr::MethodCall(call) => {
-            PREFIXES.iter().any(|prefix| call.method.to_string().starts_with(prefix))
-        }
-        _ => false,
-    }
+pub fn state(parameters: &[Parameter], options: &Options) -> (Vec<Usage>, Vec<Usage>) {
+    let borrows = |variable: &&StateVariable| {
+        variable.ty.as_ref().is_some_and(types::may_borrow) || usage::is_borrow(&variable.initial)
+    };
+    let initial = |variable: &StateVariable| variable.initial.clone();
+    let all = options.state_variables();
+    (
+        usage::in_expressions(parameters, all.clone().map(initial)),
+        usage::in_expressions(parameters, all.filter(borrows).map(initial)),
+    )
 }

@@ -1,6 +1,7 @@
 //! Checks the names in the options against the parameters.
 
-use super::{Parameter, usage};
+use super::parameters::Parameter;
+use super::usage;
 use crate::options::{Breaker, DurationValue, Given, Number, Options};
 use crate::syntax::same_name;
 use proc_macro2::{Ident, TokenStream};
@@ -10,8 +11,9 @@ pub fn check(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
     let is_parameter =
         |name: &Ident| parameters.iter().any(|parameter| same_name(&parameter.ident, name));
     if let Some(name) = options.named_parameters().find(|name| !is_parameter(name)) {
-        let all: Vec<_> =
-            parameters.iter().map(|parameter| format!("`{}`", parameter.name)).collect();
+        let all: Vec<_> = (parameters.iter().filter(|parameter| !parameter.name.starts_with("__")))
+            .map(|parameter| format!("`{}`", parameter.name))
+            .collect();
         let advice = if all.is_empty() {
             "it has none".to_owned()
         } else {
@@ -31,9 +33,8 @@ pub fn check(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
         if let DurationValue::Expr(expr) = open_for {
             expr.to_tokens(&mut settings);
         }
-        let names: Vec<_> = parameters.iter().map(|parameter| parameter.ident.clone()).collect();
         if let Some(index) =
-            usage::mentions(&names, settings).iter().position(|mentioned| *mentioned)
+            usage::mentions(parameters, settings).iter().position(|mentioned| *mentioned)
         {
             let name = &parameters[index].name;
             bail!(

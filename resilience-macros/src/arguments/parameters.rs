@@ -1,8 +1,8 @@
 //! The variables that a function's parameters bind.
 
 use super::types::{self, Kind};
-use crate::syntax::{is_word, leaves, peel_type};
-use proc_macro2::Ident;
+use crate::syntax::{is_word, leaves, peel_type, same_hygiene};
+use proc_macro2::{Ident, Span};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
@@ -62,14 +62,15 @@ impl<'a> Parameters<'a> {
     pub fn list(&self) -> Vec<Parameter> {
         let mut collector =
             Collector { generics: self.generics, attributes: Vec::new(), found: Vec::new() };
-        for site in &self.sites {
+        for (position, site) in self.sites.iter().enumerate() {
             match site {
                 Site::Receiver { receiver, rebound } => {
                     collector.receiver(receiver, rebound.as_deref())
                 }
                 Site::Pattern { pat, ty, attrs } => {
                     collector.attributes = inherited(attrs);
-                    collector.pattern(pat, Some(ty), None);
+                    let named = matches!(pat, Pat::Wild(_)).then(|| named_wildcard(position));
+                    collector.pattern(named.as_ref().unwrap_or(pat), Some(ty), None);
                 }
             }
         }
@@ -77,15 +78,20 @@ impl<'a> Parameters<'a> {
     }
 
     /// A parameter's `mut` is no part of the signature that callers and docs see.
-    pub fn make_mutable(&mut self, ident: &Ident) {
-        let mut visitor = MakeMutable(ident);
-        for site in &mut self.sites {
+    pub fn set_mutable(&mut self, ident: &Ident, is_mutable: bool) {
+        let mut visitor = SetMutable { ident, is_mutable };
+        for (position, site) in self.sites.iter_mut().enumerate() {
+            if let Site::Pattern { pat: pat @ Pat::Wild(_), .. } = site {
+                if *ident == wildcard_name(position) {
+                    **pat = named_wildcard(position);
+                }
+            }
             match site {
                 Site::Receiver { rebound: Some(pat), .. } | Site::Pattern { pat, .. } => {
                     visitor.visit_pat_mut(pat)
                 }
                 Site::Receiver { receiver, .. } if ident == "self" => {
-                    add_mut(&mut receiver.mutability, ident)
+                    visitor.apply(&mut receiver.mutability)
                 }
                 Site::Receiver { .. } => {}
             }
@@ -93,20 +99,36 @@ impl<'a> Parameters<'a> {
     }
 }
 
-struct MakeMutable<'a>(&'a Ident);
+/// A `_` parameter gets a name only if it has to be moved.
+fn wildcard_name(position: usize) -> Ident {
+    Ident::new(&format!("__unused{position}"), Span::mixed_site())
+}
 
-impl VisitMut for MakeMutable<'_> {
-    fn visit_pat_ident_mut(&mut self, pat: &mut PatIdent) {
-        if pat.ident == *self.0 {
-            add_mut(&mut pat.mutability, self.0);
-        }
-        visit_mut::visit_pat_ident_mut(self, pat);
+fn named_wildcard(position: usize) -> Pat {
+    let name = wildcard_name(position);
+    syn::parse_quote!(#name)
+}
+
+struct SetMutable<'a> {
+    ident: &'a Ident,
+    is_mutable: bool,
+}
+
+impl SetMutable<'_> {
+    fn apply(&self, mutability: &mut Option<Token![mut]>) {
+        // The user's span: rustc leaves a variable from a macro nameless in its errors.
+        let token = mutability.unwrap_or(Token![mut](self.ident.span()));
+        *mutability = self.is_mutable.then_some(token);
     }
 }
 
-fn add_mut(mutability: &mut Option<Token![mut]>, ident: &Ident) {
-    // The user's span: rustc leaves a variable from a macro nameless in its errors.
-    mutability.get_or_insert(Token![mut](ident.span()));
+impl VisitMut for SetMutable<'_> {
+    fn visit_pat_ident_mut(&mut self, pat: &mut PatIdent) {
+        if pat.ident == *self.ident && same_hygiene(pat.ident.span(), self.ident.span()) {
+            self.apply(&mut pat.mutability);
+        }
+        visit_mut::visit_pat_ident_mut(self, pat);
+    }
 }
 
 /// The attributes that code for a parameter must repeat.

@@ -1,39 +1,94 @@
 //! The code that carries out the plan for the arguments.
+//!
+//! ```text
+//! let successor;
+//! let result = {
+//!     let x = x;                  // `mut` only if the user said so
+//!     let spare = x.clone();
+//!     let result = async { hold(&mut x); body }.await;
+//!     successor = spare;
+//!     result
+//! };
+//! x = successor;
+//! ```
 
-use super::Writer;
-use crate::arguments::{Argument, CloneReason, Handling};
-use crate::syntax::{as_ident, first_span, replace_self, verbatim};
+use super::paths::Paths;
+use super::reborrow;
+use crate::arguments::{Argument, CloneReason, Handling, Successor};
+use crate::syntax::{excuse_braces, verbatim};
+use crate::{receiver, wrappers};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, format_ident};
+use syn::Block;
 use syn::ext::IdentExt;
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Item, UnOp};
 
-impl Writer<'_> {
-    /// The statements before the attempt that take spare clones, and those after it that put them back.
-    pub(super) fn spares(&self, plan: &[Argument]) -> (TokenStream, TokenStream) {
-        let private = &self.paths.private;
-        let (mut take, mut restore) = (TokenStream::new(), TokenStream::new());
-        for (index, argument) in plan.iter().enumerate() {
-            let Argument { ident, attributes, .. } = argument;
-            let spare = Ident::new(&format!("__spare{index}"), Span::mixed_site());
-            let (value, put_back) = match argument.handling {
-                Handling::Clone(reason) => (self.cloned(argument, reason), code!(#ident = #spare;)),
-                Handling::CloneOrLend => (
-                    code_at!(ident.span()=> #private::Probe(&#ident).spare_if_clone()),
-                    code! {
-                        match #spare.take() {
-                            #private::Ok(__spare) => #ident = __spare,
-                            #private::Err(__lent) => __lent.carry_on(),
-                        }
-                    },
-                ),
-                _ => continue,
-            };
-            take.extend(code!(#(#attributes)* let #spare = #value;));
-            restore.extend(code!(#(#attributes)* { #put_back }));
+pub struct Arguments<'a> {
+    pub paths: &'a Paths,
+    pub plan: &'a [Argument],
+}
+
+/// The statements that one argument needs around an attempt, in the order that they run.
+#[derive(Default)]
+struct Passage {
+    declare: TokenStream,
+    enter: TokenStream,
+    leave: TokenStream,
+    restore: TokenStream,
+}
+
+impl Arguments<'_> {
+    /// `target = attempt;`, with the arguments as they were passed both before and after.
+    pub fn around(&self, target: TokenStream, attempt: TokenStream) -> TokenStream {
+        let mut all = Passage::default();
+        self.plan
+            .iter()
+            .enumerate()
+            .for_each(|(index, argument)| self.pass(index, argument, &mut all));
+        let Passage { declare, enter, leave, restore } = all;
+        if enter.is_empty() {
+            return code!(#target = #attempt;);
         }
-        (take, restore)
+        code! {
+            #declare
+            #target = { #enter let __outcome = #attempt; #leave __outcome };
+            #restore
+        }
+    }
+
+    fn pass(&self, index: usize, argument: &Argument, passage: &mut Passage) {
+        let Argument { ident, attributes, .. } = argument;
+        let (private, inner) = (&self.paths.private, inner_name(argument));
+        let (attributes, mutability) = (code!(#(#attributes)*), inner_mutability(argument));
+        let successor = match argument.handling {
+            Handling::Move(successor) => successor,
+            Handling::Clone(reason) => {
+                let clone = self.cloned(argument, reason);
+                passage.declare.extend(missing_mut_warning(argument));
+                passage.enter.extend(code!(#attributes let #mutability #ident = #clone;));
+                return;
+            }
+            _ => return,
+        };
+        let [next, spare] = ["next", "spare"]
+            .map(|role| format_ident!("__{role}{index}", span = Span::mixed_site()));
+        if argument.can_rebind {
+            passage.enter.extend(code!(#attributes let #mutability #inner = #ident;));
+        }
+        let (take_spare, value) = match successor {
+            Successor::Itself => (None, inner.to_token_stream()),
+            Successor::Spare(reason) => {
+                (Some(self.cloned(argument, reason)), spare.to_token_stream())
+            }
+            Successor::SpareIfClone => (
+                Some(code_at!(ident.span()=> #private::Probe(&#inner).spare_if_clone())),
+                code!(if #spare.is_missing() && #spare.diverge_if_clone() { #inner } else { #spare.take() }),
+            ),
+        };
+        passage.declare.extend(missing_mut_warning(argument));
+        passage.declare.extend(code!(#attributes let #next;));
+        passage.enter.extend(take_spare.map(|clone| code!(#attributes let #spare = #clone;)));
+        passage.leave.extend(code!(#attributes { #next = #value; }));
+        passage.restore.extend(code!(#attributes { #ident = #next; }));
     }
 
     fn cloned(&self, argument: &Argument, reason: CloneReason) -> TokenStream {
@@ -43,7 +98,6 @@ impl Writer<'_> {
         let our_span = Span::mixed_site().located_at(span);
         let word = |word| Ident::new(word, our_span);
         match reason {
-            CloneReason::TypeIsClone => code!(#private::Clone::clone(&#ident)),
             CloneReason::Fresh => spare(code_at!(span=> ()), word("Fresh")),
             CloneReason::Consumed if argument.name == "self" => {
                 spare(code_at!(span=> ()), word("ConsumedSelf"))
@@ -57,75 +111,115 @@ impl Writer<'_> {
         }
     }
 
-    /// The statements that open an attempt. They fix how it captures each argument, and may need
-    /// `self` renamed in `body`.
-    pub(super) fn open_attempt(&self, plan: &[Argument], body: &mut Block) -> TokenStream {
+    /// Opens a block of ours, and makes it capture the arguments and `state` uniquely. A capture by
+    /// `&` would need `Sync` for the future to be `Send`, which the plain function does not.
+    ///
+    /// A block drops what it has taken in the order of first mention, so the last parameter is first.
+    pub fn holds(&self, state: &[&Ident]) -> TokenStream {
         let private = &self.paths.private;
-        let mut opening = TokenStream::new();
-        for Argument { ident, declared_mut, attributes, handling, .. } in plan {
-            let mut rebind = |value: TokenStream| {
-                let mut name = ident.clone();
-                if ident == "self" {
-                    // `let self` is not allowed.
-                    name = Ident::new("this", Span::mixed_site());
-                    let statements = body.stmts.iter().map(ToTokens::to_token_stream).collect();
-                    body.stmts = vec![verbatim(replace_self(statements, &name))];
-                }
-                code!(let #declared_mut #name = #value;)
-            };
-            let statement = match handling {
-                Handling::LendTarget => code!(#private::hold(&mut *#ident);),
-                Handling::ReborrowAtUses => {
-                    ReborrowSelf.visit_block_mut(body);
+        let hold = |argument: &Argument| {
+            let Argument { ident, attributes, .. } = argument;
+            let statement = match argument.handling {
+                Handling::Lend | Handling::Give => code!(#private::hold(&mut #ident);),
+                Handling::LendTarget | Handling::ReborrowAtUses => {
                     code!(#private::hold(&mut *#ident);)
                 }
-                // Under `fresh`, only the new binding uses the `mut`.
-                Handling::Reborrow if declared_mut.is_some() => {
-                    rebind(code!({ #private::hold(&mut #ident); &mut *#ident }))
+                Handling::Move(_) | Handling::Clone(_) => {
+                    let inner = inner_name(argument);
+                    if inner_mutability(argument).is_some() || !argument.can_rebind {
+                        code!(#private::hold(&mut #inner);)
+                    } else {
+                        self.hold_immutable(&inner)
+                    }
                 }
-                Handling::Reborrow => rebind(code!(&mut *#ident)),
-                Handling::Repin => rebind(code!(#private::Pin::as_mut(&mut #ident))),
-                // Bound anew, it is `mut` only if the user said so.
-                Handling::Clone(_) if ident != "self" => rebind(ident.to_token_stream()),
-                Handling::Lend | Handling::Clone(_) | Handling::CloneOrLend => {
-                    code!(#private::hold(&mut #ident);)
-                }
-                Handling::CloneSurrounding => {
-                    code!(let mut #ident = #private::Clone::clone(&#ident); #private::hold(&mut #ident);)
-                }
+                Handling::Reborrow | Handling::Repin | Handling::CloneSurrounding => return None,
             };
-            opening.extend(code!(#(#attributes)* #statement));
-        }
-        opening
+            Some(code!(#(#attributes)* #statement))
+        };
+        let holds = self.plan.iter().rev().filter_map(hold);
+        code!(#(#holds)* #(#private::hold(&mut #state);)*)
     }
 
-    /// Makes the attempt capture the `state` variables as it does lent arguments.
-    pub(super) fn hold_state(&self) -> TokenStream {
+    /// Captures are worked out from all the code, but only reachable code is checked for a missing
+    /// `mut`. So the variable stays immutable, and rustc refuses a body that changes it.
+    fn hold_immutable(&self, name: &Ident) -> TokenStream {
         let private = &self.paths.private;
-        let state = self.options.state_variables().map(|variable| &variable.name);
-        code!(#(#private::hold(&mut #state);)*)
+        code!(if false && #private::diverge() { #private::hold(&mut #name); })
+    }
+
+    /// The body, after the statements that give it variables of its own.
+    pub fn adapt(&self, mut body: Block, state: &[&Ident]) -> TokenStream {
+        let mut opening = TokenStream::new();
+        let mut wrapper_opening = TokenStream::new();
+        for argument in self.plan {
+            let (attributes, inner) = (&argument.attributes, inner_name(argument));
+            if argument.handling == Handling::ReborrowAtUses {
+                reborrow::at_each_use(&mut body);
+            } else if inner != argument.ident {
+                let statements = body.stmts.iter().map(ToTokens::to_token_stream).collect();
+                body.stmts = vec![verbatim(receiver::rename(statements, &inner))];
+            }
+            opening.extend(self.rebinding(argument).map(|code| code!(#(#attributes)* #code)));
+            let hold = self.hold_immutable(&inner);
+            wrapper_opening = code!(#(#attributes)* #hold #wrapper_opening);
+        }
+        wrapper_opening.extend(state.iter().map(|name| self.hold_immutable(name)));
+        // The user's braces stay, for the sake of their edition and their items.
+        excuse_braces(&mut body);
+        let body = body.into_token_stream();
+        let body = wrappers::without_moves(body.clone(), &wrapper_opening).unwrap_or(body);
+        code!(#opening #body)
+    }
+
+    fn rebinding(&self, argument: &Argument) -> Option<TokenStream> {
+        let Argument { ident, declared_mut, attributes, .. } = argument;
+        let (private, inner) = (&self.paths.private, inner_name(argument));
+        let mutable =
+            |value| code!(let mut #ident = #value; #(#attributes)* #private::hold(&mut #ident););
+        Some(match argument.handling {
+            // Under `fresh`, only the new binding uses the `mut`.
+            Handling::Reborrow if declared_mut.is_some() => {
+                code!(let #declared_mut #inner = { #private::hold(&mut #ident); &mut *#ident };)
+            }
+            Handling::Reborrow => code!(let #inner = &mut *#ident;),
+            Handling::Repin => {
+                code!(let #declared_mut #inner = #private::Pin::as_mut(&mut #ident);)
+            }
+            Handling::Give => mutable(ident.to_token_stream()),
+            Handling::CloneSurrounding => mutable(code!(#private::Clone::clone(&#ident))),
+            _ => return None,
+        })
     }
 }
 
-/// Writes `(&mut *self)` wherever `self` is used whole.
-struct ReborrowSelf;
-
-impl VisitMut for ReborrowSelf {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let is_self = |expr: &Expr| as_ident(expr).is_some_and(|name| name == "self");
-        match expr {
-            Expr::Path(path) if path.path.is_ident("self") => {
-                *expr = Expr::Verbatim(code_at!(first_span(path)=> (&mut *#path)));
-            }
-            Expr::MethodCall(call) if is_self(&call.receiver) => {
-                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            }
-            Expr::Field(field) if is_self(&field.base) => {}
-            Expr::Reference(reference) if is_self(&reference.expr) => {}
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) && is_self(&unary.expr) => {}
-            _ => visit_mut::visit_expr_mut(self, expr),
-        }
+/// What the body calls the argument.
+fn inner_name(argument: &Argument) -> Ident {
+    let is_rebound = match argument.handling {
+        Handling::Reborrow | Handling::Repin => true,
+        Handling::Move(_) => argument.can_rebind,
+        _ => false,
+    };
+    if is_rebound && argument.ident == "self" {
+        receiver::other_name(&argument.ident)
+    } else {
+        argument.ident.clone()
     }
+}
 
-    fn visit_item_mut(&mut self, _: &mut Item) {}
+fn inner_mutability(argument: &Argument) -> Option<syn::Token![mut]> {
+    let tolerated =
+        argument.changed_without_mut.as_ref().map(|_| syn::Token![mut](argument.ident.span()));
+    argument.declared_mut.or(tolerated)
+}
+
+/// A macro cannot warn on stable Rust, but it can use something deprecated.
+fn missing_mut_warning(argument: &Argument) -> Option<TokenStream> {
+    let (method, name) = (argument.changed_without_mut.as_ref()?, &argument.name);
+    let note = format!(
+        "`{method}` changes `{name}`, which is not declared `mut`, so a retry may get only what is \
+         left of it; write `mut {name}`, and add `fresh({name})` to start over or `keep({name})` to \
+         carry on"
+    );
+    let marker = Ident::new("MISSING_MUT", method.span());
+    Some(code!({ #[deprecated(note = #note)] const #marker: () = (); #marker }))
 }

@@ -1,9 +1,8 @@
 //! One attempt: the body in a block of its own, so that `?` and `return` end only the attempt.
 
+use super::arguments::Arguments;
 use super::{Settings, Subject, Writer};
-use crate::arguments::Handling;
-use crate::syntax::{excuse_braces, leaves, verbatim};
-use crate::wrappers::{self, Moves};
+use crate::syntax::leaves;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Block;
@@ -11,20 +10,12 @@ use syn::Block;
 impl Writer<'_> {
     /// Statements that leave the attempt's outcome in `__result`, and the arguments restored.
     pub(super) fn attempt(&self, subject: Subject) -> TokenStream {
-        let Subject { output, mut body, plan, .. } = subject;
+        let Subject { output, body, plan, .. } = subject;
         let typed_return = output.map(|_| self.typed_return());
-        let has_one_exit = has_one_exit(&body) && !wrappers::is_instrumented(&mut body);
-        let (spares, restore) = self.spares(&plan);
-        // A repair must see a clone as the body does, or its changes would be lost in silence.
-        let (around_repair, around_body): (Vec<_>, Vec<_>) =
-            plan.into_iter().partition(|argument| {
-                self.options.before_retry.is_some()
-                    && matches!(argument.handling, Handling::Clone(_))
-            });
-        let inner = wrappers::instrumented(&mut body, Moves::Keep);
-        let outer_opening = self.open_attempt(&around_repair, inner);
-        let (opening, state) = (self.open_attempt(&around_body, inner), self.hold_state());
-        let body = with_opening(code!(#opening #state), body);
+        let has_one_exit = has_one_exit(&body);
+        let arguments = Arguments { paths: self.paths, plan: &plan };
+        let state: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
+        let (holds, body) = (arguments.holds(&state), arguments.adapt(body, &state));
         let result = match (&self.options.breaker, &self.output) {
             (Some(_), _) => code!(__result),
             (None, output) => code!(let __result: #output),
@@ -34,26 +25,25 @@ impl Writer<'_> {
         if has_one_exit && !is_wrapped && self.options.before_retry.is_none() {
             // The other branch keeps what follows reachable, whatever the body does.
             let private = &self.paths.private;
-            let run = code!(if true { #body } else { #private::unreachable() });
-            return code!(#spares #result = #run; #restore);
+            let run = code!(if true { #holds #body } else { #private::unreachable() });
+            return arguments.around(result, run);
         }
 
-        let mut statements = code!(#typed_return #body);
+        let mut statements = code!(#typed_return #holds #body);
         if let Some(repair) = &self.options.before_retry {
             let repaired = self.after_repair(&repair.value.0, self.run(statements));
-            statements = code!(#typed_return #outer_opening #repaired);
+            statements = code!(#typed_return #holds #repaired);
         }
         let run = self.run_guarded(statements);
         if !self.can_be_cut() {
-            return code!(#spares #result = #run; #restore);
+            return arguments.around(result, run);
         }
+        let limited = arguments.around(code!(let __limited), run);
         let (private, Settings { name, timeout, deadline, .. }) =
             (&self.paths.private, &self.settings);
         let failed = self.guard_failure(code!(__cut.error(&__call, #name, #timeout, #deadline)));
         code! {
-            #spares
-            let __limited = #run;
-            #restore
+            #limited
             let __cut = #private::Cut::of(&__limited);
             #result = match __limited {
                 #private::Ok(__in_time) => __in_time,
@@ -113,18 +103,4 @@ fn has_one_exit(body: &Block) -> bool {
         TokenTree::Ident(word) => word == "return" || word == "break" || word == "continue",
         _ => false,
     })
-}
-
-/// Puts `opening` before the user's statements, inside any blocks that `#[instrument]` wrote.
-fn with_opening(opening: TokenStream, mut body: Block) -> TokenStream {
-    if wrappers::is_instrumented(&mut body) {
-        // In braces of our edition, which drops the tail's temporaries before what `opening` binds.
-        let inner = wrappers::instrumented(&mut body, Moves::Keep);
-        let statements = std::mem::take(&mut inner.stmts);
-        inner.stmts = vec![verbatim(code!({ #opening #(#statements)* }))];
-        return code!(#body);
-    }
-    // The user's braces stay, for the sake of their edition and their items.
-    excuse_braces(&mut body);
-    code!(#opening #body)
 }

@@ -1,8 +1,9 @@
 //! From an attempt's result to the runtime's decision.
 
 use super::{Paths, Settings, Writer};
-use crate::syntax::{as_ident, peel};
+use crate::syntax::{is_word, leaves, peel};
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::{Block, Expr, Stmt};
 
 impl Writer<'_> {
@@ -81,8 +82,18 @@ pub(super) fn settles_error_type(block: &Block) -> bool {
 
 fn has_known_type(expr: &Expr) -> bool {
     match peel(expr) {
-        Expr::Call(call) => as_ident(&call.func).is_none_or(|name| name != "Ok" && name != "Err"),
-        Expr::Await(_) | Expr::MethodCall(_) => true,
+        Expr::Call(call) => match peel(&call.func) {
+            Expr::Path(path) => !leaves_type_open(&path.path),
+            _ => true,
+        },
+        Expr::Await(_) => true,
+        Expr::MethodCall(call) => {
+            let is_conversion = |token: &_| is_word(token, "into") || is_word(token, "from");
+            let arguments = leaves(call.args.to_token_stream());
+            let infers =
+                (call.method == "collect" || call.method == "into") && call.turbofish.is_none();
+            !infers && !(call.method == "map_err" && arguments.iter().any(is_conversion))
+        }
         Expr::Block(block) => settles_error_type(&block.block),
         Expr::Match(matched) => matched.arms.iter().any(|arm| has_known_type(&arm.body)),
         Expr::If(branch) => {
@@ -91,4 +102,10 @@ fn has_known_type(expr: &Expr) -> bool {
         }
         _ => false,
     }
+}
+
+/// `Ok` or `Result::Err`, without a turbofish.
+fn leaves_type_open(path: &syn::Path) -> bool {
+    path.segments.iter().all(|segment| segment.arguments.is_none())
+        && path.segments.last().is_some_and(|last| last.ident == "Ok" || last.ident == "Err")
 }

@@ -29,6 +29,7 @@ mod decision;
 mod guards;
 mod hooks;
 mod paths;
+mod reborrow;
 mod repair;
 mod settings;
 mod stand_ins;

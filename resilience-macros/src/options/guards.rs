@@ -99,7 +99,11 @@ fn constructs(expr: &Expr, type_name: &str) -> bool {
         Expr::Reference(reference) => constructs(&reference.expr, type_name),
         Expr::MethodCall(call) => constructs(&call.receiver, type_name),
         Expr::Call(call) => match peel(&call.func) {
-            Expr::Path(path) => path.path.segments.iter().any(|segment| segment.ident == type_name),
+            Expr::Path(path) => {
+                let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+                names.next().is_some_and(|last| last == "new")
+                    && names.any(|name| name == type_name)
+            }
             _ => false,
         },
         _ => false,

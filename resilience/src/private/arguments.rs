@@ -1,23 +1,18 @@
-//! Gives each attempt the arguments as they were passed.
+//! Lets an argument's type decide between a spare clone and a loan.
 //!
 //! ```text
 //! let spare = Probe(&x).spare_if_clone();
 //! let result = async { body }.await;
-//! match spare.take() {
-//!     Ok(spare) => x = spare,
-//!     Err(lent) => lent.carry_on(),
-//! }
+//! x = if spare.is_missing() && spare.diverge_if_clone() { x } else { spare.take() };
 //! ```
 //!
-//! For a `Clone` type `carry_on` never returns, so the borrow checker sees `x` assigned on every
-//! path and lets the body consume it. Any other type is only lent.
+//! For a `Clone` type the first branch is unreachable, so the borrow checker lets the body consume
+//! `x`. Any other type is only lent.
 
 use super::{Otherwise, Probe};
-use std::convert::Infallible;
 
 pub struct Spare<T>(T);
 pub struct NoSpare;
-pub struct NeverLent(Infallible);
 
 impl<T: Clone> Probe<'_, T> {
     #[inline]
@@ -35,26 +30,40 @@ impl Otherwise {
 
 impl<T> Spare<T> {
     #[inline]
-    pub fn take(self) -> Result<T, NeverLent> {
-        Ok(self.0)
+    pub fn is_missing(&self) -> bool {
+        false
+    }
+
+    pub fn diverge_if_clone(&self) -> ! {
+        diverge()
+    }
+
+    #[inline]
+    pub fn take(self) -> T {
+        self.0
     }
 }
 
 impl NoSpare {
     #[inline]
-    pub fn take<T>(self) -> Result<T, Self> {
-        Err(self)
+    pub fn is_missing(&self) -> bool {
+        true
     }
 
     #[inline]
-    pub fn carry_on(self) {}
+    pub fn diverge_if_clone(&self) -> bool {
+        true
+    }
+
+    pub fn take<T>(self) -> T {
+        diverge()
+    }
 }
 
-impl NeverLent {
-    #[inline]
-    pub fn carry_on(self) -> ! {
-        match self.0 {}
-    }
+/// Ends a branch that is never taken, so that the borrow checker skips what follows.
+#[cold]
+pub fn diverge() -> ! {
+    unreachable!()
 }
 
 /// Declares a trait that clones a `T`, for the sake of its error. `Self` is a type with the

@@ -1,34 +1,11 @@
 //! What each kind of expression does to its operands.
 
-use super::{Extent, Walker};
-use proc_macro2::Ident;
-use syn::ext::IdentExt;
+use super::walker::{Extent, Walker};
+use crate::syntax::as_ident;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Item, Pat, UnOp};
 
-/// Methods that take only `&self` wherever they are found. So do those named `as_*`, without `mut`.
-const GETTERS: &[&str] = &[
-    "clone",
-    "to_string",
-    "to_owned",
-    "to_vec",
-    "display",
-    "len",
-    "is_empty",
-    "trim",
-    "iter",
-    "keys",
-    "values",
-    "chars",
-    "is_some",
-    "is_none",
-    "is_ok",
-    "is_err",
-];
-/// Methods that take `&self` and one argument.
-const SEARCHES: &[&str] = &["contains", "contains_key", "starts_with", "ends_with"];
-
-impl<'ast> Visit<'ast> for Walker {
+impl<'ast> Visit<'ast> for Walker<'_> {
     fn visit_expr(&mut self, expr: &'ast Expr) {
         match expr {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.place(expr, Extent::Consumed),
@@ -57,12 +34,11 @@ impl<'ast> Visit<'ast> for Walker {
                 self.visit_expr(&binary.right);
             }
             Expr::MethodCall(call) => {
-                let extent = if only_borrows(&call.method, !call.args.is_empty()) {
-                    Extent::Borrowed
-                } else {
-                    Extent::Unclear
-                };
-                self.place(&call.receiver, extent);
+                match as_ident(&call.receiver) {
+                    Some(name) => self.method_call(name, &call.method, !call.args.is_empty()),
+                    None if call.method == "clone" => self.place(&call.receiver, Extent::Borrowed),
+                    None => self.place(&call.receiver, Extent::Unclear),
+                }
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }
             Expr::Call(call) => {
@@ -132,7 +108,7 @@ impl<'ast> Visit<'ast> for Walker {
     }
 
     fn visit_pat_ident(&mut self, pat: &'ast syn::PatIdent) {
-        self.shadowed.push(pat.ident.unraw().to_string());
+        self.shadowed.push(pat.ident.clone());
         visit::visit_pat_ident(self, pat);
     }
 
@@ -142,7 +118,7 @@ impl<'ast> Visit<'ast> for Walker {
 
     fn visit_lit_str(&mut self, text: &'ast syn::LitStr) {
         if self.in_macro {
-            self.format_string(&text.value());
+            self.format_string(&text.value(), text.span());
         }
     }
 
@@ -154,15 +130,6 @@ impl<'ast> Visit<'ast> for Walker {
     }
 
     fn visit_type(&mut self, _: &'ast syn::Type) {}
-}
-
-/// With other arguments, a method of such a name is likely a builder's, which takes `self`.
-pub(super) fn only_borrows(method: &Ident, has_arguments: bool) -> bool {
-    let name = method.to_string();
-    if has_arguments {
-        return SEARCHES.contains(&&*name);
-    }
-    GETTERS.contains(&&*name) || (name.starts_with("as_") && !name.contains("mut"))
 }
 
 fn is_comparison(operator: BinOp) -> bool {

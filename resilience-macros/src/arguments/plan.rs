@@ -1,0 +1,122 @@
+//! Gathers what is known about each parameter, and turns it into a plan.
+
+use super::argument::{Argument, Handling, Successor};
+use super::choice::choice;
+use super::handling::{self, Facts};
+use super::parameters::{Parameter, Parameters};
+use super::usage::{self, Extent};
+use super::{in_options, names, types};
+use crate::options::Options;
+use crate::receiver::{self, Renaming};
+use crate::syntax::reparsed;
+use crate::wrappers;
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{Block, Type};
+
+/// Plans the arguments of a function, and adds the `mut` that the plan needs to its parameters.
+pub fn plan(
+    mut parameters: Parameters<'_>,
+    options: &Options,
+    output: &Type,
+    body: &Block,
+) -> syn::Result<Vec<Argument>> {
+    let list = parameters.list();
+    names::check(&list, options)?;
+
+    let mut arguments = Vec::new();
+    let mut follows_moved = false;
+    for (parameter, facts) in list.iter().zip(gather(&list, options, output, body)?) {
+        let mut handling = handling::choose(parameter, &facts);
+        if follows_moved {
+            handling = handling::keeping_drop_order(handling, parameter, &facts);
+        }
+        follows_moved |= handling::leaves_its_place(handling, parameter, &facts);
+        // Only an `async` block has a reason to hold what it lends.
+        let is_needed = |handling: &Handling| {
+            !(options.is_blocking() && matches!(handling, Handling::Lend | Handling::LendTarget))
+        };
+        let Some(handling) = handling.filter(is_needed) else { continue };
+        match handling {
+            Handling::Lend | Handling::Repin | Handling::Move(_) | Handling::Give => {
+                parameters.set_mutable(&parameter.ident, true)
+            }
+            Handling::Clone(_) => parameters.set_mutable(&parameter.ident, false),
+            _ => {}
+        }
+        arguments.push(Argument {
+            ident: parameter.ident.clone(),
+            name: parameter.name.clone(),
+            declared_mut: parameter.declared_mut,
+            attributes: parameter.attributes.clone(),
+            handling,
+            can_rebind: parameter.ident != "self"
+                || (handling == Handling::Move(Successor::SpareIfClone)
+                    && facts.renaming == Renaming::Invisible
+                    && !facts.in_repair),
+            changed_without_mut: facts.body.changed_by.filter(|_| parameter.declared_mut.is_none()),
+        });
+    }
+    Ok(arguments)
+}
+
+fn gather(
+    list: &[Parameter],
+    options: &Options,
+    output: &Type,
+    body: &Block,
+) -> syn::Result<Vec<Facts>> {
+    let unwrapped = wrappers::without_moves(body.to_token_stream(), &TokenStream::new());
+    let unwrapped = unwrapped.and_then(reparsed);
+    let in_body = usage::in_block(list, unwrapped.as_ref().unwrap_or(body));
+    let in_repair = in_options::repair(list, options);
+    let (in_state, borrowed_by_state) = in_options::state(list, options);
+    let after_attempt = in_options::after_attempt(list, options);
+
+    let facts = |(index, (parameter, mut usage)): (usize, (&Parameter, usage::Usage))| {
+        if in_repair[index].is_used() {
+            usage.extent = usage.extent.max(Extent::Borrowed);
+        }
+        usage.is_assigned |= in_repair[index].is_assigned || after_attempt[index].is_assigned;
+        let may_be_renamed = parameter.ident == "self" && usage.extent > Extent::Borrowed;
+        Ok(Facts {
+            body: usage,
+            choice: choice(parameter, list, options)?,
+            is_needed_afterwards: !options.never_retries() || after_attempt[index].is_used(),
+            in_repair: in_repair[index].is_used(),
+            in_state: in_state[index].is_used(),
+            is_borrowed_by_state: borrowed_by_state[index].is_used(),
+            result_may_borrow: types::may_borrow(output),
+            renaming: match may_be_renamed {
+                true => receiver::effect_of_renaming(body.to_token_stream()),
+                false => Renaming::Invisible,
+            },
+        })
+    };
+    list.iter().zip(in_body).enumerate().map(facts).collect()
+}
+
+/// Plans a `retry!` block. It borrows its surroundings, which is all that `keep` asks for.
+pub fn plan_block(options: &Options) -> syn::Result<Vec<Argument>> {
+    let fresh = options.fresh.iter().flat_map(|given| &given.value.0);
+    fresh
+        .map(|ident| {
+            if ident == "self" {
+                bail!(
+                    ident,
+                    "`retry!` cannot give a block another `self`; clone it inside the block"
+                );
+            }
+            let (name, handling) = (ident.to_string(), Handling::CloneSurrounding);
+            Ok(Argument {
+                ident: ident.clone(),
+                name,
+                declared_mut: None,
+                attributes: Vec::new(),
+                handling,
+                can_rebind: true,
+                changed_without_mut: None,
+            })
+        })
+        .collect()
+}
