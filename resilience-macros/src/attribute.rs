@@ -1,16 +1,14 @@
 //! `#[resilient]`: from a function to the same function with a loop for a body.
 
-use crate::arguments::{self, Parameters};
-use crate::async_trait::{self, Parts};
-use crate::expand::{self, Subject};
-use crate::function::{self, Function};
+use crate::expand;
+use crate::input::async_trait::{self, Parts};
+use crate::input::function::{self, Function};
 use crate::options::Options;
-use crate::receiver;
-use crate::syntax::verbatim;
+use crate::plan::Plan;
+use crate::syntax::{receiver, verbatim};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::Signature;
-use syn::ext::IdentExt;
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut function: Function = match syn::parse2(item.clone()) {
@@ -49,29 +47,20 @@ fn add_loop(
     option_tokens: TokenStream,
     is_single: syn::Result<()>,
     signature: &mut Signature,
-    Parts { rebindings, output, body }: Parts<'_>,
+    mut parts: Parts<'_>,
 ) -> syn::Result<()> {
     let (options, parsed) = Options::parse(option_tokens.clone());
-    let name = signature.ident.unraw().to_string();
-    let is_async = async_trait::has_expanded(signature) || signature.asyncness.is_some();
-    let checked = parsed
-        .and(is_single)
-        .and_then(|()| function::check(signature, is_async, &output, &options));
-
-    let parameters = Parameters::new(signature, rebindings);
-    let plan = match checked.and_then(|()| arguments::plan(parameters, &options, &output, body)) {
-        Ok(plan) => plan,
-        Err(error) => {
-            body.stmts.insert(0, verbatim(expand::stand_ins(&options, option_tokens, &error)));
-            return Err(error);
+    match parsed.and(is_single).and_then(|()| Plan::for_function(&options, signature, &mut parts)) {
+        Ok(plan) => {
+            parts.body.stmts = vec![verbatim(expand::retry_loop(plan))];
+            Ok(())
         }
-    };
-    let subject = Subject {
-        default_name: name.to_token_stream(),
-        output: Some(output),
-        body: body.clone(),
-        plan,
-    };
-    body.stmts = vec![verbatim(expand::retry_loop(&options, subject))];
-    Ok(())
+        Err(error) => {
+            parts
+                .body
+                .stmts
+                .insert(0, verbatim(expand::stand_ins(&options, option_tokens, &error)));
+            Err(error)
+        }
+    }
 }

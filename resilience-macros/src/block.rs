@@ -1,8 +1,8 @@
 //! `retry!`: the same loop around a block.
 
-use crate::arguments;
-use crate::expand::{self, Subject};
+use crate::expand;
 use crate::options::Options;
+use crate::plan::Plan;
 use crate::syntax::{excuse_braces, is_punct, is_word, reparsed};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::{Block, Error};
@@ -22,21 +22,18 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
     let (options, parsed) = Options::parse(input.options.clone());
     let plan = parsed
         .and_then(|()| check(&input, &options))
-        .and_then(|()| arguments::plan_block(&options));
+        .and_then(|()| Plan::for_block(&options, &input.body));
     let Input { async_token, move_token, mut body, .. } = input;
 
     let (error, statements) = match plan {
-        Ok(plan) => {
-            let default_name = code!(::core::module_path!());
-            (None, expand::retry_loop(&options, Subject { default_name, output: None, body, plan }))
-        }
+        Ok(plan) => (None, expand::retry_loop(plan)),
         Err(error) => {
             let stand_ins = expand::stand_ins(&options, input.options, &error);
             excuse_braces(&mut body);
             (Some(error.into_compile_error()), code!(#stand_ins #body))
         }
     };
-    let private = expand::Paths::new(&options).private;
+    let private = options.paths().private;
     let value = match async_token {
         Some(_) => code!(async #move_token { #statements }),
         None => code!(#private::run(|| { #statements })),

@@ -21,20 +21,20 @@ macro_rules! bail {
     };
 }
 
+// In the order that data flows: input, options, arguments, plan, expand.
 mod arguments;
-mod async_trait;
 mod attribute;
 mod block;
 mod expand;
-mod fragments;
-mod function;
-mod known_macros;
+mod input;
 mod options;
-mod receiver;
+mod paths;
+mod plan;
 mod syntax;
-mod wrappers;
+#[cfg(test)]
+mod tests;
 
-use fragments::parenthesize;
+use input::fragments::parenthesize;
 use proc_macro::TokenStream;
 
 #[proc_macro_attribute]

@@ -2,7 +2,8 @@
 //!
 //! `name` is the function's name, or the `name` option. `attempt` counts from 1 and is never reset.
 
-use crate::{CircuitState, Reason};
+use crate::guard::breaker::CircuitState;
+use crate::policy::reason::Reason;
 use std::time::Duration;
 
 /// For `on_attempt`: an attempt is about to start.

@@ -46,46 +46,38 @@
 #[cfg(not(feature = "std"))]
 compile_error!("`resilience` needs its `std` feature");
 
-mod backoff;
-mod breaker;
-mod budget;
+#[doc(hidden)]
+mod call;
 mod classify;
 #[cfg(feature = "serde")]
 mod config;
-mod decision;
-mod delays;
-mod enclosing;
+mod context;
 mod error;
 pub mod event;
-mod jitter;
+mod guard;
 mod key;
 mod observe;
+mod platform;
 mod policy;
-mod random;
-mod reason;
-mod schedule;
-mod sync;
 #[cfg(feature = "test-util")]
 pub mod testing;
-mod timer;
-mod verdict;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
 
-pub use backoff::Backoff;
-pub use breaker::{CircuitBreaker, CircuitState};
-pub use budget::RetryBudget;
 pub use classify::{Classify, transient, unsent};
-pub use delays::Delays;
-pub use enclosing::time_left;
+pub use context::limits::time_left;
 pub use error::Error;
-pub use jitter::Jitter;
+pub use guard::breaker::{CircuitBreaker, CircuitState};
+pub use guard::budget::RetryBudget;
 pub use key::IdempotencyKey;
-pub use policy::Policy;
-pub use reason::Reason;
-pub use verdict::Verdict;
+pub use policy::backoff::Backoff;
+pub use policy::delays::Delays;
+pub use policy::jitter::Jitter;
+pub use policy::reason::Reason;
+pub use policy::settings::Policy;
+pub use policy::verdict::Verdict;
 
 #[doc = include_str!("resilient.md")]
 pub use resilience_macros::resilient;

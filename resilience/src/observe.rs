@@ -1,9 +1,10 @@
-//! Reports retries, give-ups and breaker changes to `tracing`, `metrics` and the test harness.
+//! Reports retries, give-ups and breaker changes to `tracing` and `metrics`.
 
 // Each feature reads only some of the arguments.
 #![cfg_attr(not(feature = "tracing"), expect(unused_variables))]
 
 use crate::event::{Circuit, GiveUp, Retry};
+use crate::guard::breaker::CircuitState;
 use std::fmt::Display;
 
 /// The text of the failure, if it is an error that has one.
@@ -25,19 +26,18 @@ macro_rules! trace {
     };
 }
 
-#[inline]
+#[cold]
 pub(crate) fn retry(event: &Retry, error: ErrorText<'_>) {
     #[cfg(feature = "tracing")]
     trace!(info, event, error, delay = tracing::field::debug(event.delay), "retrying");
     #[cfg(feature = "metrics")]
     metrics::counter!("resilience_retries_total", "name" => event.name).increment(1);
-    #[cfg(feature = "test-util")]
-    crate::testing::record(|report| report.retries.push(*event));
 }
 
+#[cold]
 pub(crate) fn give_up(event: &GiveUp, error: ErrorText<'_>) {
     #[cfg(feature = "tracing")]
-    if event.reason == crate::Reason::NotRetryable {
+    if event.reason == crate::policy::reason::Reason::NotRetryable {
         // An everyday answer, such as "not found", is no cause for alarm.
         trace!(info, event, error, reason = event.reason.label(), "giving up");
     } else {
@@ -48,11 +48,16 @@ pub(crate) fn give_up(event: &GiveUp, error: ErrorText<'_>) {
         "resilience_give_ups_total", "name" => event.name, "reason" => event.reason.label()
     )
     .increment(1);
-    #[cfg(feature = "test-util")]
-    crate::testing::record(|report| report.give_ups.push(*event));
 }
 
-pub(crate) fn circuit(event: &Circuit) {
+/// Reports a change, if there was one, and returns its event.
+#[inline]
+pub(crate) fn circuit(name: &'static str, change: Option<CircuitState>) -> Option<Circuit> {
+    change.map(|state| circuit_changed(Circuit { name, state }))
+}
+
+#[cold]
+fn circuit_changed(event: Circuit) -> Circuit {
     #[cfg(feature = "tracing")]
     tracing::warn!(
         target: "resilience",
@@ -65,4 +70,5 @@ pub(crate) fn circuit(event: &Circuit) {
         "resilience_circuit_changes_total", "name" => event.name, "state" => event.state.label()
     )
     .increment(1);
+    event
 }

@@ -17,10 +17,10 @@
 //! # }
 //! ```
 
+use crate::call::harness::{ACTIVE, Active};
 use crate::event::{GiveUp, Retry};
-use crate::random;
-use rand::{SeedableRng, rngs::SmallRng};
-use std::{cell::RefCell, future::poll_fn, mem, pin::pin};
+use crate::platform::random::Seeded;
+use std::{future::poll_fn, mem, pin::pin};
 
 /// Runs one future with its resilient calls changed, and reports what they did.
 ///
@@ -77,39 +77,31 @@ impl Harness {
     pub async fn run<F: Future>(self, future: F) -> (F::Output, Report) {
         let (mut scope, mut future) = (Scope::new(self), pin!(future));
         let output = poll_fn(|context| scope.around(|| future.as_mut().poll(context))).await;
-        (output, scope.active.report)
+        (output, scope.into_report())
     }
 
     /// Runs a closure that calls `blocking` functions.
     pub fn run_blocking<T>(self, work: impl FnOnce() -> T) -> (T, Report) {
         let mut scope = Scope::new(self);
-        (scope.around(work), scope.active.report)
+        (scope.around(work), scope.into_report())
     }
-}
-
-#[derive(Default)]
-struct Active {
-    /// `None` outside every harness.
-    harness: Option<Harness>,
-    report: Report,
-}
-
-thread_local! {
-    static ACTIVE: RefCell<Active> = RefCell::default();
 }
 
 /// A harness's share of the thread's state, swapped in while its future is polled.
 struct Scope {
-    active: Active,
-    generator: Option<SmallRng>,
+    active: Option<Active>,
+    generator: Option<Seeded>,
 }
 
 impl Scope {
-    fn new(harness: Harness) -> Self {
-        Self {
-            active: Active { harness: Some(harness), report: Report::default() },
-            generator: harness.seed.map(SmallRng::seed_from_u64),
-        }
+    fn new(Harness { skip_waits, max_retries, seed }: Harness) -> Self {
+        let active = Active { skip_waits, max_retries, ..Active::default() };
+        Self { active: Some(active), generator: seed.map(Seeded::new) }
+    }
+
+    fn into_report(self) -> Report {
+        let Active { retries, give_ups, .. } = self.active.unwrap_or_default();
+        Report { retries, give_ups }
     }
 
     fn around<T>(&mut self, work: impl FnOnce() -> T) -> T {
@@ -127,26 +119,7 @@ impl Scope {
     fn swap(&mut self) {
         ACTIVE.with_borrow_mut(|active| mem::swap(active, &mut self.active));
         if let Some(generator) = &mut self.generator {
-            random::swap_generator(generator);
+            generator.swap();
         }
-    }
-}
-
-fn harness() -> Option<Harness> {
-    // A blocking call may run in another thread-local's destructor, after ours.
-    ACTIVE.try_with(|active| active.borrow().harness).ok().flatten()
-}
-
-pub(crate) fn skips_waits() -> bool {
-    harness().is_some_and(|harness| harness.skip_waits)
-}
-
-pub(crate) fn forbids_retry_after(attempts: u32) -> bool {
-    harness().and_then(|harness| harness.max_retries).is_some_and(|limit| attempts > limit)
-}
-
-pub(crate) fn record(add: impl FnOnce(&mut Report)) {
-    if harness().is_some() {
-        ACTIVE.with_borrow_mut(|active| add(&mut active.report));
     }
 }

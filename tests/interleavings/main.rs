@@ -1,30 +1,16 @@
 //! Checks the breaker and the budget with loom, over every interleaving of their threads.
 //!
-//! It compiles their own source files, with loom's primitives where they expect `crate::sync`.
+//! It compiles their own source files, with loom's primitives in place of `crate::platform`.
 
-#[path = "../../resilience/src/breaker/mod.rs"]
+#[path = "../../resilience/src/guard/mod.rs"]
 #[expect(dead_code)]
-mod breaker;
-#[path = "../../resilience/src/budget.rs"]
-mod budget;
-mod sync;
+mod guard;
+mod platform;
 
-mod timer {
-    use std::sync::LazyLock;
-    use std::time::{Duration, Instant};
-
-    // loom runs all the threads of a model on the test's own.
-    thread_local!(pub static ELAPSED: std::cell::Cell<Duration> = Duration::ZERO.into());
-
-    pub fn now() -> Instant {
-        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-        *START + ELAPSED.get()
-    }
-}
-
-use breaker::{CircuitBreaker, CircuitState, Health, Permit};
-use budget::RetryBudget;
+use guard::breaker::{CircuitBreaker, CircuitState, Health, Permit};
+use guard::budget::RetryBudget;
 use loom::thread::{JoinHandle, spawn};
+use platform::clock;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -40,8 +26,7 @@ fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
 }
 
 fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
-    let mut permit = Permit::NONE;
-    breaker.admit(&mut permit).ok().map(|_| permit)
+    breaker.admit().ok().map(|(permit, _)| permit)
 }
 
 fn closed(failures: u32) -> Rc<CircuitBreaker> {
@@ -53,7 +38,7 @@ fn closed(failures: u32) -> Rc<CircuitBreaker> {
 fn half_open() -> Rc<CircuitBreaker> {
     let breaker = closed(1);
     attempt(&breaker, Health::Bad);
-    timer::ELAPSED.set(timer::ELAPSED.get() + OPEN_FOR);
+    clock::ELAPSED.set(clock::ELAPSED.get() + OPEN_FOR);
     breaker
 }
 

@@ -5,7 +5,7 @@ use super::choice::Choice;
 use super::parameters::Parameter;
 use super::types::Kind;
 use super::usage::{Extent, Usage};
-use crate::receiver::Renaming;
+use crate::syntax::receiver::Renaming;
 
 /// What the function and its options do with a parameter.
 pub struct Facts {
@@ -13,7 +13,7 @@ pub struct Facts {
     pub choice: Choice,
     /// A retry or a hook uses it after an attempt.
     pub is_needed_afterwards: bool,
-    pub in_repair: bool,
+    pub in_before_retry: bool,
     pub in_state: bool,
     pub is_borrowed_by_state: bool,
     pub result_may_borrow: bool,

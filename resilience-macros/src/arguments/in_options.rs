@@ -3,9 +3,9 @@
 use super::parameters::Parameter;
 use super::types;
 use super::usage::{self, Usage};
-use crate::options::{Breaker, Budget, Given, Options, StateVariable};
+use crate::options::{Options, Source, StateVariable, Trait};
 
-pub fn repair(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
+pub fn before_retry(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
     usage::in_expressions(
         parameters,
         options.before_retry.iter().map(|given| given.value.0.to_expr()),
@@ -14,20 +14,12 @@ pub fn repair(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
 
 /// The code that runs once an attempt has ended.
 pub fn after_attempt(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
-    let Options { retry_on, retry_if, on_success, on_circuit, into_error, .. } = options;
-    let unary = [retry_on, retry_if, on_success, on_circuit, into_error].into_iter().flatten();
-    let binary =
-        [&options.on_failure, &options.on_retry, &options.on_give_up].into_iter().flatten();
-    let mut code: Vec<_> = unary.map(|given| given.value.0.to_expr()).collect();
-    code.extend(binary.map(|given| given.value.0.to_expr()));
-    code.extend(options.fallback.iter().map(|given| given.value.0.to_expr()));
-    code.extend(options.stop_on.iter().map(|given| given.value.clone()));
-    if let Some(Given { value: Breaker::Shared(expr), .. }) = &options.breaker {
-        code.push((**expr).clone());
-    }
-    if let Some(Given { value: Budget::Shared(expr), .. }) = &options.budget {
-        code.push((**expr).clone());
-    }
+    let hooks = options.written().filter(|option| option.traits.contains(&Trait::RunsAfterAttempt));
+    let guards = options.guards().filter_map(|(_, guard)| match guard.source {
+        Source::Shared(expr) => Some(expr),
+        Source::Own { .. } => None,
+    });
+    let code = hooks.filter_map(|option| option.value.code()).chain(guards);
     usage::in_expressions(parameters, code)
 }
 

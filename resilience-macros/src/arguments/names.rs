@@ -2,10 +2,9 @@
 
 use super::parameters::Parameter;
 use super::usage;
-use crate::options::{Breaker, DurationValue, Given, Number, Options};
+use crate::options::{GuardUse, Options, Source};
 use crate::syntax::same_name;
-use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
+use proc_macro2::Ident;
 
 pub fn check(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
     let is_parameter =
@@ -25,22 +24,16 @@ pub fn check(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
         bail!(name, "this would hide the parameter `{name}`; choose another name");
     }
 
-    if let Some(Given { value: Breaker::Own { failures, open_for }, key }) = &options.breaker {
-        let mut settings = TokenStream::new();
-        if let Number::Expr(expr) = failures {
-            expr.to_tokens(&mut settings);
-        }
-        if let DurationValue::Expr(expr) = open_for {
-            expr.to_tokens(&mut settings);
-        }
-        if let Some(index) =
-            usage::mentions(parameters, settings).iter().position(|mentioned| *mentioned)
+    for (key, GuardUse { type_name, source, .. }) in options.guards() {
+        let Source::Own { settings, .. } = source else { continue };
+        let mentions = usage::mentions(parameters, code!(#(#settings;)*));
+        if let Some((parameter, _)) = parameters.iter().zip(mentions).find(|(_, is_used)| *is_used)
         {
-            let name = &parameters[index].name;
             bail!(
                 key,
-                "this one breaker serves every call, so it cannot depend on `{name}`; keep a \
-                 `CircuitBreaker` in a field and write `breaker = self.breaker`"
+                "this one {key} serves every call, so it cannot depend on `{}`; keep a \
+                 `{type_name}` in a field and write `{key} = self.{key}`",
+                parameter.name
             );
         }
     }

@@ -6,10 +6,10 @@ use super::handling::{self, Facts};
 use super::parameters::{Parameter, Parameters};
 use super::usage::{self, Extent};
 use super::{in_options, names, types};
+use crate::input::wrappers;
 use crate::options::Options;
-use crate::receiver::{self, Renaming};
+use crate::syntax::receiver::{self, Renaming};
 use crate::syntax::reparsed;
-use crate::wrappers;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Block, Type};
@@ -53,7 +53,7 @@ pub fn plan(
             can_rebind: parameter.ident != "self"
                 || (handling == Handling::Move(Successor::SpareIfClone)
                     && facts.renaming == Renaming::Invisible
-                    && !facts.in_repair),
+                    && !facts.in_before_retry),
             changed_without_mut: facts.body.changed_by.filter(|_| parameter.declared_mut.is_none()),
         });
     }
@@ -69,21 +69,21 @@ fn gather(
     let unwrapped = wrappers::without_moves(body.to_token_stream(), &TokenStream::new());
     let unwrapped = unwrapped.and_then(reparsed);
     let in_body = usage::in_block(list, unwrapped.as_ref().unwrap_or(body));
-    let in_repair = in_options::repair(list, options);
+    let in_before_retry = in_options::before_retry(list, options);
     let (in_state, borrowed_by_state) = in_options::state(list, options);
     let after_attempt = in_options::after_attempt(list, options);
 
     let facts = |(index, (parameter, mut usage)): (usize, (&Parameter, usage::Usage))| {
-        if in_repair[index].is_used() {
+        if in_before_retry[index].is_used() {
             usage.extent = usage.extent.max(Extent::Borrowed);
         }
-        usage.is_assigned |= in_repair[index].is_assigned || after_attempt[index].is_assigned;
+        usage.is_assigned |= in_before_retry[index].is_assigned || after_attempt[index].is_assigned;
         let may_be_renamed = parameter.ident == "self" && usage.extent > Extent::Borrowed;
         Ok(Facts {
             body: usage,
             choice: choice(parameter, list, options)?,
             is_needed_afterwards: !options.never_retries() || after_attempt[index].is_used(),
-            in_repair: in_repair[index].is_used(),
+            in_before_retry: in_before_retry[index].is_used(),
             in_state: in_state[index].is_used(),
             is_borrowed_by_state: borrowed_by_state[index].is_used(),
             result_may_borrow: types::may_borrow(output),

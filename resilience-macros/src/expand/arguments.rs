@@ -12,11 +12,12 @@
 //! x = successor;
 //! ```
 
-use super::paths::Paths;
 use super::reborrow;
 use crate::arguments::{Argument, CloneReason, Handling, Successor};
+use crate::input::wrappers;
+use crate::paths::Paths;
+use crate::syntax::receiver;
 use crate::syntax::{excuse_braces, verbatim};
-use crate::{receiver, wrappers};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::Block;
@@ -80,7 +81,7 @@ impl Arguments<'_> {
                 (Some(self.cloned(argument, reason)), spare.to_token_stream())
             }
             Successor::SpareIfClone => (
-                Some(code_at!(ident.span()=> #private::Probe(&#inner).spare_if_clone())),
+                Some(code_at!(ident.span()=> #private::Inspect(&#inner).spare_if_clone())),
                 code!(if #spare.is_missing() && #spare.diverge_if_clone() { #inner } else { #spare.take() }),
             ),
         };

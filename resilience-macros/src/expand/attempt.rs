@@ -1,97 +1,72 @@
-//! One attempt: the body in a block of its own, so that `?` and `return` end only the attempt.
+//! Runs the body in a block of its own, so that `?` and `return` end only the attempt.
+//!
+//! ```text
+//! { body }   =>   call.limit_time(timeout, call.enclose(&attempt, async { body })).await
+//! ```
 
 use super::arguments::Arguments;
-use super::{Settings, Subject, Writer};
+use super::before_retry::BeforeRetry;
+use super::local::{Attempt, Call, Local};
+use super::output::Output;
+use crate::options::Options;
+use crate::paths::Paths;
 use crate::syntax::leaves;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Block;
 
-impl Writer<'_> {
-    /// Statements that leave the attempt's outcome in `__result`, and the arguments restored.
-    pub(super) fn attempt(&self, subject: Subject) -> TokenStream {
-        let Subject { output, body, plan, .. } = subject;
-        let typed_return = output.map(|_| self.typed_return());
-        let has_one_exit = has_one_exit(&body);
-        let arguments = Arguments { paths: self.paths, plan: &plan };
+pub struct Body<'a> {
+    pub options: &'a Options,
+    pub paths: &'a Paths,
+    pub output: &'a Output<'a>,
+    pub arguments: &'a Arguments<'a>,
+    pub before_retry: Option<&'a BeforeRetry<'a>>,
+    /// Whether the calls inside the body have something to obey.
+    pub is_enclosed: bool,
+    /// A `Duration`, if the attempt can be cut off.
+    pub timeout: Option<&'a TokenStream>,
+}
+
+impl Body<'_> {
+    /// An expression that runs one attempt. If it can be cut off, its type is a `Result<_, CutOff>`.
+    pub fn run(&self, body: &Block, call: &Local<Call>, attempt: &Local<Attempt>) -> TokenStream {
+        let (private, typed_return) = (&self.paths.private, self.output.typed_return());
         let state: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
-        let (holds, body) = (arguments.holds(&state), arguments.adapt(body, &state));
-        let result = match (&self.options.breaker, &self.output) {
-            (Some(_), _) => code!(__result),
-            (None, output) => code!(let __result: #output),
-        };
-
-        let is_wrapped = self.can_be_cut() || self.options.single_layer.is_some();
-        if has_one_exit && !is_wrapped && self.options.before_retry.is_none() {
+        let (holds, adapted) =
+            (self.arguments.holds(&state), self.arguments.adapt(body.clone(), &state));
+        let is_wrapped = self.is_enclosed || self.timeout.is_some() || self.before_retry.is_some();
+        if !is_wrapped && has_one_exit(body) {
             // The other branch keeps what follows reachable, whatever the body does.
-            let private = &self.paths.private;
-            let run = code!(if true { #holds #body } else { #private::unreachable() });
-            return arguments.around(result, run);
+            return code!(if true { #holds #adapted } else { #private::unreachable() });
         }
 
-        let mut statements = code!(#typed_return #holds #body);
-        if let Some(repair) = &self.options.before_retry {
-            let repaired = self.after_repair(&repair.value.0, self.run(statements));
-            statements = code!(#typed_return #holds #repaired);
+        let mut statements = code!(#typed_return #holds #adapted);
+        if let Some(before_retry) = self.before_retry {
+            let both = before_retry.followed_by(self.as_function(statements));
+            statements = code!(#typed_return #holds #both);
         }
-        let run = self.run_guarded(statements);
-        if !self.can_be_cut() {
-            return arguments.around(result, run);
+        if self.options.is_blocking() && self.is_enclosed {
+            return code!(#call.enclose_blocking(&#attempt, || { #statements }));
+        } else if self.options.is_blocking() {
+            return self.as_function(statements);
         }
-        let limited = arguments.around(code!(let __limited), run);
-        let (private, Settings { name, timeout, deadline, .. }) =
-            (&self.paths.private, &self.settings);
-        let failed = self.guard_failure(code!(__cut.error(&__call, #name, #timeout, #deadline)));
-        code! {
-            #limited
-            let __cut = #private::Cut::of(&__limited);
-            #result = match __limited {
-                #private::Ok(__in_time) => __in_time,
-                #private::Err(__cut) => #failed,
-            };
+        let mut future = code!(async { #statements });
+        if self.is_enclosed {
+            future = code!(#call.enclose(&#attempt, #future));
         }
+        if let Some(timeout) = self.timeout {
+            future = code!(#call.limit_time(#timeout, #future));
+        }
+        code!(#future.await)
     }
 
-    /// Runs `statements` as if they were a function.
-    fn run(&self, statements: TokenStream) -> TokenStream {
+    fn as_function(&self, statements: TokenStream) -> TokenStream {
         let private = &self.paths.private;
         if self.options.is_blocking() {
             code!(#private::run(|| { #statements }))
         } else {
             code!(async { #statements }.await)
         }
-    }
-
-    /// Runs `statements` under the limits. Where one can cut them off, the value is a `Result`.
-    fn run_guarded(&self, statements: TokenStream) -> TokenStream {
-        let (private, options) = (&self.paths.private, self.options);
-        let single_layer = options.single_layer.is_some();
-        if options.is_blocking() && single_layer {
-            return code!(#private::run_as_single_layer(|| { #statements }));
-        } else if options.is_blocking() {
-            return self.run(statements);
-        }
-
-        let Settings { timeout, deadline, .. } = &self.settings;
-        let expiry = match options.deadline {
-            Some(_) => code!(__call_started.expiry(#deadline)),
-            None => code!(#private::None),
-        };
-        let mut future = code!(async { #statements });
-        if single_layer || options.deadline.is_some() {
-            future = code!(#private::enclosed(#expiry, #single_layer, #future));
-        }
-        if self.can_be_cut() {
-            future = code!(#private::limited(#timeout, #expiry, #future));
-        }
-        code!(#future.await)
-    }
-
-    /// Tells the attempt its type before the body starts, so that `?` and coercions work as they do
-    /// in the function.
-    fn typed_return(&self) -> TokenStream {
-        let (private, output) = (&self.paths.private, &self.output);
-        code!(if let #private::Some(__typed) = #private::never::<#output>() { return __typed; })
     }
 }
 

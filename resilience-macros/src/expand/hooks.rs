@@ -1,119 +1,137 @@
-//! Calls of the user's functions.
+//! The predicate, the hooks, and the conversion of the runtime's errors.
 
-use super::Writer;
-use crate::options::{Callable, Given, Hook};
-use proc_macro2::{Span, TokenStream, TokenTree};
-use syn::{Expr, ExprClosure, ReturnType};
+use super::local::{AttemptResult, Call, CircuitChange, GiveUp, LastFailure, Local};
+use super::output::Output;
+use super::user_code;
+use crate::options::{Callable, Given, Hook, Options, Trait};
+use crate::paths::Paths;
+use crate::syntax::first_span;
+use proc_macro2::{Ident, Span, TokenStream};
 
-impl Writer<'_> {
-    /// Calls a path directly, so that its arguments coerce, and a closure through a function that
-    /// gives its parameters their types.
-    pub(super) fn call(
-        &self,
-        callable: &Callable,
-        arguments: &[TokenStream],
-        output: Option<TokenStream>,
-    ) -> TokenStream {
-        let span = callable.span();
-        let private = self.paths.private_at(span);
-        let output = output.unwrap_or_else(|| code_at!(span=> _));
-        match (callable, arguments) {
-            (Callable::Closure(closure), [only]) => {
-                code_at!(span=> #private::apply::<_, #output>(#only, #closure))
+pub struct Hooks<'a> {
+    pub options: &'a Options,
+    pub paths: &'a Paths,
+    pub output: &'a Output<'a>,
+}
+
+impl Hooks<'_> {
+    /// An `Option<Verdict>`, which is `None` for a success.
+    pub fn verdict(&self, call: &Local<Call>, result: &Local<AttemptResult>) -> TokenStream {
+        let Paths { root, private, .. } = self.paths;
+        let ask = |predicate: &Callable, subject| {
+            let answer = user_code::call(self.paths, predicate, &[subject], None);
+            let private = self.paths.private_at(predicate.span());
+            code_at!(predicate.span()=> #private::verdict(#answer))
+        };
+        if let Some(Given { value: Hook(predicate), .. }) = &self.options.retry_if {
+            let (span, value) = (predicate.span(), result.at(predicate.span()));
+            let verdict = ask(predicate, code_at!(span=> &#value));
+            return code!(#call.verdict_on_value(#verdict, #private::Inspect(&#result).is_err_if_result()));
+        }
+        let verdict = match &self.options.retry_on {
+            Some(Given { value: Hook(predicate), .. }) => {
+                ask(predicate, code_at!(predicate.span()=> __error))
             }
-            (Callable::Closure(closure), _) => {
-                code_at!(span=> #private::apply2::<_, _, #output>(#(#arguments,)* #closure))
-            }
-            (Callable::Callee(callee), _) => {
-                let callee = if let Expr::Path(_) = **callee {
-                    code!(#callee)
-                } else {
-                    code_at!(span=> (#callee))
-                };
-                let arguments = arguments.iter().map(|argument| located(argument.clone(), span));
-                code_at!(span=> #private::identity::<#output>(#callee(#(#arguments),*)))
+            None => code!(#root::Verdict::Retry),
+        };
+        let error = self.output.error(result);
+        code! {
+            match #error {
+                #private::Some(__error) => #private::Some(#verdict),
+                #private::None => #private::None,
             }
         }
     }
 
-    pub(super) fn event_hook(
-        &self,
-        hook: &Option<Given<Hook<1>>>,
-        event: TokenStream,
-    ) -> Option<TokenStream> {
-        let call = self.call(&hook.as_ref()?.value.0, &[event], Some(code!(())));
+    /// Calls a hook that takes only an event.
+    pub fn notify(&self, hook: &Option<Given<Hook<1>>>, event: TokenStream) -> Option<TokenStream> {
+        let call = user_code::call(
+            self.paths,
+            &hook.as_ref()?.value.0,
+            &[code!(&#event)],
+            Some(code!(())),
+        );
         Some(code!(#call;))
     }
 
-    pub(super) fn failure_hook(
+    /// Calls a hook that takes the failure and an event.
+    pub fn notify_of_failure(
         &self,
         hook: &Option<Given<Hook<2>>>,
+        result: &Local<AttemptResult>,
         event: TokenStream,
     ) -> Option<TokenStream> {
-        let hook = &hook.as_ref()?.value.0;
-        let private = self.paths.private_at(self.output_span);
-        let failure = match self.options.retry_if {
-            Some(_) => code!(&__result),
-            None => code_at!(self.output_span=> #private::failure(&__result)),
-        };
-        let call = self.call(hook, &[code!(__failure), event], Some(code!(())));
+        let (hook, failure) = (&hook.as_ref()?.value.0, self.output.failure(result));
+        let call =
+            user_code::call(self.paths, hook, &[code!(__failure), code!(&#event)], Some(code!(())));
         Some(code!({ let __failure = #failure; #call; }))
     }
 
-    /// What the predicate judged, by value.
-    pub(super) fn owned_failure(&self) -> TokenStream {
-        let private = self.paths.private_at(self.output_span);
-        match self.options.retry_if {
-            Some(_) => code!(__result),
-            None => code_at!(self.output_span=> #private::into_failure(__result)),
-        }
+    pub fn on_circuit(&self, change: &Local<CircuitChange>) -> Option<TokenStream> {
+        let (private, hook) =
+            (&self.paths.private, self.notify(&self.options.on_circuit, code!(__event))?);
+        Some(code!(if let #private::Some(__event) = #change { #hook }))
+    }
+
+    /// Waits for `delay`, and gives whether `stop_on` finished first.
+    pub fn stopped_during(&self, delay: TokenStream) -> Option<TokenStream> {
+        let stop = &self.options.stop_on.as_ref()?.value;
+        let (private, at_stop) = (&self.paths.private, self.paths.private_at(first_span(stop)));
+        let stopped = code_at!(first_span(stop)=> #at_stop::stopped_during(#delay, #stop).await);
+        Some(code!(#private::identity(#stopped)))
+    }
+
+    /// Makes the function's result out of a `resilience::Error`.
+    pub fn result_from(&self, error: TokenStream) -> TokenStream {
+        let converted = match &self.options.into_error {
+            Some(Given { value: Hook(convert), .. }) => {
+                user_code::call(self.paths, convert, &[code_at!(convert.span()=> __error)], None)
+            }
+            None => {
+                let culprit = self.options.first_that(Trait::MakesErrors);
+                let span = culprit.map_or_else(Span::call_site, Ident::span);
+                let private = self.paths.private_at(span);
+                code_at!(span=> #private::FromGuard::from_guard(__error))
+            }
+        };
+        let Output { ty, span, .. } = self.output;
+        let private = self.paths.private_at(*span);
+        // The declared type comes first, so that a conversion to another is the one error.
+        let err = code_at!(*span=> #private::err_of(__typed));
+        code!({
+            let (__error, __typed) = (#error, #private::never::<#ty>());
+            let __err = #err;
+            __err(#converted)
+        })
     }
 
     /// The function's last expression. A closure is written in place: there it may await, and its
     /// `?` and `return` mean what they would in a closure.
-    pub(super) fn fallback(&self, fallback: &Callable) -> TokenStream {
+    pub fn fallback(
+        &self,
+        fallback: &Callable,
+        failure: &Local<LastFailure>,
+        event: &Local<GiveUp>,
+    ) -> TokenStream {
         let span = fallback.span();
         let private = self.paths.private_at(span);
         if let Callable::Closure(closure) = fallback {
-            let (failure, event, body) =
-                (&closure.inputs[0], &closure.inputs[1], self.closure_body(closure));
-            return code!(let #failure = #private::identity(__failure); let #event = &__give_up; #body);
+            let (first, second) = (&closure.inputs[0], &closure.inputs[1]);
+            let body = user_code::closure_body(self.paths, closure);
+            return code!(let #first = #private::identity(#failure); let #second = &#event; #body);
         }
-        let answer = self.call(fallback, &[code!(__failure), code!(&__give_up)], None);
+        let answer =
+            user_code::call(self.paths, fallback, &[code!(#failure), code!(&#event)], None);
         if self.options.is_blocking() {
             return answer;
         }
-        let output = &self.output;
+        let ty = &self.output.ty;
         code_at! {span=>
-            let __later = match #private::Answer::<#output, _>::now_or_later(#answer) {
+            let __later = match #private::Answer::<#ty, _>::now_or_later(#answer) {
                 #private::Ok(__answer) => return __answer,
                 #private::Err(__later) => __later,
             };
             __later.await
         }
     }
-
-    /// The body of a closure, as an expression of the type that the closure declares.
-    pub(super) fn closure_body(&self, closure: &ExprClosure) -> TokenStream {
-        let mut body = (*closure.body).clone();
-        if let Expr::Block(block) = &mut body {
-            crate::syntax::excuse_braces(&mut block.block);
-        }
-        match &closure.output {
-            ReturnType::Default => code!(#body),
-            ReturnType::Type(_, output) => {
-                let private = &self.paths.private;
-                code!(#private::identity::<#output>(#body))
-            }
-        }
-    }
-}
-
-/// Moves generated tokens to `span`, so that an error about an argument points at the function.
-fn located(tokens: TokenStream, span: Span) -> TokenStream {
-    let relocate = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.into_iter().map(relocate).collect()
 }

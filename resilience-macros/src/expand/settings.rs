@@ -1,47 +1,105 @@
-//! Reads each setting once. Literals are written in place, so they take no room in the future.
+//! Reads each setting once, and lends the settings to each step.
+//!
+//! ```text
+//! retries = 5, timeout = limit   =>   const SETTINGS: Settings = Settings { policy: &Policy::new().retries(5), .. };
+//!                                     let timeout = limit;
+//!                                     step(&Settings { timeout, ..SETTINGS })
+//! ```
+//!
+//! Literals go into the constant, so they take no room in the future.
 
-use super::Paths;
-use crate::options::{Backoff, DurationValue, Jitter, Number, Options, Retries};
+use crate::options::{Backoff, DurationValue, Jitter, Number, Options, Retries, duration_code};
+use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::ToTokens;
-use std::time::Duration;
 use syn::Expr;
 
 pub struct Settings {
-    /// The `let` statements that the expressions below rely on.
-    pub bindings: TokenStream,
-    pub name: TokenStream,
-    /// A `&Policy`. It is put together where it is used, which is mostly after a failure.
-    pub policy: TokenStream,
+    /// The statements that the expressions below rely on.
+    pub declarations: TokenStream,
+    /// A `&Settings`.
+    pub lent: TokenStream,
+    /// A `Duration`.
     pub timeout: TokenStream,
-    pub deadline: TokenStream,
 }
 
 impl Settings {
-    pub fn new(options: &Options, paths: &Paths, default_name: TokenStream) -> Self {
-        let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0 };
-        let policy = reader.policy(options);
-        let policy = if reader.count == 0 { code!(&const { #policy }) } else { code!(&#policy) };
+    pub fn new(options: &Options, paths: &Paths, default_name: &TokenStream) -> Self {
         let private = &paths.private;
-        let [timeout, deadline] = [&options.timeout, &options.deadline].map(|limit| match limit {
-            Some(given) => reader.limit(&given.value.0),
-            None => code!(#private::Duration::MAX),
+        let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0 };
+        let mut fields = Fields::default();
+        fields.read(&mut reader, "policy", |reader| {
+            let policy = reader.policy(options);
+            code!(&#policy)
         });
-        let name = match options.name.as_ref().map(|given| &given.value) {
-            Some(Expr::Lit(literal)) if matches!(literal.lit, syn::Lit::Str(_)) => {
-                literal.to_token_stream()
+        let timeout = match &options.timeout {
+            Some(given) => {
+                fields.read(&mut reader, "timeout", |reader| reader.limit(&given.value.0))
             }
-            Some(expr) => reader.bind(code!(&'static ::core::primitive::str), expr),
-            None => default_name,
+            None => code!(#private::Duration::MAX),
         };
-        Self { bindings: reader.bindings, name, policy, timeout, deadline }
+        if let Some(given) = &options.deadline {
+            fields.read(&mut reader, "deadline", |reader| reader.limit(&given.value.0));
+        }
+        fields.read(&mut reader, "name", |reader| {
+            match options.name.as_ref().map(|given| &given.value) {
+                Some(Expr::Lit(literal)) if matches!(literal.lit, syn::Lit::Str(_)) => {
+                    literal.to_token_stream()
+                }
+                Some(expr) => reader.bind(code!(&'static ::core::primitive::str), expr),
+                None => default_name.clone(),
+            }
+        });
+        let flags = [
+            options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
+            reports_elapsed(options).then(|| code!(reports_elapsed: true)),
+            options.is_blocking().then(|| code!(is_blocking: true)),
+        ];
+
+        let Fields { constant, variable } = fields;
+        let (name, flags) = (code!(__RESILIENCE_SETTINGS), flags.iter().flatten());
+        let (bindings, ty) = (reader.bindings, code!(#private::Settings));
+        let declarations = code! {
+            const #name: #ty<'static> = #ty { #(#constant,)* #(#flags,)* ..#ty::DEFAULT };
+            #bindings
+        };
+        let lent = if variable.is_empty() {
+            code!(&#name)
+        } else {
+            code!(&#ty { #(#variable,)* ..#name })
+        };
+        Self { declarations, lent, timeout }
     }
 }
 
-pub fn duration_literal(paths: &Paths, duration: Duration) -> TokenStream {
-    let (private, seconds, nanos) = (&paths.private, duration.as_secs(), duration.subsec_nanos());
-    code!(#private::Duration::new(#seconds, #nanos))
+/// Whether a hook's event has an `elapsed`.
+pub fn reports_elapsed(options: &Options) -> bool {
+    options.on_success.is_some() || options.on_failure.is_some()
+}
+
+/// The `name: value` pairs of a `Settings`.
+#[derive(Default)]
+struct Fields {
+    constant: Vec<TokenStream>,
+    variable: Vec<TokenStream>,
+}
+
+impl Fields {
+    /// A field is constant if reading it binds no variable. Returns its value.
+    fn read(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        read: impl FnOnce(&mut Reader<'_>) -> TokenStream,
+    ) -> TokenStream {
+        let (name, bound_before) = (Ident::new(name, Span::mixed_site()), reader.count);
+        let value = read(reader);
+        let list =
+            if reader.count == bound_before { &mut self.constant } else { &mut self.variable };
+        list.push(code!(#name: #value));
+        value
+    }
 }
 
 struct Reader<'a> {
@@ -68,7 +126,7 @@ impl Reader<'_> {
     fn duration(&mut self, value: &DurationValue) -> TokenStream {
         let private = &self.paths.private;
         match value {
-            DurationValue::Literal(duration) => duration_literal(self.paths, *duration),
+            DurationValue::Literal(duration) => duration_code(self.paths, *duration),
             DurationValue::Expr(expr) => self.bind(code!(#private::Duration), expr),
         }
     }

@@ -53,7 +53,7 @@ impl Callable {
         Ok(Self::Closure(closure.into()))
     }
 
-    pub fn async_token(&self) -> Option<syn::token::Async> {
+    fn async_token(&self) -> Option<syn::token::Async> {
         match self {
             Self::Closure(closure) => closure.asyncness,
             Self::Callee(_) => None,
@@ -102,6 +102,10 @@ impl<const ARITY: usize> Value for Hook<ARITY> {
         }
         Ok(Self(callable))
     }
+
+    fn code(&self) -> Option<Expr> {
+        Some(self.0.to_expr())
+    }
 }
 
 pub struct MaybeAsync<const ARITY: usize>(pub Callable);
@@ -109,5 +113,9 @@ pub struct MaybeAsync<const ARITY: usize>(pub Callable);
 impl<const ARITY: usize> Value for MaybeAsync<ARITY> {
     fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self> {
         Callable::parse(key, input, ARITY).map(Self)
+    }
+
+    fn code(&self) -> Option<Expr> {
+        Some(self.0.to_expr())
     }
 }

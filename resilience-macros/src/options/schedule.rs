@@ -1,8 +1,8 @@
 //! `retries`, `backoff` and `jitter`, where our own words win over the user's names.
 
-use super::duration::{self, DurationValue};
-use super::suggest;
+use super::duration::DurationValue;
 use super::value::{Key, Number, Value, at_end, literal, setting};
+use super::{suggest, units};
 use crate::syntax::{as_ident, peel};
 use proc_macro2::Ident;
 use quote::ToTokens;
@@ -56,7 +56,7 @@ impl Value for Backoff {
                 return named(word, arguments, arity, usage);
             }
         }
-        if literal(&expr).is_some() || duration::find_literal(expr.to_token_stream()).is_some() {
+        if literal(&expr).is_some() || units::find_literal(expr.to_token_stream()).is_some() {
             let word = as_ident(callee).map(Ident::to_string).unwrap_or_default();
             let nearest =
                 suggest::nearest(&word, KINDS.iter().map(|(kind, _, usage)| (*kind, *usage)));

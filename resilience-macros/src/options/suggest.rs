@@ -1,6 +1,5 @@
 //! What someone meant by a name that we do not know.
 
-use super::{EXAMPLES, name_of};
 use proc_macro2::Ident;
 use syn::Error;
 
@@ -55,10 +54,9 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     (&["sync"], "write `blocking`"),
 ];
 
-pub fn unknown_option(ident: &Ident) -> Error {
+pub fn unknown_option(ident: &Ident, names: impl Iterator<Item = &'static str> + Clone) -> Error {
     let name = ident.to_string();
     let borrowed = FROM_ELSEWHERE.iter().find(|(names, _)| names.contains(&&*name));
-    let names = EXAMPLES.iter().map(|example| name_of(example));
     let advice = match (borrowed, nearest(&name, names.clone().map(|name| (name, name)))) {
         (Some((_, advice)), _) => (*advice).to_owned(),
         (None, Some(nearest)) => format!("did you mean `{nearest}`?"),

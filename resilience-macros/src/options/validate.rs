@@ -1,8 +1,10 @@
 //! Options that are each well formed, but do not go together.
 
-use super::{Callable, Options, key};
+use super::callable::Callable;
+use super::table::{Given, Options, ROWS, Trait};
 use crate::syntax::{is_word, leaves, same_name};
 use proc_macro2::{Ident, TokenTree};
+use syn::Expr;
 use syn::visit::Visit;
 
 impl Options {
@@ -18,7 +20,7 @@ impl Options {
             self.validate_blocking()?;
         }
         self.validate_guards()?;
-        self.validate_repair()?;
+        self.validate_before_retry()?;
         if let Some(name) = repeated(self.named_parameters()) {
             bail!(name, "this parameter is named twice; put it in either `keep` or `fresh`, once");
         }
@@ -29,23 +31,17 @@ impl Options {
     }
 
     fn validate_blocking(&self) -> syn::Result<()> {
-        if let Some(limit) = key(&self.timeout).or(key(&self.deadline)) {
-            bail!(
-                limit,
-                "`{limit}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying \
-                 in time"
-            );
-        }
-        if let Some(stop_on) = key(&self.stop_on) {
-            bail!(
-                stop_on,
-                "a `blocking` call cannot await `stop_on`; check a flag in `retry_on` instead"
-            );
-        }
-        let repair = self.before_retry.as_ref().and_then(|given| given.value.0.async_token());
-        let fallback = self.fallback.as_ref().and_then(|given| given.value.0.async_token());
-        if let Some(token) = repair.or(fallback) {
-            bail!(token, "a `blocking` call cannot await; remove `async`");
+        for option in self.written() {
+            for option_trait in option.traits {
+                if let Trait::CannotBlock(why) = option_trait {
+                    bail!(option.key, "{}", why.replace("{}", &option.key.to_string()));
+                }
+            }
+            if let Some(Expr::Closure(syn::ExprClosure { asyncness: Some(token), .. })) =
+                option.value.code()
+            {
+                bail!(token, "a `blocking` call cannot await; remove `async`");
+            }
         }
         Ok(())
     }
@@ -54,16 +50,17 @@ impl Options {
         if let (Some(hook), None) = (key(&self.on_circuit), &self.breaker) {
             bail!(hook, "`on_circuit` would never run; add a `breaker`");
         }
-        if let (Some(hook), None) = (key(&self.into_error), self.error_maker()) {
+        let error_maker = self.first_that(Trait::MakesErrors);
+        if let (Some(hook), None) = (key(&self.into_error), error_maker) {
             bail!(
                 hook,
-                "`into_error` converts the errors of `timeout`, `deadline` and `breaker`, and \
-                 there is none; use `fallback` to change the function's own error"
+                "`into_error` converts the errors of {}, and there is none; use `fallback` to \
+                 change the function's own error",
+                list_of(Trait::MakesErrors)
             );
         }
-        if let (Some(guard), None, None) =
-            (self.error_maker().or(key(&self.fallback)), &self.retries, &self.policy)
-        {
+        let needs_retries = error_maker.or(self.first_that(Trait::NeedsRetries));
+        if let (Some(guard), None, None) = (needs_retries, &self.retries, &self.policy) {
             bail!(
                 guard,
                 "`{guard}` needs `retries = N` beside it, or `retries = 0` for none; the default \
@@ -74,7 +71,7 @@ impl Options {
     }
 
     /// The hook is written in place with each `return` rewritten, which a macro's input cannot be.
-    fn validate_repair(&self) -> syn::Result<()> {
+    fn validate_before_retry(&self) -> syn::Result<()> {
         let mut search = ReturnInMacro(None);
         if let Some(Callable::Closure(closure)) =
             self.before_retry.as_ref().map(|given| &given.value.0)
@@ -90,6 +87,17 @@ impl Options {
             None => Ok(()),
         }
     }
+}
+
+fn key<T>(option: &Option<Given<T>>) -> Option<&Ident> {
+    option.as_ref().map(|given| &given.key)
+}
+
+/// Every option with this trait, as in "`a`, `b` and `c`".
+fn list_of(wanted: Trait) -> String {
+    let rows = ROWS.iter().filter(|row| row.traits.contains(&wanted));
+    let list = rows.map(|row| format!("`{}`", row.name())).collect::<Vec<_>>().join(", ");
+    list.rsplit_once(", ").map_or(list.clone(), |(most, last)| format!("{most} and {last}"))
 }
 
 struct ReturnInMacro(Option<TokenTree>);

@@ -1,8 +1,9 @@
 //! What every kind of option value has in common.
 
-use super::duration;
+use super::units::{self, numeric};
+use crate::paths::Paths;
 use crate::syntax::peel;
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::parse::{ParseBuffer, ParseStream};
 use syn::{Error, Expr, ExprLit, Lit, Path, Stmt, Token, UnOp, token};
@@ -13,9 +14,48 @@ pub struct Key {
     pub example: &'static str,
 }
 
-/// Parses what follows an option's name.
-pub trait Value: Sized {
-    fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self>;
+/// What follows an option's name.
+pub trait Value {
+    fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self>
+    where
+        Self: Sized;
+
+    /// The user's code, where the value is a function or a bare expression.
+    fn code(&self) -> Option<Expr> {
+        None
+    }
+
+    fn guard(&self, _: &Paths) -> Option<GuardUse> {
+        None
+    }
+}
+
+/// How a call uses the guard that an option gives it.
+pub struct GuardUse {
+    /// A public type of the runtime.
+    pub type_name: &'static str,
+    pub source: Source,
+    /// The steps that need the guard.
+    pub steps: &'static [Step],
+}
+
+pub enum Source {
+    /// The user's expression, which is evaluated for each step.
+    Shared(Expr),
+    /// One for the function. `settings` are the run-time expressions within `value`.
+    Own { value: TokenStream, settings: Vec<Expr> },
+}
+
+/// The steps in the runtime's `call/steps.rs` that involve guards.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Count,
+    Admit,
+    /// The calls inside the attempt see the guard's ticket.
+    Enclose,
+    Record,
+    Review,
+    Decide,
 }
 
 pub fn at_end(input: ParseStream<'_>) -> bool {
@@ -71,7 +111,7 @@ pub fn unwrapped(expr: &Expr) -> Expr {
 
 /// An expression that is evaluated at run time.
 pub fn setting(expr: &Expr) -> syn::Result<Expr> {
-    duration::reject_nested_literals(expr.to_token_stream())?;
+    units::reject_nested_literals(expr.to_token_stream())?;
     Ok(unwrapped(expr))
 }
 
@@ -84,15 +124,6 @@ pub fn literal(expr: &Expr) -> Option<(&Lit, bool)> {
         Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
             literal(&unary.expr).map(|(lit, _)| (lit, true))
         }
-        _ => None,
-    }
-}
-
-/// The digits and the suffix of a number.
-pub fn numeric(lit: &Lit) -> Option<(&str, &str)> {
-    match lit {
-        Lit::Int(int) => Some((int.base10_digits(), int.suffix())),
-        Lit::Float(float) => Some((float.base10_digits(), float.suffix())),
         _ => None,
     }
 }
@@ -138,6 +169,10 @@ impl Value for Flag {
 impl Value for Expr {
     fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self> {
         setting(&key.expression(input)?)
+    }
+
+    fn code(&self) -> Option<Expr> {
+        Some(self.clone())
     }
 }
 

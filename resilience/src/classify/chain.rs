@@ -2,7 +2,7 @@
 
 use super::finding::{Effect, Finding};
 use super::predicates::Classify;
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use std::error::Error;
 use std::io;
 use std::sync::Arc;
@@ -37,7 +37,10 @@ fn examine(error: &AnyError) -> Option<Finding> {
     const KNOWN: &[fn(&AnyError) -> Option<Finding>] = &[
         |error| find(error).and_then(examine_io),
         |error| find(error).map(examine_ours),
-        |error| crate::timer::is_timeout(error).then_some(Finding::may_have_run(Verdict::Retry)),
+        |error| {
+            crate::platform::timer::is_timeout(error)
+                .then_some(Finding::may_have_run(Verdict::Retry))
+        },
         #[cfg(any(feature = "reqwest-013", feature = "tonic-014"))]
         |error| find(error).map(super::hyper::examine),
         #[cfg(any(feature = "reqwest-013", feature = "tonic-014"))]
@@ -70,12 +73,12 @@ fn examine_io(error: &io::Error) -> Option<Finding> {
     ours.map(examine_ours).or_else(|| super::io::examine(error))
 }
 
-fn examine_ours(error: &crate::Error) -> Finding {
+fn examine_ours(error: &crate::error::Error) -> Finding {
     Finding::may_have_run(match error {
-        crate::Error::TimedOut { .. } => Verdict::Retry,
+        crate::error::Error::TimedOut { .. } => Verdict::Retry,
         // The caller's lack of time says nothing about the service.
-        crate::Error::DeadlineExceeded { .. } => Verdict::Stop,
-        crate::Error::CircuitOpen { .. } => Verdict::Fail,
+        crate::error::Error::DeadlineExceeded { .. } => Verdict::Stop,
+        crate::error::Error::CircuitOpen { .. } => Verdict::Fail,
     })
 }
 
@@ -118,7 +121,7 @@ classify_with_causes! {
 classify_with_causes! {
     /// `TimedOut` is transient, an open circuit is [`Verdict::Fail`], and a deadline is
     /// [`Verdict::Stop`].
-    crate::Error
+    crate::error::Error
 }
 classify_with_causes! {
     /// Unsent: a connection that could not be made. Transient only: a timeout or a lost connection.

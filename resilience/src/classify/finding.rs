@@ -1,7 +1,7 @@
 //! What one error in a chain of causes says about a failure.
 
 use super::predicates::without_retry;
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 
 #[derive(Clone, Copy)]
 pub(super) struct Finding {

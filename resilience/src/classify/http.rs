@@ -3,7 +3,8 @@
 use super::finding::Finding;
 use super::hint;
 use super::predicates::Classify;
-use crate::Verdict;
+use crate::platform::clock;
+use crate::policy::verdict::Verdict;
 use http::header::{DATE, RETRY_AFTER};
 use http::{HeaderMap, Response, StatusCode};
 use std::time::{Duration, SystemTime};
@@ -77,5 +78,7 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 /// A date in a hint comes from the server's clock, which may be far from ours.
 fn time_at_server(headers: &HeaderMap) -> SystemTime {
     let stated = headers.get(DATE).and_then(|value| value.to_str().ok());
-    stated.and_then(|text| httpdate::parse_http_date(text).ok()).unwrap_or_else(SystemTime::now)
+    stated
+        .and_then(|text| httpdate::parse_http_date(text).ok())
+        .unwrap_or_else(clock::calendar_time)
 }

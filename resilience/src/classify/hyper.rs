@@ -1,7 +1,7 @@
 //! The connection under reqwest and tonic.
 
 use super::finding::{Effect, Finding};
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use h2::Reason;
 use std::error::Error as _;
 

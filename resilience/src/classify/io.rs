@@ -1,5 +1,5 @@
 use super::finding::Finding;
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use std::io::{Error, ErrorKind};
 
 /// `None` where the kind says nothing, so that the error inside decides.

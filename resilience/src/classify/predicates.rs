@@ -1,6 +1,6 @@
 //! The trait, and the two predicates that call it.
 
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use std::sync::Arc;
 
 /// An error or a response that knows whether a retry may help.

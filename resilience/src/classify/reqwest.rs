@@ -1,7 +1,7 @@
 use super::finding::{Effect, Finding};
 use super::http::{examine_response, examine_status};
 use super::predicates::Classify;
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use reqwest::{Error, Response};
 use std::error::Error as _;
 

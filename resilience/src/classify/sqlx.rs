@@ -1,7 +1,7 @@
 //! sqlx's own errors, PostgreSQL's SQLSTATE codes and SQLite's result codes.
 
 use super::finding::{Effect, Finding};
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use sqlx::Error;
 use sqlx::error::DatabaseError;
 

@@ -2,7 +2,7 @@
 
 use super::finding::{Effect, Finding};
 use super::hint;
-use crate::Verdict;
+use crate::policy::verdict::Verdict;
 use std::error::Error;
 use tonic::{Code, ConnectError, Status, TimeoutExpired};
 

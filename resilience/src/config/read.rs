@@ -1,7 +1,8 @@
 //! Reads the policy's table and the backoff's table within it.
 
 use super::scalar::{DURATION, FACTOR, JITTER, KIND, Kind, RETRIES, Scalar, Syntax};
-use crate::{Backoff, Policy};
+use crate::policy::backoff::Backoff;
+use crate::policy::settings::Policy;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use std::{fmt, time::Duration};
 

@@ -2,8 +2,8 @@
 
 use super::spelling;
 use super::words::JITTERS;
-use crate::Jitter;
-use crate::policy::Retries;
+use crate::policy::jitter::Jitter;
+use crate::policy::settings::Retries;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Unexpected, Visitor,

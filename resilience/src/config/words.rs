@@ -1,6 +1,6 @@
 //! The words that a policy is written with.
 
-use crate::Jitter;
+use crate::policy::jitter::Jitter;
 
 pub(super) const FOREVER: &str = "forever";
 /// `Duration::MAX`.

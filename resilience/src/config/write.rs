@@ -1,9 +1,8 @@
 //! Writes only what was stated, since some defaults depend on what is absent.
 
 use super::words::{FOREVER, JITTERS, UNLIMITED};
-use crate::backoff::Growth;
-use crate::policy::Retries;
-use crate::{Backoff, Policy};
+use crate::policy::backoff::{Backoff, Growth};
+use crate::policy::settings::{Policy, Retries};
 use jiff::fmt::friendly::SpanPrinter;
 use serde::ser::{Serialize, Serializer};
 use std::time::Duration;

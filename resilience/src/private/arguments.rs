@@ -1,7 +1,7 @@
 //! Lets an argument's type decide between a spare clone and a loan.
 //!
 //! ```text
-//! let spare = Probe(&x).spare_if_clone();
+//! let spare = Inspect(&x).spare_if_clone();
 //! let result = async { body }.await;
 //! x = if spare.is_missing() && spare.diverge_if_clone() { x } else { spare.take() };
 //! ```
@@ -9,12 +9,12 @@
 //! For a `Clone` type the first branch is unreachable, so the borrow checker lets the body consume
 //! `x`. Any other type is only lent.
 
-use super::{Otherwise, Probe};
+use super::inspect::{Inspect, Otherwise};
 
 pub struct Spare<T>(T);
 pub struct NoSpare;
 
-impl<T: Clone> Probe<'_, T> {
+impl<T: Clone> Inspect<'_, T> {
     #[inline]
     pub fn spare_if_clone(&self) -> Spare<T> {
         Spare(self.0.clone())
@@ -60,7 +60,8 @@ impl NoSpare {
     }
 }
 
-/// Ends a branch that is never taken, so that the borrow checker skips what follows.
+/// Ends a branch that is never taken, so that the borrow checker skips what follows. Under
+/// `retries = 0` it stands where the wait would be, which lets the body consume anything.
 #[cold]
 pub fn diverge() -> ! {
     unreachable!()

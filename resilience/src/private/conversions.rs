@@ -1,6 +1,6 @@
 //! The types that settings accept. The traits exist to word the error for any other type.
 
-use crate::{Jitter, Policy, Verdict};
+use crate::policy::{jitter::Jitter, settings::Policy, verdict::Verdict};
 use std::time::Duration;
 
 #[diagnostic::on_unimplemented(

@@ -1,6 +1,6 @@
 //! Calls the user's closures. The arguments come first, so that a closure needs no annotations.
 
-use super::IsResult;
+use super::outcome::IsResult;
 use std::future::Pending;
 
 #[inline]
@@ -18,7 +18,7 @@ pub fn apply2<A, B, R>(a: A, b: B, function: impl FnOnce(A, B) -> R) -> R {
     function(a, b)
 }
 
-/// [`never`](super::never) for the attempt around `before_retry` under `retry_on`. It ties the
+/// [`never`](super::outcome::never) for the attempt around `before_retry` under `retry_on`. It ties the
 /// attempt's type to the failure that is being held.
 #[inline]
 pub fn never_with_error<R: IsResult>(_held: &Option<R::Error>) -> Option<R> {
@@ -36,13 +36,13 @@ pub fn never_like<R>(_held: &Option<R>) -> Option<R> {
                type, but this is `{Self}`",
     label = "end this with `?;`, and `.await` it if it is a future"
 )]
-pub trait Repair<R> {
-    /// The attempt's result, if the repair failed.
+pub trait BeforeRetryOutcome<R> {
+    /// The attempt's result, if the hook failed.
     fn failure(self) -> Option<R>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<R> Repair<R> for () {
+impl<R> BeforeRetryOutcome<R> for () {
     #[inline]
     fn failure(self) -> Option<R> {
         None
@@ -50,7 +50,7 @@ impl<R> Repair<R> for () {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E> Repair<Result<T, E>> for Result<(), E> {
+impl<T, E> BeforeRetryOutcome<Result<T, E>> for Result<(), E> {
     #[inline]
     fn failure(self) -> Option<Result<T, E>> {
         self.err().map(Err)

@@ -1,26 +1,27 @@
-//! What generated code calls. It may change in any release, which is why the macro crate is pinned.
+//! The names that generated code uses: the steps of a call, and helpers for type inference and for
+//! wording errors. They may change in any release, which is why the macro crate is pinned.
 
 mod arguments;
-mod call;
 mod conversions;
-mod gate;
 mod hooks;
-mod limits;
+mod inspect;
 mod outcome;
-mod stopwatch;
-mod wait;
+
+pub use arguments::*;
+pub use conversions::*;
+pub use hooks::*;
+pub use inspect::Inspect;
+pub use outcome::*;
 
 pub use crate::__require_timer as require_timer;
-pub use crate::breaker::Permit;
-pub use arguments::*;
-pub use call::*;
-pub use conversions::*;
-pub use gate::*;
-pub use hooks::*;
-pub use limits::*;
-pub use outcome::*;
-pub use stopwatch::*;
-pub use wait::*;
+pub use crate::call::cut_off::CutOff;
+pub use crate::call::enclosed::SingleLayer;
+pub use crate::call::settings::Settings;
+pub use crate::call::steps::Call;
+pub use crate::call::stopwatch::{Deadline, Stopwatch};
+pub use crate::call::wait::*;
+pub use crate::guard::lent::{Guard, Guards};
+pub use crate::platform::sync::OnceLock;
 
 // The caller may have no prelude, or other things under these names.
 pub use core::clone::Clone;
@@ -29,19 +30,3 @@ pub use core::option::Option::{self, None, Some};
 pub use core::pin::Pin;
 pub use core::result::Result::{Err, Ok};
 pub use core::time::Duration;
-pub use std::sync::OnceLock;
-
-/// Lets method resolution choose by the type of a value: a method of `Probe<T>` wins where its
-/// bounds hold, and the method of the same name on [`Otherwise`] serves the rest.
-pub struct Probe<'a, T>(pub &'a T);
-
-pub struct Otherwise;
-
-impl<T> std::ops::Deref for Probe<'_, T> {
-    type Target = Otherwise;
-
-    #[inline]
-    fn deref(&self) -> &Otherwise {
-        &Otherwise
-    }
-}

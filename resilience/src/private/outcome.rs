@@ -1,8 +1,8 @@
 //! Looks into an attempt's result, whatever its type is called.
 
-use super::{Otherwise, Probe};
+use super::inspect::{Inspect, Otherwise};
+use crate::error::Error;
 use crate::observe::ErrorText;
-use crate::{Error, Verdict};
 use std::fmt::Display;
 
 /// The function's return type, in a form that lints on it pass over.
@@ -86,20 +86,14 @@ impl<E: From<Error>> FromGuard for E {
     }
 }
 
-/// Under `retry_if`, a `Stop` is a success unless the value is an `Err`.
-#[inline]
-pub fn unless_success(verdict: Verdict, is_err: bool) -> Option<Verdict> {
-    (is_err || verdict != Verdict::Stop).then_some(verdict)
-}
-
-impl<T, E> Probe<'_, Result<T, E>> {
+impl<T, E> Inspect<'_, Result<T, E>> {
     #[inline]
     pub fn is_err_if_result(&self) -> bool {
         self.0.is_err()
     }
 }
 
-impl<'a, T, E: Display> Probe<'a, Result<T, E>> {
+impl<'a, T, E: Display> Inspect<'a, Result<T, E>> {
     #[inline]
     pub fn error_text_if_display(&self) -> ErrorText<'a> {
         // An address that no one reads would still keep the result out of registers.

@@ -1,8 +1,8 @@
 //! Uses inside macro calls and format strings, where only tokens can be seen.
 
 use super::walker::{Extent, Walker};
-use crate::known_macros::{self, KnownMacro};
 use crate::syntax::is_punct;
+use crate::syntax::known_macros::{self, KnownMacro};
 use proc_macro2::{Span, TokenStream, TokenTree};
 
 impl Walker<'_> {

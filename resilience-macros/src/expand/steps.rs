@@ -1,0 +1,326 @@
+//! The loop: calls of the runtime's steps, with the awaits and the user's code between them.
+//!
+//! ```text
+//! let mut call = Call::start(settings);
+//! loop {
+//!     let wait = 'turn: {
+//!         let mut attempt = call.admit(..);
+//!         let result = async { body }.await;
+//!         let reason = 'ending: {
+//!             let failed = match call.record(.., predicate) {
+//!                 Ok(_) => break 'ending None,
+//!                 Err(failed) => failed,
+//!             };
+//!             match call.decide(.., failed) {
+//!                 Ok(retry) => break 'turn retry.wait,
+//!                 Err(reason) => Some(reason),
+//!             }
+//!         };
+//!         if let Some(reason) = reason { call.give_up(.., reason); }
+//!         return result;  // moved in one place only, so that the optimiser need not copy it
+//!     };  // the result's scope ends here, so it need not be `Send`
+//!     wait(wait).await;
+//! }
+//! ```
+
+use super::arguments::Arguments;
+use super::attempt::Body;
+use super::before_retry::BeforeRetry;
+use super::guards::Guards;
+use super::hooks::Hooks;
+use super::local::{
+    Attempt, AttemptResult, Call, CircuitChange, CutOff, GiveUp, LastFailure, Local,
+};
+use super::output::Output;
+use super::settings::{self, Settings};
+use super::variables;
+use crate::options::{Options, Step, Trait};
+use crate::paths::Paths;
+use crate::plan::Plan;
+use proc_macro2::TokenStream;
+
+/// The statements that replace the body.
+pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
+    let (options, paths) = (plan.options, &plan.options.paths());
+    let output = &Output::new(&plan, paths);
+    let before_retry = (options.before_retry.as_ref())
+        .map(|given| BeforeRetry::new(paths, output, &given.value.0, options.is_blocking()));
+    let steps = Steps {
+        plan: &plan,
+        options,
+        paths,
+        output,
+        settings: Settings::new(options, paths, &plan.default_name),
+        guards: Guards::new(options, paths),
+        hooks: Hooks { options, paths, output },
+        before_retry,
+        call: Local::new(),
+        exits: Exits { call: code!('__call), turn: code!('__turn), ending: code!('__ending) },
+    };
+    steps.whole_call()
+}
+
+struct Steps<'a> {
+    plan: &'a Plan<'a>,
+    options: &'a Options,
+    paths: &'a Paths,
+    output: &'a Output<'a>,
+    settings: Settings,
+    guards: Guards<'a>,
+    hooks: Hooks<'a>,
+    before_retry: Option<BeforeRetry<'a>>,
+    call: Local<Call>,
+    exits: Exits,
+}
+
+/// The labels in the sketch above.
+struct Exits {
+    /// Leaves the loop for the fallback, with the failure and its event.
+    call: TokenStream,
+    /// Ends a turn of the loop with the time to wait.
+    turn: TokenStream,
+    /// Ends the last attempt with the reason to give up, or `None` for a success.
+    ending: TokenStream,
+}
+
+impl Steps<'_> {
+    fn whole_call(&self) -> TokenStream {
+        let (start, turn, wait) = (self.start(), self.turn(), self.wait(code!(__wait)));
+        let Exits { call: call_label, turn: turn_label, .. } = &self.exits;
+        let the_loop = code!(#call_label: loop { let __wait = #turn_label: { #turn }; #wait });
+        let Some(fallback) = &self.options.fallback else { return code!(#start #the_loop) };
+
+        let (failure, event) = (Local::<LastFailure>::new(), Local::<GiveUp>::new());
+        let number = variables::attempt_number(self.options, code!(#event.attempt));
+        let answer = self.hooks.fallback(&fallback.value.0, &failure, &event);
+        code!(#start let (#failure, #event) = #the_loop; #number #answer)
+    }
+
+    fn start(&self) -> TokenStream {
+        let Self { options, call, guards, .. } = self;
+        let (private, Settings { declarations, lent: settings, .. }) =
+            (&self.paths.private, &self.settings);
+        let require_timer = (!options.is_blocking()).then(|| code!(#private::require_timer!();));
+        let is_timed =
+            options.policy.is_some() || options.max_elapsed.is_some() || options.deadline.is_some();
+        let parts = list_of_types(
+            [
+                is_timed.then(|| code!(#private::Stopwatch)),
+                options.deadline.as_ref().map(|_| code!(#private::Deadline)),
+                options.single_layer.as_ref().map(|_| code!(#private::SingleLayer)),
+            ]
+            .into_iter()
+            .flatten(),
+        );
+        let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
+        let count = self.if_guarded(Step::Count, |guards| code!(#call.count(#guards);));
+        let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);
+        code! {
+            #require_timer
+            #declarations
+            let mut #call = #private::Call::<#parts>::start(#settings);
+            #variables
+            #own_guards
+            #count
+            #held_failure
+        }
+    }
+
+    fn turn(&self) -> TokenStream {
+        let (private, call, ty, label) =
+            (&self.paths.private, &self.call, &self.output.ty, &self.exits.ending);
+        let (attempt, result) = (Local::<Attempt>::new(), Local::<AttemptResult>::new());
+        let cut_off = self.options.first_that(Trait::CutsOff).map(|_| Local::<CutOff>::new());
+        let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
+        let (ending, give_up) = (
+            self.ending(&attempt, &result, cut_off.as_ref()),
+            self.give_up(&result, code!(__reason)),
+        );
+        let admit = self.admit(&attempt, &result);
+        // A refusal may supply the result too. Otherwise it is bound at once, which spares a drop flag.
+        let (before, within) = if self.can_be_refused() {
+            let run = self.run(&attempt, code!(#result), cut_off.as_ref());
+            (code!(let #result: #ty;), Some(code!(#admit #run)))
+        } else {
+            let run = self.run(&attempt, code!(let #result: #ty), cut_off.as_ref());
+            (code!(#admit #run), None)
+        };
+        code! {
+            #number
+            #before
+            let __reason = #label: { #within #ending };
+            if let #private::Some(__reason) = __reason { #give_up }
+            return #result;
+        }
+    }
+
+    fn admit(&self, attempt: &Local<Attempt>, result: &Local<AttemptResult>) -> TokenStream {
+        let (private, call, settings, label) =
+            (&self.paths.private, &self.call, &self.settings.lent, &self.exits.ending);
+        let stopwatch = self.times_attempts().then(|| code!(#private::Stopwatch));
+        let parts = list_of_types(stopwatch.into_iter().chain(self.guards.tickets()));
+        if !self.can_be_refused() {
+            return code!(let mut #attempt = #call.admit_unguarded::<#parts>(););
+        }
+        let (guards, change) = (self.guards.lent_to(Step::Admit), Local::<CircuitChange>::new());
+        let refused = self.hooks.result_from(code!(#call.refusal_error(#settings, __refusal)));
+        let on_circuit = self.hooks.on_circuit(&change);
+        code! {
+            let mut #attempt = {
+                // In a statement of its own, so that a lock taken to reach a guard is free again.
+                let __admission = #call.admit::<#parts>(#settings, #guards);
+                match __admission {
+                    #private::Ok((#attempt, #change)) => { #on_circuit #attempt }
+                    #private::Err(__refusal) => {
+                        #result = #refused;
+                        break #label #private::Some(__refusal.reason());
+                    }
+                }
+            };
+        }
+    }
+
+    /// Runs an admitted attempt, and assigns its result to `target`.
+    fn run(
+        &self,
+        attempt: &Local<Attempt>,
+        target: TokenStream,
+        cut_off: Option<&Local<CutOff>>,
+    ) -> TokenStream {
+        let Self { options, paths, output, call, .. } = self;
+        let (private, settings) = (&paths.private, &self.settings.lent);
+        let on_attempt =
+            self.hooks.notify(&options.on_attempt, code!(#call.attempt_event(#settings)));
+        let begin = self.times_attempts().then(|| code!(#call.begin(#settings, &mut #attempt);));
+        let arguments = &Arguments { paths, plan: &self.plan.arguments };
+        let body = Body {
+            options,
+            paths,
+            output,
+            arguments,
+            before_retry: self.before_retry.as_ref(),
+            is_enclosed: options.deadline.is_some()
+                || options.single_layer.is_some()
+                || self.guards.take_part_in(Step::Enclose),
+            timeout: cut_off.map(|_| &self.settings.timeout),
+        };
+        let body = body.run(&self.plan.body, call, attempt);
+        let Some(cut_off) = cut_off else {
+            let run = arguments.around(target, body);
+            return code!(#on_attempt #begin #run);
+        };
+        let run = arguments.around(code!(let __in_time), body);
+        let failed = self.hooks.result_from(code!(#call.cut_off_error(#settings, __limit)));
+        code! {
+            #on_attempt
+            #begin
+            #run
+            let #cut_off = #private::CutOff::of(&__in_time);
+            #target = match __in_time {
+                #private::Ok(__own_result) => __own_result,
+                #private::Err(__limit) => #failed,
+            };
+        }
+    }
+
+    /// What follows an attempt. Unless it schedules a retry, its value is that of [`Exits::ending`].
+    fn ending(
+        &self,
+        attempt: &Local<Attempt>,
+        result: &Local<AttemptResult>,
+        cut_off: Option<&Local<CutOff>>,
+    ) -> TokenStream {
+        let Self { options, hooks, guards, call, .. } = self;
+        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.lent);
+        let Exits { turn: turn_label, ending: label, .. } = &self.exits;
+        let verdict = hooks.verdict(call, result);
+        let (cut_off, verdict) = match cut_off {
+            Some(cut_off) => (
+                code!(#cut_off),
+                code!(if #private::CutOff::needs_verdict(#cut_off) { #verdict } else { #private::None }),
+            ),
+            None => (code!(#private::None), verdict),
+        };
+        let (recording, deciding) = (guards.lent_to(Step::Record), guards.lent_to(Step::Decide));
+        let change = Local::<CircuitChange>::new();
+        let on_circuit = hooks.on_circuit(&change);
+        let on_success = hooks.notify(&options.on_success, code!(__succeeded.event(#settings)));
+        let on_failure =
+            hooks.notify_of_failure(&options.on_failure, result, code!(__failed.event(#settings)));
+        let review =
+            self.if_guarded(Step::Review, |guards| code!(#call.review(&mut __failed, #guards);));
+        let text = self.output.error_text(result);
+        let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
+        // With `stop_on`, the wait happens while the failure is still there to be returned.
+        let stop_on = hooks.stopped_during(code!(__retry.wait)).map(
+            |stopped| code!(if #stopped { break #label #private::Some(#root::Reason::Stopped); }),
+        );
+        let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
+        code! {
+            let __verdict = #verdict;
+            let (__outcome, #change) = #call.record(#settings, &mut #attempt, #cut_off, __verdict, #recording);
+            #on_circuit
+            let mut __failed = match __outcome {
+                #private::Ok(__succeeded) => { #on_success break #label #private::None; }
+                #private::Err(__failed) => __failed,
+            };
+            #on_failure
+            #review
+            let __decision = #call.decide(#settings, __failed, #text, #deciding);
+            match __decision {
+                #private::Ok(__retry) => { #on_retry #stop_on #hold_failure break #turn_label __retry.wait; }
+                #private::Err(__reason) => #private::Some(__reason),
+            }
+        }
+    }
+
+    fn give_up(&self, result: &Local<AttemptResult>, reason: TokenStream) -> TokenStream {
+        let (call, settings, label) = (&self.call, &self.settings.lent, &self.exits.call);
+        let (event, text) = (Local::<GiveUp>::new(), self.output.error_text(result));
+        let number = variables::attempt_number(self.options, code!(#event.attempt));
+        let on_give_up =
+            self.hooks.notify_of_failure(&self.options.on_give_up, result, code!(#event));
+        let failure = self.options.fallback.iter().map(|_| self.output.owned_failure(result));
+        code! {
+            let #event = #call.give_up(#settings, #reason, #text);
+            #number
+            #on_give_up
+            #(break #label (#failure, #event);)*
+        }
+    }
+
+    fn wait(&self, delay: TokenStream) -> Option<TokenStream> {
+        let private = &self.paths.private;
+        if self.options.never_retries() {
+            Some(code!(#private::diverge();))
+        } else if self.options.is_blocking() {
+            Some(code!(#private::wait_blocking(#delay);))
+        } else {
+            self.options.stop_on.is_none().then(|| code!(#private::wait(#delay).await;))
+        }
+    }
+
+    /// Writes a step that only guards take part in, if any does.
+    fn if_guarded(
+        &self,
+        step: Step,
+        write: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> Option<TokenStream> {
+        self.guards.take_part_in(step).then(|| write(self.guards.lent_to(step)))
+    }
+
+    fn can_be_refused(&self) -> bool {
+        self.options.first_that(Trait::Refuses).is_some()
+    }
+
+    fn times_attempts(&self) -> bool {
+        settings::reports_elapsed(self.options)
+            || self.options.policy.is_some()
+            || self.options.reset_after.is_some()
+    }
+}
+
+/// `(First, (Second, ()))`, as the runtime's `Parts` are written.
+fn list_of_types(types: impl Iterator<Item = TokenStream>) -> TokenStream {
+    types.fold(code!(()), |rest, ty| code!((#ty, #rest)))
+}

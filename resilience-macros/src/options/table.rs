@@ -1,0 +1,183 @@
+//! The one list of options. Whatever concerns several options is worked out from their rows.
+
+use super::bindings::{Names, State, StateVariable, Variable};
+use super::callable::{Hook, MaybeAsync};
+use super::duration::{DurationValue, TimeLimit};
+use super::guard;
+use super::schedule::{Backoff, Jitter, Retries};
+use super::value::{Flag, GuardUse, Key, Number, Value};
+use crate::paths::Paths;
+use Trait::{CannotBlock, CutsOff, MakesErrors, NeedsRetries, Refuses, RunsAfterAttempt};
+use proc_macro2::Ident;
+use syn::parse::ParseStream;
+use syn::{Expr, Path};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trait {
+    /// Its code runs when an attempt has ended, and may use the arguments then.
+    RunsAfterAttempt,
+    /// It can fail with a `resilience::Error`.
+    MakesErrors,
+    /// It can keep an attempt from starting.
+    Refuses,
+    /// It can drop a running attempt.
+    CutsOff,
+    /// Someone who writes only this does not expect the default retries.
+    NeedsRetries,
+    /// Why it does not go with `blocking`. `{}` stands for its name.
+    CannotBlock(&'static str),
+}
+
+const CANNOT_CANCEL: Trait = CannotBlock(
+    "`{}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying in time",
+);
+const CANNOT_AWAIT: Trait =
+    CannotBlock("a `blocking` call cannot await `{}`; check a flag in `retry_on` instead");
+
+macro_rules! options {
+    ($($field:ident: $type:ty = $example:literal $([$($trait:expr),*])?,)*) => {
+        #[derive(Default)]
+        pub struct Options {
+            $(pub $field: Option<Given<$type>>,)*
+        }
+
+        pub const ROWS: &[Row] = &[$(Row { example: $example, traits: &[$($($trait),*)?] }),*];
+
+        impl Options {
+            pub(super) fn parse_value(&mut self, key: &Key, input: ParseStream<'_>) -> syn::Result<()> {
+                match key.example {
+                    $($example => set(&mut self.$field, key, input),)*
+                    _ => unreachable!("every key comes from `ROWS`"),
+                }
+            }
+
+            /// The options that were written, in the order of the table.
+            pub fn written(&self) -> impl Iterator<Item = Written<'_>> {
+                let slots = [$(self.$field.as_ref().map(|given| (&given.key, &given.value as &dyn Value))),*];
+                slots.into_iter().zip(ROWS).filter_map(|(slot, row)| {
+                    slot.map(|(key, value)| Written { key, value, traits: row.traits })
+                })
+            }
+        }
+    };
+}
+
+options! {
+    retries: Retries = "retries = 5",
+    backoff: Backoff = "backoff = exponential(100ms, 10s)",
+    jitter: Jitter = "jitter = full",
+    policy: Expr = "policy = self.policy",
+    retry_on: Hook<1> = "retry_on = |error| ..." [RunsAfterAttempt],
+    retry_if: Hook<1> = "retry_if = |result| ..." [RunsAfterAttempt],
+    max_elapsed: DurationValue = "max_elapsed = 30s",
+    max_retry_after: DurationValue = "max_retry_after = 60s",
+    reset_after: DurationValue = "reset_after = 1min",
+    stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
+
+    on_attempt: Hook<1> = "on_attempt = |event| ...",
+    on_success: Hook<1> = "on_success = |event| ..." [RunsAfterAttempt],
+    on_failure: Hook<2> = "on_failure = |error, event| ..." [RunsAfterAttempt],
+    on_retry: Hook<2> = "on_retry = |error, event| ..." [RunsAfterAttempt],
+    on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
+    on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsAfterAttempt],
+    before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }",
+    fallback: MaybeAsync<2> = "fallback = |error, event| ..." [RunsAfterAttempt, NeedsRetries],
+    name: Expr = "name = \"fetch\"",
+
+    keep: Names = "keep(argument)",
+    fresh: Names = "fresh(argument)",
+    attempt: Variable = "attempt = n",
+    state: State = "state(offset: u64 = 0)",
+    idempotency_key: Variable = "idempotency_key = key",
+
+    timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
+    deadline: TimeLimit = "deadline = 30s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
+    single_layer: Flag = "single_layer",
+    breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
+    budget: guard::budget::Budget = "budget = 10%",
+    into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
+
+    blocking: Flag = "blocking",
+    runtime_crate: Path = "crate = ::renamed",
+}
+
+pub struct Row {
+    /// How the option is written, as error messages show it. The first word is its name.
+    pub example: &'static str,
+    pub(super) traits: &'static [Trait],
+}
+
+impl Row {
+    pub fn name(&self) -> &'static str {
+        self.example.split([' ', '(']).next().unwrap_or(self.example)
+    }
+}
+
+/// An option's value, with its name as written so that errors can point there.
+pub struct Given<T> {
+    pub key: Ident,
+    pub value: T,
+}
+
+/// Any option that was written.
+pub struct Written<'a> {
+    pub key: &'a Ident,
+    pub value: &'a dyn Value,
+    pub traits: &'static [Trait],
+}
+
+impl Options {
+    pub fn paths(&self) -> Paths {
+        Paths::new(self.runtime_crate.as_ref().map(|given| &given.value))
+    }
+
+    /// The name of the first written option with this trait.
+    pub fn first_that(&self, wanted: Trait) -> Option<&Ident> {
+        self.written().find(|option| option.traits.contains(&wanted)).map(|option| option.key)
+    }
+
+    pub fn guards(&self) -> impl Iterator<Item = (&Ident, GuardUse)> {
+        let paths = self.paths();
+        self.written().filter_map(move |option| Some((option.key, option.value.guard(&paths)?)))
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.blocking.is_some()
+    }
+
+    /// Whether `retries = 0` is written as a literal, so that no loop is needed.
+    pub fn never_retries(&self) -> bool {
+        matches!(self.retries, Some(Given { value: Retries::Count(Number::Literal(0)), .. }))
+    }
+
+    /// The names in `keep` and `fresh`.
+    pub fn named_parameters(&self) -> impl Iterator<Item = &Ident> {
+        [&self.keep, &self.fresh].into_iter().flatten().flat_map(|given| &given.value.0)
+    }
+
+    pub fn state_variables(&self) -> impl Iterator<Item = &StateVariable> + Clone {
+        self.state.iter().flat_map(|given| &given.value.0)
+    }
+
+    /// The variables that the options declare.
+    pub fn variables(&self) -> impl Iterator<Item = &Ident> {
+        let state = self.state_variables().map(|variable| &variable.name);
+        [&self.attempt, &self.idempotency_key]
+            .into_iter()
+            .flatten()
+            .map(|given| &given.value.0)
+            .chain(state)
+    }
+}
+
+fn set<T: Value>(
+    slot: &mut Option<Given<T>>,
+    key: &Key,
+    input: ParseStream<'_>,
+) -> syn::Result<()> {
+    if slot.is_some() {
+        bail!(key.ident, "`{}` is given twice; keep one", key.ident);
+    }
+    *slot = Some(Given { key: key.ident.clone(), value: T::parse(key, input)? });
+    Ok(())
+}

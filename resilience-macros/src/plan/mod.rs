@@ -1,0 +1,49 @@
+//! Checks the code against its options. Writing the loop for a `Plan` cannot fail.
+
+mod shape;
+
+use crate::arguments::{self, Argument, Parameters};
+use crate::input::async_trait::{self, Parts};
+use crate::options::Options;
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{Block, Signature, Type};
+
+pub struct Plan<'a> {
+    pub options: &'a Options,
+    /// The call's name, unless the options give one.
+    pub default_name: TokenStream,
+    /// The declared return type. A `retry!` block has none.
+    pub output: Option<Type>,
+    pub body: Block,
+    pub arguments: Vec<Argument>,
+}
+
+impl<'a> Plan<'a> {
+    /// Also gives the parameters the `mut` that the plan needs.
+    pub fn for_function(
+        options: &'a Options,
+        signature: &mut Signature,
+        Parts { rebindings, output, body }: &mut Parts<'_>,
+    ) -> syn::Result<Self> {
+        let is_async = async_trait::has_expanded(signature) || signature.asyncness.is_some();
+        shape::check(signature, is_async, output, options)?;
+        let default_name = signature.ident.unraw().to_string().into_token_stream();
+        let parameters = Parameters::new(signature, std::mem::take(rebindings));
+        let arguments = arguments::plan(parameters, options, output, body)?;
+        Ok(Self {
+            options,
+            default_name,
+            output: Some(output.clone()),
+            body: body.clone(),
+            arguments,
+        })
+    }
+
+    pub fn for_block(options: &'a Options, body: &Block) -> syn::Result<Self> {
+        let (default_name, arguments) =
+            (code!(::core::module_path!()), arguments::plan_block(options)?);
+        Ok(Self { options, default_name, output: None, body: body.clone(), arguments })
+    }
+}

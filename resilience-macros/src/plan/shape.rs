@@ -1,0 +1,68 @@
+//! Whether a function can be retried under its options.
+
+use crate::options::Options;
+use crate::syntax::{is_word, leaves, peel_type};
+use quote::ToTokens;
+use syn::{Signature, Type};
+
+/// Checks that the function is of the kind that the options are for.
+///
+/// `is_async` and `output` are as the user wrote them, before any `#[async_trait]`.
+pub fn check(
+    signature: &Signature,
+    is_async: bool,
+    output: &Type,
+    options: &Options,
+) -> syn::Result<()> {
+    if let Some(token) = signature.constness {
+        bail!(token, "a `const fn` cannot wait and retry; remove `const`");
+    }
+    match (is_async, &options.blocking) {
+        (true, Some(blocking)) => {
+            bail!(
+                blocking.key,
+                "`blocking` would put the executor's thread to sleep; remove it from this `async \
+                 fn`"
+            )
+        }
+        (false, _) if is_future(output, options) => bail!(
+            output,
+            "this function returns a future, so its work runs outside the loop; make it an `async \
+             fn`, or put `resilience::retry!` around its `async` block"
+        ),
+        (false, None) => bail!(
+            signature.fn_token,
+            "this function is not async; make it an `async fn`, or add `blocking` to the options \
+             to sleep the thread between attempts"
+        ),
+        _ => {}
+    }
+    match peel_type(output) {
+        Type::Never(_) => bail!(
+            output,
+            "this function never returns, so there is no failure to retry; return a `Result`"
+        ),
+        Type::Tuple(unit) if unit.elems.is_empty() && options.retry_if.is_none() => {
+            bail!(output, "this function returns nothing, so it cannot fail; return a `Result`")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_future(output: &Type, options: &Options) -> bool {
+    // Under these two options any type can be retried, also one that merely has the word in its name.
+    let name_is_enough = !options.is_blocking() || options.retry_if.is_none();
+    let mentions_future = || {
+        let tokens = leaves(output.to_token_stream());
+        tokens.iter().any(|token| is_word(token, "Future") || is_word(token, "IntoFuture"))
+    };
+    match peel_type(output) {
+        Type::ImplTrait(_) => mentions_future(),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| {
+            (name_is_enough && last.ident.to_string().ends_with("Future"))
+                || last.ident.to_string().ends_with("BoxFuture")
+                || ((last.ident == "Pin" || last.ident == "Box") && mentions_future())
+        }),
+        _ => false,
+    }
+}

@@ -1,0 +1,7 @@
+//! Questions about syntax that several stages ask.
+
+mod basics;
+pub mod known_macros;
+pub mod receiver;
+
+pub use basics::*;

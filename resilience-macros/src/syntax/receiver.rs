@@ -1,0 +1,152 @@
+//! Gives `self` another name, because `let self = ...` is not allowed.
+//!
+//! ```text
+//! log(self); println!("{self:?}");   =>   log(__self); println!("{self:?}", self = __self);
+//! ```
+
+use super::basics::{is_punct, is_word, leaves};
+use super::known_macros::{self, KnownMacro};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+
+/// The name that `#[async_trait]` uses too. With the user's span, rustc's errors can show it.
+pub fn other_name(receiver: &Ident) -> Ident {
+    Ident::new("__self", receiver.span())
+}
+
+/// Replaces the value `self`. It leaves the module in `self::path`, and functions with a `self` of
+/// their own.
+pub fn rename(tokens: TokenStream, replacement: &Ident) -> TokenStream {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    let mut in_item = false;
+    for index in 0..tokens.len() {
+        let (before, after) = (&tokens[..index], &tokens[index + 1..]);
+        let formats = called_macro(before)
+            .and_then(KnownMacro::named)
+            .is_some_and(KnownMacro::takes_format_string);
+        let names_something = matches!(after.first(), Some(TokenTree::Ident(_)));
+        let is_value = is_self_value(&tokens[index], after);
+        match &mut tokens[index] {
+            TokenTree::Ident(ident) if names_something && (ident == "fn" || ident == "use") => {
+                in_item = true
+            }
+            TokenTree::Punct(punct) if punct.as_char() == ';' => in_item = false,
+            TokenTree::Group(group) if in_item => in_item = group.delimiter() != Delimiter::Brace,
+            TokenTree::Group(group) => {
+                let span = group.span();
+                let mut replaced = rename(group.stream(), replacement);
+                if formats {
+                    replaced = supply_captured_self(replaced, replacement);
+                }
+                // An invisible group that is rebuilt would lose its hold on precedence.
+                if replaced.to_string() != group.stream().to_string() {
+                    *group = Group::new(group.delimiter(), replaced);
+                    group.set_span(span);
+                }
+            }
+            TokenTree::Ident(ident) if is_value && !in_item => {
+                let span = replacement.span().located_at(ident.span());
+                *ident = replacement.clone();
+                ident.set_span(span);
+            }
+            _ => {}
+        }
+    }
+    tokens.into_iter().collect()
+}
+
+fn supply_captured_self(arguments: TokenStream, replacement: &Ident) -> TokenStream {
+    let tokens: Vec<_> = arguments.clone().into_iter().collect();
+    if !format_string(&tokens).is_some_and(captures_self) {
+        return arguments;
+    }
+    let comma = (!tokens.last().is_some_and(|last| is_punct(last, ','))).then(|| code!(,));
+    code!(#arguments #comma self = #replacement)
+}
+
+/// How a new name for `self` could show in what the code does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Renaming {
+    Invisible,
+    /// An unknown macro is given `self` as a whole. It may move it, and is unlikely to quote it.
+    LikelyInvisible,
+    /// A macro quotes `self` or may, as in `assert!(self.is_open)`.
+    Visible,
+}
+
+pub fn effect_of_renaming(tokens: TokenStream) -> Renaming {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let effect = |(index, token): (usize, &TokenTree)| match (token, called_macro(&tokens[..index]))
+    {
+        (TokenTree::Group(group), Some(name)) => effect_in_macro(name, group.stream()),
+        (TokenTree::Group(group), None) => effect_of_renaming(group.stream()),
+        _ => Renaming::Invisible,
+    };
+    tokens.iter().enumerate().map(effect).max().unwrap_or(Renaming::Invisible)
+}
+
+fn effect_in_macro(name: &Ident, stream: TokenStream) -> Renaming {
+    let tokens: Vec<_> = stream.clone().into_iter().collect();
+    let all = leaves(stream.clone());
+    let has_self = all.iter().any(|token| is_word(token, "self"));
+    let own_effect = match KnownMacro::named(name) {
+        Some(KnownMacro::Formats { .. } | KnownMacro::Evaluates) => Renaming::Invisible,
+        Some(KnownMacro::Checks) if format_string(&tokens).is_some() => Renaming::Invisible,
+        Some(KnownMacro::Logs) if !names_a_field_after_self(&tokens) => Renaming::Invisible,
+        None if all.iter().any(captures_self) => Renaming::Visible,
+        _ if !has_self => Renaming::Invisible,
+        None if !all
+            .windows(2)
+            .any(|pair| is_word(&pair[0], "self") && is_punct(&pair[1], '.')) =>
+        {
+            Renaming::LikelyInvisible
+        }
+        _ => Renaming::Visible,
+    };
+    own_effect.max(effect_of_renaming(stream))
+}
+
+/// `tracing` takes a field's name from `self.id`, `?self` and `self.id = 1`.
+fn names_a_field_after_self(tokens: &[TokenTree]) -> bool {
+    let is_sigil = |token: &&TokenTree| is_punct(token, '%') || is_punct(token, '?');
+    known_macros::arguments(tokens)
+        .take_while(|argument| !matches!(argument, [TokenTree::Literal(_)]) || is_span_name(tokens))
+        .any(|argument| {
+            argument
+                .iter()
+                .find(|token| !is_sigil(token))
+                .is_some_and(|first| is_word(first, "self"))
+        })
+}
+
+/// In `span!` the fields follow the text, which then has nothing to format.
+fn is_span_name(tokens: &[TokenTree]) -> bool {
+    format_string(tokens).is_some_and(|text| known_macros::captures(&text.to_string()).is_empty())
+}
+
+fn format_string(tokens: &[TokenTree]) -> Option<&TokenTree> {
+    known_macros::arguments(tokens).find_map(|argument| match argument {
+        [text @ TokenTree::Literal(_)] if text.to_string().contains('"') => Some(text),
+        _ => None,
+    })
+}
+
+fn captures_self(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Literal(_))
+        && known_macros::captures(&token.to_string()).iter().any(|name| name == "self")
+}
+
+fn is_self_value(token: &TokenTree, after: &[TokenTree]) -> bool {
+    let starts_path =
+        matches!(after, [first, second, ..] if is_punct(first, ':') && is_punct(second, ':'));
+    is_word(token, "self") && !starts_path
+}
+
+/// The macro whose arguments follow these tokens. In `if !(...)`, the word is no macro's name.
+fn called_macro(before: &[TokenTree]) -> Option<&Ident> {
+    match before {
+        [.., TokenTree::Ident(name), bang] if is_punct(bang, '!') => {
+            syn::parse2::<Ident>(TokenTree::from(name.clone()).into()).is_ok().then_some(name)
+        }
+        _ => None,
+    }
+}

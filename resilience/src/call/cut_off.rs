@@ -1,0 +1,67 @@
+//! Drops an attempt at its `timeout` or the call's `deadline`.
+
+use crate::platform::clock::{self, Instant};
+use crate::platform::timer::Timer;
+use pin_project_lite::pin_project;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+/// The limit that dropped an attempt.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CutOff {
+    Timeout,
+    Deadline,
+}
+
+impl CutOff {
+    #[inline]
+    pub fn of<R>(outcome: &Result<R, Self>) -> Option<Self> {
+        outcome.as_ref().err().copied()
+    }
+
+    /// Whether the predicate is asked. Past the deadline there is nothing left to decide.
+    #[inline]
+    pub fn needs_verdict(cut_off: Option<Self>) -> bool {
+        cut_off != Some(Self::Deadline)
+    }
+}
+
+pin_project! {
+    /// A struct, because an `async fn` would store the attempt twice.
+    pub struct TimeLimited<F> {
+        #[pin]
+        attempt: F,
+        #[pin]
+        timer: Timer,
+        cut_off: CutOff,
+    }
+}
+
+impl<F> TimeLimited<F> {
+    /// One timer serves both limits. The deadline wins a tie.
+    #[inline]
+    pub(super) fn new(timeout: Duration, deadline: Option<Instant>, attempt: F) -> Self {
+        let (at, cut_off) = match (clock::expiry(clock::now, timeout), deadline) {
+            (Some(timeout), Some(deadline)) if timeout < deadline => {
+                (Some(timeout), CutOff::Timeout)
+            }
+            (timeout, None) => (timeout, CutOff::Timeout),
+            (_, deadline) => (deadline, CutOff::Deadline),
+        };
+        Self { attempt, timer: Timer::at(at), cut_off }
+    }
+}
+
+impl<F: Future> Future for TimeLimited<F> {
+    type Output = Result<F::Output, CutOff>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = self.project();
+        match this.attempt.poll(context) {
+            Poll::Ready(result) => Poll::Ready(Ok(result)),
+            Poll::Pending => this.timer.poll_limit(context).map(|()| Err(*this.cut_off)),
+        }
+    }
+}

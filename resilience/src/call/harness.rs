@@ -1,0 +1,48 @@
+//! The one place where `testing::Harness` reaches into a call.
+
+use crate::event::{GiveUp, Retry};
+use std::cell::RefCell;
+use std::time::Duration;
+
+/// A harness's rules, and what it has seen so far.
+#[derive(Default)]
+pub(crate) struct Active {
+    pub(crate) skip_waits: bool,
+    pub(crate) max_retries: Option<u32>,
+    pub(crate) retries: Vec<Retry>,
+    pub(crate) give_ups: Vec<GiveUp>,
+}
+
+thread_local! {
+    /// Set while a harness polls its future.
+    pub(crate) static ACTIVE: RefCell<Option<Active>> = const { RefCell::new(None) };
+}
+
+/// `None` outside every harness. Without the feature there is none, and no code to look for one.
+#[inline]
+fn with_active<T>(work: impl FnOnce(&mut Active) -> T) -> Option<T> {
+    if !cfg!(feature = "test-util") {
+        return None;
+    }
+    // A blocking call may run in another thread-local's destructor, after ours.
+    ACTIVE.try_with(|active| active.borrow_mut().as_mut().map(work)).ok().flatten()
+}
+
+#[inline]
+pub(super) fn forbids_retry_after(attempts: u32) -> bool {
+    with_active(|active| active.max_retries).flatten().is_some_and(|limit| attempts > limit)
+}
+
+/// Reports a retry, and returns its delay if the harness skips it.
+#[inline]
+pub(super) fn retry(event: &Retry) -> Option<Duration> {
+    with_active(|active| {
+        active.retries.push(*event);
+        active.skip_waits.then_some(event.delay)
+    })?
+}
+
+#[inline]
+pub(super) fn give_up(event: &GiveUp) {
+    with_active(|active| active.give_ups.push(*event));
+}

@@ -1,0 +1,14 @@
+//! One call, from its first attempt to its result. Start reading at `steps`.
+
+pub(crate) mod cut_off;
+pub(crate) mod enclosed;
+pub(crate) mod harness;
+pub(crate) mod parts;
+pub(crate) mod settings;
+pub(crate) mod stages;
+pub(crate) mod steps;
+pub(crate) mod stopwatch;
+pub(crate) mod wait;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,263 @@
+//! The steps of a call, in the order that they run.
+//!
+//! ```text
+//! once:     start -> count
+//! attempt:  admit -> begin -> enclose, limit_time -> (predicate) -> record
+//! failure:  review -> decide -> (wait, next attempt) or give_up
+//! ```
+//!
+//! The caller, usually generated code, supplies what cannot live here: the awaits, and the user's
+//! body, predicate and hooks. `call/tests.rs` is such a caller in ordinary Rust.
+
+use super::cut_off::{CutOff, TimeLimited};
+use super::enclosed::{self, Enclosed};
+use super::parts::Parts;
+use super::settings::Settings;
+use super::stages::{Attempt, Failed, Refusal, Scheduled, Succeeded, WithChange};
+use super::{harness, stopwatch};
+use crate::context::limits::Limits;
+use crate::error::Error;
+use crate::event;
+use crate::guard::breaker::{CircuitBreaker, CircuitState, Health};
+use crate::guard::budget::RetryBudget;
+use crate::guard::lent::Guards;
+use crate::observe::{self, ErrorText};
+use crate::policy::decision::{self, Situation};
+use crate::policy::reason::Reason;
+use crate::policy::schedule::Schedule;
+use crate::policy::settings::Policy;
+use crate::policy::verdict::Verdict;
+use std::time::Duration;
+
+/// A call in progress. `C` lists the [`Parts`] that its options need.
+pub struct Call<C> {
+    progress: Progress,
+    parts: C,
+}
+
+struct Progress {
+    /// Counted on failure, so that a first attempt that succeeds counts nothing.
+    failed_attempts: u32,
+    schedule: Schedule,
+}
+
+impl<C: Parts> Call<C> {
+    /// Starts the clock for `deadline` and `max_elapsed`.
+    #[inline]
+    pub fn start(settings: &Settings<'_>) -> Self {
+        let mut parts = C::default();
+        if settings.limits_call_time() {
+            stopwatch::start(&mut parts, settings);
+        }
+        Self { progress: Progress { failed_attempts: 0, schedule: Schedule::START }, parts }
+    }
+
+    /// Tells the guards that there is one more call.
+    #[inline]
+    pub fn count(&self, guards: Guards<'_>) {
+        if let Some(budget) = guards.get::<RetryBudget>() {
+            budget.deposit();
+        }
+    }
+
+    /// The number of the attempt that is running or about to run, from 1.
+    #[inline]
+    pub fn attempt_number(&self) -> u32 {
+        self.progress.failed_attempts.saturating_add(1)
+    }
+
+    /// Asks whether an attempt may start. `A` lists the [`Parts`] that the attempt needs.
+    #[inline]
+    pub fn admit<A: Parts>(
+        &self,
+        settings: &Settings<'_>,
+        guards: Guards<'_>,
+    ) -> Result<WithChange<Attempt<A>>, Refusal> {
+        let (mut attempt, mut change) = (self.admit_unguarded::<A>(), None);
+        if let Some((breaker, permit)) = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut())
+        {
+            (*permit, change) =
+                breaker.admit().map_err(|retry_in| Refusal::CircuitOpen { retry_in })?;
+        }
+        Ok((attempt, observe::circuit(settings.name, change)))
+    }
+
+    /// [`admit`](Self::admit) for a call with no option that can refuse.
+    #[inline]
+    pub fn admit_unguarded<A: Parts>(&self) -> Attempt<A> {
+        Attempt { parts: A::default() }
+    }
+
+    /// The error that stands in for a refused attempt's result.
+    #[cold]
+    pub fn refusal_error(&self, settings: &Settings<'_>, refusal: Refusal) -> Error {
+        let (name, attempts) = (settings.name, self.progress.failed_attempts);
+        match refusal {
+            Refusal::CircuitOpen { retry_in } => Error::CircuitOpen { name, attempts, retry_in },
+        }
+    }
+
+    #[inline]
+    pub fn attempt_event(&self, settings: &Settings<'_>) -> event::Attempt {
+        event::Attempt { name: settings.name, attempt: self.attempt_number() }
+    }
+
+    /// Starts the attempt's clock. It comes after `on_attempt`, whose time is not the service's.
+    #[inline]
+    pub fn begin<A: Parts>(&self, settings: &Settings<'_>, attempt: &mut Attempt<A>) {
+        if settings.needs_attempt_time() {
+            stopwatch::start(&mut attempt.parts, settings);
+        }
+    }
+
+    /// Runs the body in the context that the resilient calls inside it obey.
+    #[inline]
+    pub fn enclose<'a, A, F>(&'a self, attempt: &'a Attempt<A>, body: F) -> Enclosed<'a, C, A, F> {
+        Enclosed { call: &self.parts, attempt: &attempt.parts, body }
+    }
+
+    #[inline]
+    pub fn enclose_blocking<A: Parts, R>(
+        &self,
+        attempt: &Attempt<A>,
+        body: impl FnOnce() -> R,
+    ) -> R {
+        enclosed::around(&self.parts, &attempt.parts, body)
+    }
+
+    /// Runs the body until `timeout` or `deadline`.
+    #[inline]
+    pub fn limit_time<F>(&self, timeout: Duration, body: F) -> TimeLimited<F> {
+        TimeLimited::new(timeout, stopwatch::deadline(&self.parts), body)
+    }
+
+    /// The error that stands in for the result of an attempt that was cut off.
+    #[cold]
+    pub fn cut_off_error(&self, settings: &Settings<'_>, cut_off: CutOff) -> Error {
+        let (name, attempts) = (settings.name, self.attempt_number());
+        match cut_off {
+            CutOff::Timeout => Error::TimedOut { name, attempts, limit: settings.timeout },
+            CutOff::Deadline => {
+                Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
+            }
+        }
+    }
+
+    /// What a `retry_if` predicate's answer means: `Stop` on a value that is no `Err` is a success.
+    #[inline]
+    pub fn verdict_on_value(&self, verdict: Verdict, is_err: bool) -> Option<Verdict> {
+        (is_err || verdict != Verdict::Stop).then_some(verdict)
+    }
+
+    /// Tells the guards how the attempt ended. A `verdict` of `None` is a success, unless the
+    /// attempt was cut off.
+    #[inline]
+    pub fn record<'a, A: Parts>(
+        &self,
+        settings: &Settings<'_>,
+        attempt: &'a mut Attempt<A>,
+        cut_off: Option<CutOff>,
+        verdict: Option<Verdict>,
+        guards: Guards<'_>,
+    ) -> WithChange<Result<Succeeded<'a, A>, Failed>> {
+        let (verdict, health) = match cut_off {
+            // The caller's lack of time says nothing about the service.
+            Some(CutOff::Deadline) => (Some(Verdict::Fail), Health::Unknown),
+            Some(CutOff::Timeout) => (verdict, Health::Bad),
+            None if verdict.is_some_and(Verdict::blames_service) => (verdict, Health::Bad),
+            None => (verdict, Health::Good),
+        };
+        let mut change = None;
+        if let Some((breaker, permit)) = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut())
+        {
+            change = breaker.record(permit, health);
+        }
+        let number = self.attempt_number();
+        let outcome = match verdict {
+            None => Ok(Succeeded { number, attempt }),
+            Some(verdict) => {
+                let ran_for = stopwatch::elapsed(&attempt.parts, settings);
+                let circuit_open = change == Some(CircuitState::Open);
+                Err(Failed { number, verdict, cut_off, ran_for, circuit_open })
+            }
+        };
+        (outcome, observe::circuit(settings.name, change))
+    }
+
+    /// Asks the guards whether they would refuse another attempt, so that the call does not wait in
+    /// vain. It comes after `on_failure`, which may have opened the breaker.
+    #[inline]
+    pub fn review(&self, failed: &mut Failed, guards: Guards<'_>) {
+        if let Some(breaker) = guards.get::<CircuitBreaker>() {
+            failed.circuit_open = failed.circuit_open || breaker.refuses();
+        }
+    }
+
+    /// Schedules a retry, or gives the reason for none.
+    #[inline]
+    pub fn decide(
+        &mut self,
+        settings: &Settings<'_>,
+        failed: Failed,
+        error: ErrorText<'_>,
+        guards: Guards<'_>,
+    ) -> Result<Scheduled, Reason> {
+        self.progress.failed_attempts = failed.number;
+        if failed.cut_off == Some(CutOff::Deadline) {
+            return Err(Reason::OutOfTime);
+        }
+        if failed.verdict.retries() && harness::forbids_retry_after(failed.number) {
+            return Err(Reason::Exhausted);
+        }
+        let time_limit = settings.policy.max_elapsed.min(settings.deadline);
+        let situation = Situation {
+            verdict: failed.verdict,
+            ran_for: failed.ran_for,
+            time_left: stopwatch::elapsed(&self.parts, settings)
+                .map(|time| time_limit.saturating_sub(time)),
+            has_idempotency_key: settings.has_idempotency_key,
+            circuit_open: failed.circuit_open,
+        };
+        let delay = self.progress.next_delay(settings.policy, &situation)?;
+        // Last, so that a retry is paid for only when it will happen.
+        if guards.get::<RetryBudget>().is_some_and(|budget| !budget.try_withdraw()) {
+            return Err(Reason::BudgetEmpty);
+        }
+
+        let event = event::Retry { name: settings.name, attempt: failed.number, delay };
+        observe::retry(&event, error);
+        let Some(skipped) = harness::retry(&event) else {
+            return Ok(Scheduled { event, wait: delay });
+        };
+        stopwatch::advance(&mut self.parts, skipped);
+        Ok(Scheduled { event, wait: Duration::ZERO })
+    }
+
+    /// Reports that the call has failed.
+    #[inline]
+    pub fn give_up(
+        &self,
+        settings: &Settings<'_>,
+        reason: Reason,
+        error: ErrorText<'_>,
+    ) -> event::GiveUp {
+        let event =
+            event::GiveUp { name: settings.name, attempt: self.progress.failed_attempts, reason };
+        observe::give_up(&event, error);
+        harness::give_up(&event);
+        event
+    }
+}
+
+impl Progress {
+    /// Not generic, so that every call in a program shares this code.
+    #[cold]
+    fn next_delay(&mut self, policy: &Policy, situation: &Situation) -> Result<Duration, Reason> {
+        let limits = Limits::current();
+        let enclosing = decision::Enclosing {
+            time_left: limits.time_left(),
+            single_layer: limits.single_layer,
+        };
+        decision::decide(policy, &mut self.schedule, situation, enclosing)
+    }
+}

@@ -1,0 +1,48 @@
+//! The parts that keep time.
+
+use super::parts::Parts;
+use super::settings::Settings;
+use crate::platform::clock::{self, Instant};
+use std::time::Duration;
+
+/// When a call or an attempt started. Left empty if nothing needs to know, which saves a clock read.
+#[derive(Default)]
+pub struct Stopwatch(Option<Instant>);
+
+/// When the call's own `deadline` falls. It needs a [`Stopwatch`] beside it.
+#[derive(Default)]
+pub struct Deadline(Option<Instant>);
+
+#[inline]
+pub(super) fn start(parts: &mut impl Parts, settings: &Settings<'_>) {
+    let Some(stopwatch) = parts.get_mut() else { return };
+    let now = settings.now();
+    *stopwatch = Stopwatch(Some(now));
+    if let Some(deadline) = parts.get_mut() {
+        *deadline = Deadline(clock::expiry(|| now, settings.deadline));
+    }
+}
+
+#[inline]
+pub(super) fn elapsed(parts: &impl Parts, settings: &Settings<'_>) -> Option<Duration> {
+    let started = parts.get::<Stopwatch>()?.0?;
+    Some(settings.now().saturating_duration_since(started))
+}
+
+#[inline]
+pub(super) fn deadline(parts: &impl Parts) -> Option<Instant> {
+    parts.get::<Deadline>()?.0
+}
+
+/// Counts time that did not really pass, because a test skipped a wait.
+#[inline]
+pub(super) fn advance(parts: &mut impl Parts, skipped: Duration) {
+    let move_back =
+        |instant: &mut Instant| *instant = instant.checked_sub(skipped).unwrap_or(*instant);
+    if let Some(Stopwatch(Some(started))) = parts.get_mut() {
+        move_back(started);
+    }
+    if let Some(Deadline(Some(deadline))) = parts.get_mut() {
+        move_back(deadline);
+    }
+}

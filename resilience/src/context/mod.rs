@@ -1,0 +1,5 @@
+//! What a call passes to the calls inside it.
+//!
+//! It is set only while an attempt is being polled, so it reaches nothing else on the thread.
+
+pub(crate) mod limits;

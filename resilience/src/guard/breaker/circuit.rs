@@ -1,0 +1,145 @@
+//! The breaker's state machine. It takes no lock and is told the time.
+
+use super::permit::{Permit, ProbeToken, Summary};
+use super::state::{CircuitState, Health};
+use super::window::{FailureRate, Window};
+use crate::platform::clock::Instant;
+use crate::platform::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+#[derive(Debug)]
+pub(super) struct Thresholds {
+    pub(super) failures: u32,
+    pub(super) open_for: Duration,
+    pub(super) rate: Option<FailureRate>,
+}
+
+pub(super) struct Circuit {
+    /// Renewed at each change of state and unique in the process, so a permit matches neither a
+    /// later state nor another breaker, even one that has moved to the same address.
+    generation: u64,
+    phase: Phase,
+    window: Window,
+}
+
+enum Phase {
+    /// A `const fn` cannot take a generation, so the first attempt does.
+    Unused,
+    Closed {
+        failures: u32,
+    },
+    Open {
+        since: Instant,
+    },
+    ForcedOpen,
+    Probing {
+        since: Instant,
+        probe: ProbeToken,
+    },
+}
+
+impl Circuit {
+    pub(super) const UNUSED: Self =
+        Self { generation: 0, phase: Phase::Unused, window: Window::EMPTY };
+
+    pub(super) fn summary(&self, thresholds: &Thresholds) -> Summary {
+        let is_closed = matches!(self.phase, Phase::Closed { .. });
+        // A failure rate needs to hear of every success.
+        let has_no_failures =
+            matches!(self.phase, Phase::Closed { failures: 0 }) && thresholds.rate.is_none();
+        Summary::new(self.generation, is_closed, has_no_failures)
+    }
+
+    pub(super) fn state(&self, thresholds: &Thresholds, now: Instant) -> CircuitState {
+        match self.phase {
+            Phase::Unused | Phase::Closed { .. } => CircuitState::Closed,
+            Phase::Open { .. } | Phase::ForcedOpen if self.refusal(thresholds, now).is_some() => {
+                CircuitState::Open
+            }
+            _ => CircuitState::HalfOpen,
+        }
+    }
+
+    /// How much longer attempts are refused, if they are.
+    pub(super) fn refusal(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
+        let since = match &self.phase {
+            Phase::ForcedOpen => return Some(thresholds.open_for),
+            Phase::Open { since } => since,
+            Phase::Probing { since, probe } if Arc::strong_count(probe) > 1 => since,
+            _ => return None,
+        };
+        let left = thresholds.open_for.saturating_sub(now.saturating_duration_since(*since));
+        (!left.is_zero()).then_some(left)
+    }
+
+    pub(super) fn admit(
+        &mut self,
+        thresholds: &Thresholds,
+        now: Instant,
+    ) -> Result<(Permit, Option<CircuitState>), Duration> {
+        if let Some(retry_in) = self.refusal(thresholds, now) {
+            return Err(retry_in);
+        }
+        if let Phase::Unused = self.phase {
+            self.close();
+        }
+        if let Phase::Closed { .. } = self.phase {
+            return Ok((Permit::new(self.generation, None), None));
+        }
+
+        let probe = ProbeToken::new(());
+        let probing = Phase::Probing { since: now, probe: probe.clone() };
+        let change = if let Phase::Probing { .. } = self.phase {
+            // The replaced probe's result still counts. Otherwise a healthy service that takes
+            // longer than `open_for` to answer could never close the breaker.
+            self.phase = probing;
+            None
+        } else {
+            self.enter(probing);
+            Some(CircuitState::HalfOpen)
+        };
+        Ok((Permit::new(self.generation, Some(probe)), change))
+    }
+
+    pub(super) fn record(
+        &mut self,
+        thresholds: &Thresholds,
+        permit: &Permit,
+        health: Health,
+        now: Instant,
+    ) -> Option<CircuitState> {
+        if permit.generation() != self.generation || health == Health::Unknown {
+            return None;
+        }
+        let failed = health == Health::Bad;
+        if let Phase::Closed { failures } = &mut self.phase {
+            *failures = if failed { failures.saturating_add(1) } else { 0 };
+            let too_many = failed && *failures >= thresholds.failures;
+            let too_often =
+                thresholds.rate.as_ref().is_some_and(|rate| self.window.record(rate, health, now));
+            if !too_many && !too_often {
+                return None;
+            }
+        } else if !failed {
+            self.close();
+            return Some(CircuitState::Closed);
+        }
+        self.enter(Phase::Open { since: now });
+        Some(CircuitState::Open)
+    }
+
+    pub(super) fn close(&mut self) {
+        self.enter(Phase::Closed { failures: 0 });
+    }
+
+    pub(super) fn force_open(&mut self) {
+        self.enter(Phase::ForcedOpen);
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        static NEXT_GENERATION: AtomicU64 = AtomicU64::new(1);
+        let generation = NEXT_GENERATION.fetch_add(1, Relaxed);
+        *self = Self { generation, phase, window: Window::EMPTY };
+    }
+}

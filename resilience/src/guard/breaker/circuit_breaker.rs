@@ -1,0 +1,155 @@
+use super::circuit::{Circuit, Thresholds};
+use super::permit::{Permit, Summary};
+use super::state::{CircuitState, Health};
+use super::window::FailureRate;
+use crate::guard::lent::Guard;
+use crate::platform::clock;
+use crate::platform::sync::{AtomicU64, Mutex, MutexGuard};
+use std::fmt;
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+/// Stops calls to a failing service for a while, then tries one call before letting the rest in.
+///
+/// - **Closed**: attempts pass. `failures` failed attempts in a row open it.
+/// - **Open**: attempts fail at once with [`Error::CircuitOpen`](crate::Error::CircuitOpen).
+/// - **Half-open**, after `open_for`: one probe passes, and its result closes or reopens the
+///   breaker. A probe that is dropped or panics frees its place at once, and one that hangs is
+///   replaced after `open_for`.
+///
+/// A timeout and every [`Verdict`](crate::Verdict) but `Stop` and `Progress` count as failures.
+/// A deadline or a dropped call counts neither way, nor does a result from before the last change
+/// of state.
+///
+/// Keep it in a `static`, a field or an `Arc`. A `const` would be a new breaker at every use.
+///
+/// ```
+/// use resilience::{CircuitBreaker, CircuitState, resilient};
+/// use std::time::Duration;
+///
+/// static BREAKER: CircuitBreaker = CircuitBreaker::new(2, Duration::from_secs(30));
+///
+/// #[resilient(retries = 9, breaker = BREAKER)]
+/// async fn ask() -> Result<(), String> {
+///     Err("down".to_owned())
+/// }
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+/// assert_eq!(ask().await.unwrap_err(), "down");
+/// assert_eq!(BREAKER.state(), CircuitState::Open);
+/// assert!(ask().await.unwrap_err().contains("is open"));
+/// # }
+/// ```
+pub struct CircuitBreaker {
+    /// The bits of a [`Summary`]. Written only under the lock.
+    summary: AtomicU64,
+    thresholds: Thresholds,
+    circuit: Mutex<Circuit>,
+}
+
+impl Guard for CircuitBreaker {
+    type Ticket = Permit;
+}
+
+impl CircuitBreaker {
+    /// A breaker that opens for `open_for` after `failures` failed attempts in a row.
+    ///
+    /// A `failures` of 0 counts as 1.
+    #[must_use]
+    pub const fn new(failures: u32, open_for: Duration) -> Self {
+        Self {
+            summary: AtomicU64::new(0),
+            thresholds: Thresholds { failures, open_for, rate: None },
+            circuit: Mutex::new(Circuit::UNUSED),
+        }
+    }
+
+    /// Also opens when at least `rate` of the attempts in the last `window` failed, once there are
+    /// `min_attempts` of them.
+    ///
+    /// The window slides in steps of a twentieth. `rate` is clamped to `0.0..=1.0`, and it takes at
+    /// least one failure to open. Such a breaker takes a lock and reads the clock for every result.
+    #[must_use]
+    pub const fn failure_rate(mut self, rate: f64, min_attempts: u32, window: Duration) -> Self {
+        self.thresholds.rate = Some(FailureRate { rate: rate.min(1.0), min_attempts, window });
+        self
+    }
+
+    /// The state that the next attempt would meet.
+    #[must_use]
+    pub fn state(&self) -> CircuitState {
+        self.lock().state(&self.thresholds, clock::now())
+    }
+
+    /// Opens the breaker and holds it open until [`reset`](Self::reset).
+    pub fn force_open(&self) {
+        self.update(Circuit::force_open);
+    }
+
+    /// Closes the breaker and forgets every result so far.
+    pub fn reset(&self) {
+        self.update(Circuit::close);
+    }
+
+    /// Gives a permit and any change of state, or says how long to stay away.
+    #[inline]
+    pub(crate) fn admit(&self) -> Result<(Permit, Option<CircuitState>), Duration> {
+        let summary = self.summary();
+        if summary.is_closed() {
+            Ok((Permit::while_closed(summary), None))
+        } else {
+            self.admit_under_lock()
+        }
+    }
+
+    #[cold]
+    fn admit_under_lock(&self) -> Result<(Permit, Option<CircuitState>), Duration> {
+        self.update(|circuit| circuit.admit(&self.thresholds, clock::now()))
+    }
+
+    /// Records an attempt's result and frees a probe's place. Returns any change of state.
+    #[inline]
+    pub(crate) fn record(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
+        if health == Health::Good && self.summary() == permit.healthy_summary {
+            return None;
+        }
+        self.record_under_lock(std::mem::take(permit), health)
+    }
+
+    #[cold]
+    fn record_under_lock(&self, permit: Permit, health: Health) -> Option<CircuitState> {
+        self.update(|circuit| circuit.record(&self.thresholds, &permit, health, clock::now()))
+    }
+
+    /// Whether an attempt would be refused now.
+    pub(crate) fn refuses(&self) -> bool {
+        !self.summary().is_closed() && self.lock().refusal(&self.thresholds, clock::now()).is_some()
+    }
+
+    #[inline]
+    fn summary(&self) -> Summary {
+        Summary(self.summary.load(Relaxed))
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut Circuit) -> T) -> T {
+        let mut circuit = self.lock();
+        let outcome = change(&mut circuit);
+        self.summary.store(circuit.summary(&self.thresholds).0, Relaxed);
+        outcome
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Circuit> {
+        // No user code runs under the lock, so a poisoned circuit is still whole.
+        self.circuit.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for CircuitBreaker {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("CircuitBreaker")
+            .field("state", &self.state())
+            .field("thresholds", &self.thresholds)
+            .finish()
+    }
+}

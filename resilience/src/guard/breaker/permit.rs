@@ -1,0 +1,59 @@
+use crate::platform::sync::Arc;
+
+/// Shared by the circuit and its probe. The place is free again when the probe's half is dropped.
+pub(super) type ProbeToken = Arc<()>;
+
+/// A circuit's generation and two flags in one number, which a healthy call reads without the lock.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Summary(pub(super) u64);
+
+impl Summary {
+    const CLOSED: u64 = 0b01;
+    /// A success would change nothing, so it need not be recorded.
+    const NO_FAILURES: u64 = 0b10;
+    const FLAG_BITS: u32 = 2;
+
+    pub(super) fn new(generation: u64, is_closed: bool, has_no_failures: bool) -> Self {
+        let flags =
+            u64::from(is_closed) * Self::CLOSED + u64::from(has_no_failures) * Self::NO_FAILURES;
+        Self(generation << Self::FLAG_BITS | flags)
+    }
+
+    #[inline]
+    pub(super) fn is_closed(self) -> bool {
+        self.0 & Self::CLOSED != 0
+    }
+}
+
+/// Permission from the breaker to make one attempt.
+///
+/// It borrows nothing, so the breaker may live in a `&mut self` that the attempt uses.
+pub struct Permit {
+    /// The summary that the admitting generation has while it is closed and without failures. A
+    /// probe's generation is never closed, so a probe's result always takes the lock.
+    pub(super) healthy_summary: Summary,
+    pub(super) probe: Option<ProbeToken>,
+}
+
+impl Permit {
+    #[inline]
+    pub(super) fn while_closed(summary: Summary) -> Self {
+        Self { healthy_summary: Summary(summary.0 | Summary::NO_FAILURES), probe: None }
+    }
+
+    pub(super) fn new(generation: u64, probe: Option<ProbeToken>) -> Self {
+        Self { healthy_summary: Summary::new(generation, true, true), probe }
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.healthy_summary.0 >> Summary::FLAG_BITS
+    }
+}
+
+impl Default for Permit {
+    /// A permit whose result no breaker counts, since none reaches its generation.
+    #[inline]
+    fn default() -> Self {
+        Self { healthy_summary: Summary(u64::MAX), probe: None }
+    }
+}

@@ -1,0 +1,6 @@
+//! State that many calls share in order to protect a service. `call::steps` says when each is asked.
+
+pub(crate) mod breaker;
+pub(crate) mod budget;
+#[doc(hidden)]
+pub(crate) mod lent;

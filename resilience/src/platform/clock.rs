@@ -1,0 +1,43 @@
+//! Reading the time, and sleeping a thread.
+
+use std::time::Duration;
+
+pub(crate) use std::time::Instant;
+
+/// No process lives this long, and adding it to an instant overflows on no platform.
+pub(super) const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
+
+/// The time as the timer sees it: tokio's, which a test can pause, or else the system's.
+#[inline]
+pub(crate) fn now() -> Instant {
+    #[cfg(feature = "tokio")]
+    return tokio::time::Instant::now().into_std();
+    #[cfg(not(feature = "tokio"))]
+    return Instant::now();
+}
+
+/// The time for `blocking` calls, whose sleeps do not move a paused timer.
+#[inline]
+pub(crate) fn now_for_blocking() -> Instant {
+    Instant::now()
+}
+
+/// The date and time of day, to compare with a server's.
+#[cfg(feature = "http")]
+pub(crate) fn calendar_time() -> std::time::SystemTime {
+    std::time::SystemTime::now()
+}
+
+/// When a limit that starts at `start` runs out. A limit of 30 years or more is treated as no limit.
+#[inline]
+pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
+    (limit < FAR_FUTURE).then(|| start() + limit)
+}
+
+/// Even a zero delay gives other threads a turn.
+pub(crate) fn sleep_thread(delay: Duration) {
+    match delay {
+        Duration::ZERO => std::thread::yield_now(),
+        delay => std::thread::sleep(delay),
+    }
+}

@@ -1,0 +1,116 @@
+//! Whether to retry a failed attempt, and after how long. Reads no clock.
+
+use super::jitter::Jitter;
+use super::reason::Reason;
+use super::schedule::{Pace, Schedule};
+use super::settings::{Policy, Retries};
+use super::verdict::Verdict;
+use std::time::Duration;
+
+/// What a call knows about itself when an attempt has failed.
+pub(crate) struct Situation {
+    pub(crate) verdict: Verdict,
+    /// How long the attempt ran, where the policy has a use for that.
+    pub(crate) ran_for: Option<Duration>,
+    /// Until the call's own `max_elapsed` or `deadline`.
+    pub(crate) time_left: Option<Duration>,
+    pub(crate) has_idempotency_key: bool,
+    pub(crate) circuit_open: bool,
+}
+
+/// What the calls around it demand.
+#[derive(Clone, Copy)]
+pub(crate) struct Enclosing {
+    pub(crate) time_left: Option<Duration>,
+    pub(crate) single_layer: bool,
+}
+
+/// Returns the wait before the next attempt, or the reason to give up.
+#[inline]
+pub(crate) fn decide(
+    policy: &Policy,
+    schedule: &mut Schedule,
+    situation: &Situation,
+    enclosing: Enclosing,
+) -> Result<Duration, Reason> {
+    let verdict = situation.verdict;
+    let obeys_enclosing_calls = policy.retries != Retries::Forever;
+
+    if !verdict.retries() {
+        return Err(Reason::NotRetryable);
+    }
+    if verdict == Verdict::Progress {
+        *schedule = Schedule::START;
+    }
+    if !schedule.has_retries_left(policy) {
+        return Err(Reason::Exhausted);
+    }
+    // A call with a key of its own makes the safe retry: one further out would change the key.
+    if enclosing.single_layer && obeys_enclosing_calls && !situation.has_idempotency_key {
+        return Err(Reason::OuterLayer);
+    }
+    if situation.circuit_open {
+        return Err(Reason::CircuitOpen);
+    }
+    if matches!(verdict, Verdict::After(hint) if hint > policy.effective_max_retry_after()) {
+        return Err(Reason::RetryAfterTooLong);
+    }
+
+    if situation.ran_for.is_some_and(|ran_for| ran_for >= policy.reset_after) {
+        schedule.restart_backoff();
+    }
+    let wait = wait_for(verdict, policy, schedule);
+    let reaches = |time_left: Option<Duration>| time_left.is_some_and(|left| wait >= left);
+    if reaches(situation.time_left) || (obeys_enclosing_calls && reaches(enclosing.time_left)) {
+        return Err(Reason::OutOfTime);
+    }
+    Ok(wait)
+}
+
+#[inline]
+fn wait_for(verdict: Verdict, policy: &Policy, schedule: &mut Schedule) -> Duration {
+    let pace = if verdict == Verdict::Busy { Pace::Busy } else { Pace::Ordinary };
+    let scheduled = schedule.next_wait(policy, pace);
+    match verdict {
+        Verdict::Exactly(wait) => wait,
+        Verdict::After(hint) if policy.effective_jitter() == Jitter::None => hint.max(scheduled),
+        // Callers who got the same hint must still spread out.
+        Verdict::After(hint) => hint.saturating_add(scheduled),
+        _ => scheduled,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_up_for_the_first_reason_that_holds() {
+        let mut policy = Policy::new().retries(0);
+        let mut situation = Situation {
+            verdict: Verdict::Fail,
+            ran_for: None,
+            time_left: Some(Duration::ZERO),
+            has_idempotency_key: false,
+            circuit_open: true,
+        };
+        let reason = |policy: &Policy, situation: &Situation| {
+            let enclosing = Enclosing { time_left: None, single_layer: true };
+            decide(policy, &mut { Schedule::START }, situation, enclosing).err()
+        };
+
+        assert_eq!(reason(&policy, &situation), Some(Reason::NotRetryable));
+        situation.verdict = Verdict::After(Duration::from_secs(61));
+        assert_eq!(reason(&policy, &situation), Some(Reason::Exhausted));
+        policy = policy.retries(1);
+        assert_eq!(reason(&policy, &situation), Some(Reason::OuterLayer));
+        situation.has_idempotency_key = true;
+        assert_eq!(reason(&policy, &situation), Some(Reason::CircuitOpen));
+        situation.circuit_open = false;
+        assert_eq!(reason(&policy, &situation), Some(Reason::RetryAfterTooLong));
+        situation.verdict = Verdict::After(Duration::from_secs(60));
+        assert_eq!(reason(&policy, &situation), Some(Reason::OutOfTime));
+        situation.time_left = None;
+        assert_eq!(reason(&policy, &situation), None);
+    }
+}

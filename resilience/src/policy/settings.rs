@@ -1,0 +1,167 @@
+use super::backoff::Backoff;
+use super::jitter::Jitter;
+use std::time::Duration;
+
+/// How often to retry and how long to wait, as a value to share or to load from a file.
+///
+/// | Setting | Default |
+/// |---|---|
+/// | [`retries`](Self::retries) | 3, so 4 attempts |
+/// | [`backoff`](Self::backoff) | exponential from 100 ms to 10 s: up to 100, 200 and 400 ms |
+/// | [`jitter`](Self::jitter) | full with the default backoff, none with a chosen one |
+/// | [`max_elapsed`](Self::max_elapsed) | no limit |
+/// | [`max_retry_after`](Self::max_retry_after) | 60 s, or no limit with [`forever`](Self::forever) |
+/// | [`reset_after`](Self::reset_after) | never |
+///
+/// ```
+/// use resilience::{Backoff, Policy, resilient};
+/// use std::time::Duration;
+///
+/// const PATIENT: Policy = Policy::new().retries(9).backoff(Backoff::fixed(Duration::from_secs(1)));
+///
+/// #[resilient(policy = PATIENT)]
+/// async fn attempt(count: &mut u32) -> Result<(), &'static str> {
+///     *count += 1;
+///     Err("down")
+/// }
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+/// let mut count = 0;
+/// assert_eq!(attempt(&mut count).await, Err("down"));
+/// assert_eq!(count, 10);
+/// # }
+/// ```
+///
+/// With the `serde` feature, a policy reads from and writes to self-describing formats such as
+/// TOML and JSON, under the same names:
+///
+/// ```toml
+/// retries = 5
+/// backoff = { type = "exponential", base = "100ms", max = "10s" }
+/// jitter = "full"
+/// max_elapsed = "1 min"
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Policy {
+    pub(crate) retries: Retries,
+    // `None` is "not stated": these defaults depend on the other settings.
+    pub(crate) backoff: Option<Backoff>,
+    pub(crate) jitter: Option<Jitter>,
+    pub(crate) max_retry_after: Option<Duration>,
+    pub(crate) max_elapsed: Duration,
+    pub(crate) reset_after: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Retries {
+    AtMost(u32),
+    Forever,
+}
+
+impl Retries {
+    pub(crate) fn allow_more_than(self, used: u32) -> bool {
+        match self {
+            Self::AtMost(limit) => used < limit,
+            Self::Forever => true,
+        }
+    }
+}
+
+impl Policy {
+    /// The policy with every default.
+    #[inline]
+    #[must_use]
+    pub const fn new() -> Self {
+        Self {
+            retries: Retries::AtMost(3),
+            backoff: None,
+            jitter: None,
+            max_retry_after: None,
+            max_elapsed: Duration::MAX,
+            reset_after: Duration::MAX,
+        }
+    }
+
+    /// Allows this many retries after the first attempt.
+    #[inline]
+    #[must_use]
+    pub const fn retries(mut self, retries: u32) -> Self {
+        self.retries = Retries::AtMost(retries);
+        self
+    }
+
+    /// Allows any number of retries.
+    ///
+    /// The default `max_retry_after` no longer applies, and neither does the `deadline` or
+    /// `single_layer` of an enclosing call.
+    #[inline]
+    #[must_use]
+    pub const fn forever(mut self) -> Self {
+        self.retries = Retries::Forever;
+        self
+    }
+
+    /// Sets how the waits grow. They have no jitter unless [`jitter`](Self::jitter) states one.
+    #[inline]
+    #[must_use]
+    pub const fn backoff(mut self, backoff: Backoff) -> Self {
+        self.backoff = Some(backoff);
+        self
+    }
+
+    /// Sets how the waits are randomised.
+    #[inline]
+    #[must_use]
+    pub const fn jitter(mut self, jitter: Jitter) -> Self {
+        self.jitter = Some(jitter);
+        self
+    }
+
+    /// Starts no wait that would end at or after `limit` from the call's start.
+    ///
+    /// It never cancels an attempt. `Duration::MAX` means no limit.
+    #[inline]
+    #[must_use]
+    pub const fn max_elapsed(mut self, limit: Duration) -> Self {
+        self.max_elapsed = limit;
+        self
+    }
+
+    /// Gives up at once when a server's hint, [`Verdict::After`](crate::Verdict::After), is longer
+    /// than `limit`. `Duration::MAX` means no limit.
+    #[inline]
+    #[must_use]
+    pub const fn max_retry_after(mut self, limit: Duration) -> Self {
+        self.max_retry_after = Some(limit);
+        self
+    }
+
+    /// Starts the backoff afresh after an attempt that ran at least this long, as a reconnect loop
+    /// should. The retry count goes on. `Duration::MAX` means never.
+    #[inline]
+    #[must_use]
+    pub const fn reset_after(mut self, healthy_run: Duration) -> Self {
+        self.reset_after = healthy_run;
+        self
+    }
+
+    pub(crate) fn effective_backoff(&self) -> &Backoff {
+        self.backoff.as_ref().unwrap_or(&Backoff::DEFAULT)
+    }
+
+    pub(crate) fn effective_jitter(&self) -> Jitter {
+        self.jitter.unwrap_or(self.backoff.is_none().into())
+    }
+
+    pub(crate) fn effective_max_retry_after(&self) -> Duration {
+        self.max_retry_after.unwrap_or(match self.retries {
+            Retries::AtMost(_) => Duration::from_secs(60),
+            Retries::Forever => Duration::MAX,
+        })
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,45 @@
+use std::time::Duration;
+
+/// What a `retry_on` or `retry_if` predicate makes of a result.
+///
+/// A predicate may return `bool` instead: `true` is [`Retry`](Self::Retry) and `false` is
+/// [`Stop`](Self::Stop). Every verdict but `Stop` and `Progress` counts against a circuit breaker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Give up: this is the service's answer. Under `retry_if` it means success, unless the value
+    /// is an `Err`.
+    Stop,
+    /// Give up, but the service is at fault.
+    Fail,
+    /// Wait as scheduled, then retry.
+    Retry,
+    /// The service asked for less: wait up to four times as long, within the backoff's `max`.
+    Busy,
+    /// Retry no sooner than this. Without jitter the wait is the longer of this and the scheduled
+    /// one; with jitter it is their sum. A hint above `max_retry_after` gives up.
+    After(Duration),
+    /// Wait exactly this long, then retry.
+    Exactly(Duration),
+    /// Work advanced: start the retry count and the backoff afresh, then retry.
+    Progress,
+}
+
+impl Verdict {
+    #[inline]
+    pub(crate) fn retries(self) -> bool {
+        !matches!(self, Self::Stop | Self::Fail)
+    }
+
+    #[inline]
+    pub(crate) fn blames_service(self) -> bool {
+        !matches!(self, Self::Stop | Self::Progress)
+    }
+}
+
+impl From<bool> for Verdict {
+    #[inline]
+    fn from(retry: bool) -> Self {
+        if retry { Self::Retry } else { Self::Stop }
+    }
+}
