@@ -28,12 +28,12 @@ pub enum Error {
         /// The `timeout`.
         limit: Duration,
     },
-    /// An attempt was still running at the `deadline`.
+    /// An attempt was still running at the `deadline`, or the wait before one ended after it.
     #[non_exhaustive]
     DeadlineExceeded {
         /// The name of the call.
         name: &'static str,
-        /// How many attempts ran, this one included.
+        /// How many attempts ran, any that was cut off included.
         attempts: u32,
         /// The `deadline`.
         limit: Duration,

@@ -4,8 +4,10 @@ mod breaker;
 mod budget;
 mod errors;
 mod failure_rate;
+mod late;
 mod layers;
 mod limits;
+mod nested_breakers;
 mod reference_model;
 mod stress;
 

@@ -2,6 +2,10 @@
 //!
 //! It compiles their own source files, with loom's primitives in place of `crate::platform`.
 
+#[path = "../../resilience/src/context"]
+mod context {
+    pub mod probes;
+}
 #[path = "../../resilience/src/guard/mod.rs"]
 #[expect(dead_code)]
 mod guard;

@@ -5,6 +5,7 @@
 //!     if held.is_none() { return async { body }.await; }
 //!     if let Some(x) = &held { 'hook: { before_retry } }
 //!     held = None;
+//!     heed_deadline().await;
 //! }
 //! ```
 //!
@@ -60,12 +61,14 @@ impl<'a> BeforeRetry<'a> {
         };
         let (failure, label) = (code!(__failure), code!('__hook));
         let hook = self.run_hook(&failure, &label);
+        let heed_deadline = (!self.is_blocking).then(|| code!(#private::heed_deadline().await;));
         code! {
             if let #private::Some(__typed) = #never { return __typed; }
             loop {
                 if #held.is_none() { return #run_body; }
                 if let #private::Some(#failure) = &#held { #label: { #hook } }
                 #held = #private::None;
+                #heed_deadline
             }
         }
     }

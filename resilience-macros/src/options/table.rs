@@ -91,7 +91,7 @@ options! {
     idempotency_key: Variable = "idempotency_key = key",
 
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
-    deadline: TimeLimit = "deadline = 30s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
+    deadline: TimeLimit = "deadline = 30s" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
     single_layer: Flag = "single_layer",
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
     budget: guard::budget::Budget = "budget = 10%",

@@ -35,6 +35,7 @@ pin_project! {
         #[pin]
         timer: Timer,
         cut_off: CutOff,
+        has_deadline: bool,
     }
 }
 
@@ -49,7 +50,7 @@ impl<F> TimeLimited<F> {
             (timeout, None) => (timeout, CutOff::Timeout),
             (_, deadline) => (deadline, CutOff::Deadline),
         };
-        Self { attempt, timer: Timer::at(at), cut_off }
+        Self { attempt, timer: Timer::at(at), cut_off, has_deadline: deadline.is_some() }
     }
 }
 
@@ -61,6 +62,10 @@ impl<F: Future> Future for TimeLimited<F> {
         let this = self.project();
         match this.attempt.poll(context) {
             Poll::Ready(result) => Poll::Ready(Ok(result)),
+            // A wait inside the attempt that ends past the deadline yields, and counts on this.
+            Poll::Pending if *this.has_deadline && this.timer.is_due() => {
+                Poll::Ready(Err(*this.cut_off))
+            }
             Poll::Pending => this.timer.poll_limit(context).map(|()| Err(*this.cut_off)),
         }
     }

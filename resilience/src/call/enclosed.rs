@@ -3,6 +3,7 @@
 use super::parts::Parts;
 use super::stopwatch::{self, Deadline};
 use crate::context::limits::Limits;
+use crate::guard::breaker::Permit;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -13,11 +14,12 @@ pub struct SingleLayer;
 
 /// Runs one poll of an attempt, or the whole of a blocking one.
 #[inline]
-pub(super) fn around<C: Parts, A: Parts, R>(call: &C, _attempt: &A, work: impl FnOnce() -> R) -> R {
+pub(super) fn around<C: Parts, A: Parts, R>(call: &C, attempt: &A, work: impl FnOnce() -> R) -> R {
     let single_layer = call.get::<SingleLayer>().is_some();
     let has_limits = single_layer || call.get::<Deadline>().is_some();
     let _limits =
         has_limits.then(|| Limits { deadline: stopwatch::deadline(call), single_layer }.enter());
+    let _probe = attempt.get().and_then(Permit::enter);
     work()
 }
 

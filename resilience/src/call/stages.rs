@@ -19,6 +19,7 @@ pub struct Attempt<A> {
 /// Why an attempt was not let through.
 #[derive(Clone, Copy)]
 pub enum Refusal {
+    PastDeadline,
     CircuitOpen { retry_in: Duration },
 }
 
@@ -26,6 +27,7 @@ impl Refusal {
     #[inline]
     pub fn reason(self) -> Reason {
         match self {
+            Self::PastDeadline => Reason::OutOfTime,
             Self::CircuitOpen { .. } => Reason::CircuitOpen,
         }
     }

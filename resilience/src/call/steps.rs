@@ -73,6 +73,10 @@ impl<C: Parts> Call<C> {
         settings: &Settings<'_>,
         guards: Guards<'_>,
     ) -> Result<WithChange<Attempt<A>>, Refusal> {
+        // A wait may end later than planned, because the executor was busy or the process suspended.
+        if self.progress.failed_attempts > 0 && stopwatch::is_past_deadline(&self.parts) {
+            return Err(Refusal::PastDeadline);
+        }
         let (mut attempt, mut change) = (self.admit_unguarded::<A>(), None);
         if let Some((breaker, permit)) = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut())
         {
@@ -93,6 +97,9 @@ impl<C: Parts> Call<C> {
     pub fn refusal_error(&self, settings: &Settings<'_>, refusal: Refusal) -> Error {
         let (name, attempts) = (settings.name, self.progress.failed_attempts);
         match refusal {
+            Refusal::PastDeadline => {
+                Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
+            }
             Refusal::CircuitOpen { retry_in } => Error::CircuitOpen { name, attempts, retry_in },
         }
     }

@@ -3,3 +3,4 @@
 //! It is set only while an attempt is being polled, so it reaches nothing else on the thread.
 
 pub(crate) mod limits;
+pub(crate) mod probes;

@@ -16,6 +16,11 @@ pub(crate) fn now() -> Instant {
     return Instant::now();
 }
 
+#[inline]
+pub(crate) fn has_passed(instant: Instant) -> bool {
+    instant <= now()
+}
+
 /// The time for `blocking` calls, whose sleeps do not move a paused timer.
 #[inline]
 pub(crate) fn now_for_blocking() -> Instant {

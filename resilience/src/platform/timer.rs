@@ -1,6 +1,6 @@
 //! Waiting, on whichever timer suits the executor.
 
-use super::clock::{FAR_FUTURE, Instant, now};
+use super::clock::{FAR_FUTURE, Instant, has_passed, now};
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -35,8 +35,10 @@ pin_project! {
         // pays for a timer.
         Unarmed { at: Instant },
         Tokio { #[pin] sleep: TokioSleep },
-        Portable { #[pin] sleep: PortableSleep },
+        Portable { #[pin] sleep: PortableSleep, at: Instant },
         Yield { done: bool },
+        // Has ended already, and ends again on every poll. It counts what its owner did since.
+        Spent { yields: u8 },
     }
 }
 
@@ -53,6 +55,16 @@ impl Timer {
             Self::Yield { done: false }
         } else {
             Self::armed(now() + delay.min(FAR_FUTURE))
+        }
+    }
+
+    /// Asks the clock, which may know before the runtime has fired the timer.
+    pub(crate) fn is_due(&self) -> bool {
+        match self {
+            Self::Unarmed { at } | Self::Portable { at, .. } => has_passed(*at),
+            #[cfg(feature = "tokio")]
+            Self::Tokio { sleep } => has_passed(sleep.deadline().into_std()),
+            _ => false,
         }
     }
 
@@ -103,7 +115,7 @@ impl Timer {
 
     #[cfg(feature = "futures-timer")]
     fn portable(at: Instant) -> Self {
-        Self::Portable { sleep: PortableSleep::new(at.saturating_duration_since(now())) }
+        Self::Portable { sleep: PortableSleep::new(at.saturating_duration_since(now())), at }
     }
 }
 
@@ -115,8 +127,8 @@ impl Future for Timer {
             TimerState::Never => Poll::Pending,
             TimerState::Unarmed { at: &mut at } => self.arm_and_poll(at, context),
             TimerState::Tokio { sleep } => sleep.poll(context),
-            TimerState::Portable { sleep } => sleep.poll(context),
-            TimerState::Yield { done: true } => Poll::Ready(()),
+            TimerState::Portable { sleep, .. } => sleep.poll(context),
+            TimerState::Yield { done: true } | TimerState::Spent { .. } => Poll::Ready(()),
             TimerState::Yield { done } => {
                 *done = true;
                 context.waker().wake_by_ref();

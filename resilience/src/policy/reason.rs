@@ -16,7 +16,7 @@ pub enum Reason {
     CircuitOpen,
     /// The server asked for a longer wait than `max_retry_after`.
     RetryAfterTooLong,
-    /// The wait would reach `max_elapsed` or a deadline, or the deadline cut an attempt off.
+    /// The wait would reach `max_elapsed` or a deadline, or the deadline ended the call.
     OutOfTime,
     /// The retry budget has no retry left.
     BudgetEmpty,

@@ -1,8 +1,9 @@
-//! The breaker's state machine. It takes no lock and is told the time.
+//! The breaker's state machine. It takes no lock, and is told the time.
 
 use super::permit::{Permit, ProbeToken, Summary};
 use super::state::{CircuitState, Health};
 use super::window::{FailureRate, Window};
+use crate::context::probes::{self, Probe};
 use crate::platform::clock::Instant;
 use crate::platform::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -31,6 +32,8 @@ enum Phase {
     },
     Open {
         since: Instant,
+        /// The last probe failed after another breaker had refused a call inside it.
+        is_blocked: bool,
     },
     ForcedOpen,
     Probing {
@@ -61,11 +64,20 @@ impl Circuit {
         }
     }
 
-    /// How much longer attempts are refused, if they are.
-    pub(super) fn refusal(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
+    /// How much longer the running code is refused, if it is. Code inside a probe has two exceptions.
+    pub(super) fn refusal_here(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
+        match self.phase {
+            Phase::Probing { .. } if probes::is_inside(self.generation) => None,
+            // Two breakers whose probes call each other would take turns to reopen for ever.
+            Phase::Open { is_blocked: true, .. } if probes::is_inside_any() => None,
+            _ => self.refusal(thresholds, now),
+        }
+    }
+
+    fn refusal(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
         let since = match &self.phase {
             Phase::ForcedOpen => return Some(thresholds.open_for),
-            Phase::Open { since } => since,
+            Phase::Open { since, .. } => since,
             Phase::Probing { since, probe } if Arc::strong_count(probe) > 1 => since,
             _ => return None,
         };
@@ -78,8 +90,13 @@ impl Circuit {
         thresholds: &Thresholds,
         now: Instant,
     ) -> Result<(Permit, Option<CircuitState>), Duration> {
-        if let Some(retry_in) = self.refusal(thresholds, now) {
+        if let Some(retry_in) = self.refusal_here(thresholds, now) {
+            probes::note_refusal();
             return Err(retry_in);
+        }
+        if probes::is_inside(self.generation) {
+            // The probe's own result decides, so this one is not counted.
+            return Ok((Permit::default(), None));
         }
         if let Phase::Unused = self.phase {
             self.close();
@@ -88,17 +105,15 @@ impl Circuit {
             return Ok((Permit::new(self.generation, None), None));
         }
 
-        let probe = ProbeToken::new(());
-        let probing = Phase::Probing { since: now, probe: probe.clone() };
-        let change = if let Phase::Probing { .. } = self.phase {
-            // The replaced probe's result still counts. Otherwise a healthy service that takes
-            // longer than `open_for` to answer could never close the breaker.
-            self.phase = probing;
-            None
-        } else {
-            self.enter(probing);
-            Some(CircuitState::HalfOpen)
-        };
+        // A probe that replaces another keeps the generation, so the first one's result still counts.
+        // Otherwise a healthy service that takes longer than `open_for` could never close the breaker.
+        let change =
+            (!matches!(self.phase, Phase::Probing { .. })).then_some(CircuitState::HalfOpen);
+        if change.is_some() {
+            self.generation = next_generation();
+        }
+        let probe = Probe::new(self.generation);
+        self.phase = Phase::Probing { since: now, probe: probe.clone() };
         Ok((Permit::new(self.generation, Some(probe)), change))
     }
 
@@ -125,7 +140,8 @@ impl Circuit {
             self.close();
             return Some(CircuitState::Closed);
         }
-        self.enter(Phase::Open { since: now });
+        let is_blocked = permit.probe.as_ref().is_some_and(|probe| probe.met_refusal());
+        self.enter(Phase::Open { since: now, is_blocked });
         Some(CircuitState::Open)
     }
 
@@ -138,8 +154,11 @@ impl Circuit {
     }
 
     fn enter(&mut self, phase: Phase) {
-        static NEXT_GENERATION: AtomicU64 = AtomicU64::new(1);
-        let generation = NEXT_GENERATION.fetch_add(1, Relaxed);
-        *self = Self { generation, phase, window: Window::EMPTY };
+        *self = Self { generation: next_generation(), phase, window: Window::EMPTY };
     }
+}
+
+fn next_generation() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }

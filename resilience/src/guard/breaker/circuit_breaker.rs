@@ -16,7 +16,7 @@ use std::time::Duration;
 /// - **Open**: attempts fail at once with [`Error::CircuitOpen`](crate::Error::CircuitOpen).
 /// - **Half-open**, after `open_for`: one probe passes, and its result closes or reopens the
 ///   breaker. A probe that is dropped or panics frees its place at once, and one that hangs is
-///   replaced after `open_for`.
+///   replaced after `open_for`. Calls nested inside the probe pass too.
 ///
 /// A timeout and every [`Verdict`](crate::Verdict) but `Stop` and `Progress` count as failures.
 /// A deadline or a dropped call counts neither way, nor does a result from before the last change
@@ -123,7 +123,8 @@ impl CircuitBreaker {
 
     /// Whether an attempt would be refused now.
     pub(crate) fn refuses(&self) -> bool {
-        !self.summary().is_closed() && self.lock().refusal(&self.thresholds, clock::now()).is_some()
+        !self.summary().is_closed()
+            && self.lock().refusal_here(&self.thresholds, clock::now()).is_some()
     }
 
     #[inline]

@@ -1,7 +1,8 @@
+use crate::context::probes::{self, Entered, Probe};
 use crate::platform::sync::Arc;
 
 /// Shared by the circuit and its probe. The place is free again when the probe's half is dropped.
-pub(super) type ProbeToken = Arc<()>;
+pub(super) type ProbeToken = Arc<Probe>;
 
 /// A circuit's generation and two flags in one number, which a healthy call reads without the lock.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +44,12 @@ impl Permit {
 
     pub(super) fn new(generation: u64, probe: Option<ProbeToken>) -> Self {
         Self { healthy_summary: Summary::new(generation, true, true), probe }
+    }
+
+    /// If this is a probe, lets the calls inside it pass until the returned value is dropped.
+    #[inline]
+    pub(crate) fn enter(&self) -> Option<Entered> {
+        self.probe.as_ref().map(probes::enter)
     }
 
     pub(super) fn generation(&self) -> u64 {
