@@ -89,6 +89,12 @@ async fn guarded(input: u64) -> Outcome {
     operation(input).await
 }
 
+/// The `?` makes the body run in a block of its own, as most bodies do.
+#[resilient(retries = 5, retry_on = is_retryable, breaker = BREAKER, budget = BUDGET)]
+async fn guarded_block(input: u64) -> Outcome {
+    Ok(operation(input).await? + 1)
+}
+
 #[resilient(retries = 0, timeout = 5s)]
 async fn with_timeout(input: u64) -> Outcome {
     operation(input).await
@@ -195,6 +201,7 @@ pub fn each_case(measurement: &mut impl Measurement) {
     measurement.case("tower: retry", Also::Retries, |input| with_tower(None, input));
     measurement.case("seatbelt: retry", Also::Nothing, |input| seatbelt.execute(input));
     measurement.case("resilience: retries, breaker, budget", Also::Shares, guarded);
+    measurement.case("resilience: the same, with `?`", Also::Nothing, guarded_block);
     measurement.case("failsafe: breaker", Also::Shares, async |input| {
         failsafe.call(operation(input)).await.or(Err(Failure::Other))
     });

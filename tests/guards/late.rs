@@ -67,7 +67,10 @@ async fn inside_a_call_with_a_deadline() {
         let mut calls = FuturesUnordered::from_iter([idle(), idle(), inner(&late).boxed_local()]);
         calls.next().await.unwrap()
     });
-    assert_eq!((woken_late(among_others).await, late.requests()), (Err(Fault::DeadlineExceeded), 1));
+    assert_eq!(
+        (woken_late(among_others).await, late.requests()),
+        (Err(Fault::DeadlineExceeded), 1)
+    );
 }
 
 #[tokio::test]

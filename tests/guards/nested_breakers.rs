@@ -43,7 +43,7 @@ async fn they_pass_at_any_depth_and_side_by_side() {
 async fn they_may_retry_and_only_the_probes_own_result_counts() {
     for (ending, state) in [(Success, Closed), (Failure, Open)] {
         let (breaker, service) = (half_open().await, Service::default());
-        let probe = around(&breaker, async {
+        let probe = retry!(retries = 0, breaker = breaker, async {
             retry!(retries = 2, breaker = breaker, async { service.up_after(2) }).await?;
             assert_eq!(breaker.state(), HalfOpen);
             ending.outcome()

@@ -30,7 +30,8 @@ fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
 }
 
 fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
-    breaker.admit().ok().map(|(permit, _)| permit)
+    let mut permit = Permit::default();
+    breaker.admit(&mut permit).ok().map(|_| permit)
 }
 
 fn closed(failures: u32) -> Rc<CircuitBreaker> {

@@ -10,7 +10,7 @@ use super::local::{Attempt, Call, Local};
 use super::output::Output;
 use crate::options::Options;
 use crate::paths::Paths;
-use crate::syntax::leaves;
+use crate::syntax::{is_punct, is_word, leaves};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Block;
@@ -21,10 +21,18 @@ pub struct Body<'a> {
     pub output: &'a Output<'a>,
     pub arguments: &'a Arguments<'a>,
     pub before_retry: Option<&'a BeforeRetry<'a>>,
-    /// Whether the calls inside the body have something to obey.
-    pub is_enclosed: bool,
+    pub enclosure: Enclosure,
     /// A `Duration`, if the attempt can be cut off.
     pub timeout: Option<&'a TokenStream>,
+}
+
+/// When the calls inside the body have something to see.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Enclosure {
+    Never,
+    /// Only if a guard says so as it admits the attempt, as a breaker does for a probe.
+    Rarely,
+    Always,
 }
 
 impl Body<'_> {
@@ -34,10 +42,20 @@ impl Body<'_> {
         let state: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
         let (holds, adapted) =
             (self.arguments.holds(&state), self.arguments.adapt(body.clone(), &state));
-        let is_wrapped = self.is_enclosed || self.timeout.is_some() || self.before_retry.is_some();
-        if !is_wrapped && has_one_exit(body) {
+        if self.timeout.is_none() && self.before_retry.is_none() && has_one_exit(body) {
             // The other branch keeps what follows reachable, whatever the body does.
-            return code!(if true { #holds #adapted } else { #private::unreachable() });
+            let in_place = code!(if true { #holds #adapted } else { #private::unreachable() });
+            match self.enclosure {
+                Enclosure::Never => return in_place,
+                // Around so short a body, a block would add half again to the cost of a healthy call.
+                Enclosure::Rarely if self.output.is_nameable && can_be_written_twice(body) => {
+                    let ty = &self.output.ty;
+                    let typed = code!(let __copy: #ty = #in_place; __copy);
+                    let enclosed = self.wrapped(code!(#typed_return #typed), call, attempt);
+                    return code!(if #call.needs_enclosing(&#attempt) { #enclosed } else { #typed });
+                }
+                _ => {}
+            }
         }
 
         let mut statements = code!(#typed_return #holds #adapted);
@@ -45,13 +63,23 @@ impl Body<'_> {
             let both = before_retry.followed_by(self.as_function(statements));
             statements = code!(#typed_return #holds #both);
         }
-        if self.options.is_blocking() && self.is_enclosed {
+        self.wrapped(statements, call, attempt)
+    }
+
+    fn wrapped(
+        &self,
+        statements: TokenStream,
+        call: &Local<Call>,
+        attempt: &Local<Attempt>,
+    ) -> TokenStream {
+        let is_enclosed = self.enclosure != Enclosure::Never;
+        if self.options.is_blocking() && is_enclosed {
             return code!(#call.enclose_blocking(&#attempt, || { #statements }));
         } else if self.options.is_blocking() {
             return self.as_function(statements);
         }
         let mut future = code!(async { #statements });
-        if self.is_enclosed {
+        if is_enclosed {
             future = code!(#call.enclose(&#attempt, #future));
         }
         if let Some(timeout) = self.timeout {
@@ -78,4 +106,13 @@ fn has_one_exit(body: &Block) -> bool {
         TokenTree::Ident(word) => word == "return" || word == "break" || word == "continue",
         _ => false,
     })
+}
+
+/// Whether the body is one short expression that declares nothing, so that a copy means the same.
+fn can_be_written_twice(body: &Block) -> bool {
+    const MOST_TOKENS: usize = 40;
+    let may_declare =
+        |token| is_punct(token, ';') || is_word(token, "impl") || is_word(token, "fn");
+    let tokens = leaves(body.to_token_stream());
+    tokens.len() <= MOST_TOKENS && !tokens.iter().any(may_declare)
 }

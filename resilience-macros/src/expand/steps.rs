@@ -7,10 +7,8 @@
 //!         let mut attempt = call.admit(..);
 //!         let result = async { body }.await;
 //!         let reason = 'ending: {
-//!             let failed = match call.record(.., predicate) {
-//!                 Ok(_) => break 'ending None,
-//!                 Err(failed) => failed,
-//!             };
+//!             let Some(verdict) = predicate(&result) else { break 'ending None };
+//!             let failed = call.record_failure(.., attempt, verdict);
 //!             match call.decide(.., failed) {
 //!                 Ok(retry) => break 'turn retry.wait,
 //!                 Err(reason) => Some(reason),
@@ -24,7 +22,7 @@
 //! ```
 
 use super::arguments::Arguments;
-use super::attempt::Body;
+use super::attempt::{Body, Enclosure};
 use super::before_retry::BeforeRetry;
 use super::guards::Guards;
 use super::hooks::Hooks;
@@ -199,9 +197,7 @@ impl Steps<'_> {
             output,
             arguments,
             before_retry: self.before_retry.as_ref(),
-            is_enclosed: options.deadline.is_some()
-                || options.single_layer.is_some()
-                || self.guards.take_part_in(Step::Enclose),
+            enclosure: self.enclosure(),
             timeout: cut_off.map(|_| &self.settings.timeout),
         };
         let body = body.run(&self.plan.body, call, attempt);
@@ -237,14 +233,18 @@ impl Steps<'_> {
         let (cut_off, verdict) = match cut_off {
             Some(cut_off) => (
                 code!(#cut_off),
-                code!(if #private::CutOff::needs_verdict(#cut_off) { #verdict } else { #private::None }),
+                code!(match #private::CutOff::verdict(#cut_off) { #private::None => #verdict, __given => __given }),
             ),
             None => (code!(#private::None), verdict),
         };
         let (recording, deciding) = (guards.lent_to(Step::Record), guards.lent_to(Step::Decide));
         let change = Local::<CircuitChange>::new();
         let on_circuit = hooks.on_circuit(&change);
-        let on_success = hooks.notify(&options.on_success, code!(__succeeded.event(#settings)));
+        let record_success = self.if_guarded(Step::Record, |guards| {
+            code!(let #change = #call.record_success(#settings, &mut #attempt, #guards); #on_circuit)
+        });
+        let on_success =
+            hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
         let on_failure =
             hooks.notify_of_failure(&options.on_failure, result, code!(__failed.event(#settings)));
         let review =
@@ -257,13 +257,13 @@ impl Steps<'_> {
         );
         let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
         code! {
-            let __verdict = #verdict;
-            let (__outcome, #change) = #call.record(#settings, &mut #attempt, #cut_off, __verdict, #recording);
-            #on_circuit
-            let mut __failed = match __outcome {
-                #private::Ok(__succeeded) => { #on_success break #label #private::None; }
-                #private::Err(__failed) => __failed,
+            let #private::Some(__verdict) = (#verdict) else {
+                #record_success
+                #on_success
+                break #label #private::None;
             };
+            let (mut __failed, #change) = #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #recording);
+            #on_circuit
             #on_failure
             #review
             let __decision = #call.decide(#settings, __failed, #text, #deciding);
@@ -307,6 +307,16 @@ impl Steps<'_> {
         write: impl FnOnce(TokenStream) -> TokenStream,
     ) -> Option<TokenStream> {
         self.guards.take_part_in(step).then(|| write(self.guards.lent_to(step)))
+    }
+
+    fn enclosure(&self) -> Enclosure {
+        if self.options.deadline.is_some() || self.options.single_layer.is_some() {
+            Enclosure::Always
+        } else if self.guards.take_part_in(Step::Enclose) {
+            Enclosure::Rarely
+        } else {
+            Enclosure::Never
+        }
     }
 
     fn can_be_refused(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::platform::clock::{self, Instant};
 use crate::platform::timer::Timer;
+use crate::policy::verdict::Verdict;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -20,10 +21,10 @@ impl CutOff {
         outcome.as_ref().err().copied()
     }
 
-    /// Whether the predicate is asked. Past the deadline there is nothing left to decide.
+    /// The verdict that stands in for the predicate's. Past the deadline there is nothing to ask.
     #[inline]
-    pub fn needs_verdict(cut_off: Option<Self>) -> bool {
-        cut_off != Some(Self::Deadline)
+    pub fn verdict(cut_off: Option<Self>) -> Option<Verdict> {
+        (cut_off == Some(Self::Deadline)).then_some(Verdict::Fail)
     }
 }
 

@@ -3,7 +3,9 @@
 use super::parts::Parts;
 use super::stopwatch::{self, Deadline};
 use crate::context::limits::Limits;
+use crate::context::probes::{self, Probe};
 use crate::guard::breaker::Permit;
+use crate::platform::sync::Arc;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -12,33 +14,56 @@ use std::task::{Context, Poll};
 #[derive(Default)]
 pub struct SingleLayer;
 
-/// Runs one poll of an attempt, or the whole of a blocking one.
-#[inline]
-pub(super) fn around<C: Parts, A: Parts, R>(call: &C, attempt: &A, work: impl FnOnce() -> R) -> R {
-    let single_layer = call.get::<SingleLayer>().is_some();
-    let has_limits = single_layer || call.get::<Deadline>().is_some();
-    let _limits =
-        has_limits.then(|| Limits { deadline: stopwatch::deadline(call), single_layer }.enter());
-    let _probe = attempt.get().and_then(Permit::enter);
-    work()
+/// What the calls inside an attempt see.
+pub(super) struct Surroundings<'a, C> {
+    call: &'a C,
+    probe: Option<&'a Arc<Probe>>,
+}
+
+impl<'a, C: Parts> Surroundings<'a, C> {
+    #[inline]
+    pub(super) fn new(call: &'a C, attempt: &'a impl Parts) -> Self {
+        Self { call, probe: attempt.get().and_then(Permit::probe) }
+    }
+
+    #[inline]
+    pub(super) fn are_empty(&self) -> bool {
+        self.limits().is_none() && self.probe.is_none()
+    }
+
+    #[inline]
+    fn limits(&self) -> Option<Limits> {
+        let single_layer = self.call.get::<SingleLayer>().is_some();
+        let has_limits = single_layer || self.call.get::<Deadline>().is_some();
+        has_limits.then(|| Limits { deadline: stopwatch::deadline(self.call), single_layer })
+    }
+
+    /// Runs one poll of an attempt, or the whole of a blocking one.
+    #[inline]
+    pub(super) fn around<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _entered = self.limits().map(Limits::enter);
+        match self.probe {
+            Some(probe) => probes::inside(probe, work),
+            None => work(),
+        }
+    }
 }
 
 pin_project! {
     /// A struct, because an `async fn` would store the body twice.
-    pub struct Enclosed<'a, C, A, F> {
-        pub(super) call: &'a C,
-        pub(super) attempt: &'a A,
+    pub struct Enclosed<'a, C, F> {
+        pub(super) surroundings: Surroundings<'a, C>,
         #[pin]
         pub(super) body: F,
     }
 }
 
-impl<C: Parts, A: Parts, F: Future> Future for Enclosed<'_, C, A, F> {
+impl<C: Parts, F: Future> Future for Enclosed<'_, C, F> {
     type Output = F::Output;
 
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
         let this = self.project();
-        around(*this.call, *this.attempt, || this.body.poll(context))
+        this.surroundings.around(|| this.body.poll(context))
     }
 }

@@ -2,10 +2,8 @@
 //! cannot take the steps out of order.
 
 use super::cut_off::CutOff;
-use super::parts::Parts;
 use super::settings::Settings;
-use super::stopwatch;
-use crate::event::{Circuit, Failure, Retry, Success};
+use crate::event::{Circuit, Failure, Retry};
 use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
@@ -25,6 +23,11 @@ pub enum Refusal {
 
 impl Refusal {
     #[inline]
+    pub(super) fn circuit_open(retry_in: Duration) -> Self {
+        Self::CircuitOpen { retry_in }
+    }
+
+    #[inline]
     pub fn reason(self) -> Reason {
         match self {
             Self::PastDeadline => Reason::OutOfTime,
@@ -36,20 +39,7 @@ impl Refusal {
 /// A step's outcome, and the change that the step made to the breaker's state.
 pub type WithChange<T> = (T, Option<Circuit>);
 
-pub struct Succeeded<'a, A> {
-    pub(super) number: u32,
-    pub(super) attempt: &'a Attempt<A>,
-}
-
-impl<A: Parts> Succeeded<'_, A> {
-    /// Reads the clock, so it is made only for a hook.
-    #[inline]
-    pub fn event(&self, settings: &Settings<'_>) -> Success {
-        let elapsed = stopwatch::elapsed(&self.attempt.parts, settings).unwrap_or_default();
-        Success { name: settings.name, attempt: self.number, elapsed }
-    }
-}
-
+/// An attempt whose failure the guards have heard of.
 pub struct Failed {
     pub(super) number: u32,
     pub(super) verdict: Verdict,

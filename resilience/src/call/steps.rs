@@ -2,18 +2,19 @@
 //!
 //! ```text
 //! once:     start -> count
-//! attempt:  admit -> begin -> enclose, limit_time -> (predicate) -> record
-//! failure:  review -> decide -> (wait, next attempt) or give_up
+//! attempt:  admit -> begin -> enclose, limit_time -> (predicate)
+//! success:  record_success
+//! failure:  record_failure -> review -> decide -> (wait, next attempt) or give_up
 //! ```
 //!
 //! The caller, usually generated code, supplies what cannot live here: the awaits, and the user's
 //! body, predicate and hooks. `call/tests.rs` is such a caller in ordinary Rust.
 
 use super::cut_off::{CutOff, TimeLimited};
-use super::enclosed::{self, Enclosed};
+use super::enclosed::{Enclosed, Surroundings};
 use super::parts::Parts;
 use super::settings::Settings;
-use super::stages::{Attempt, Failed, Refusal, Scheduled, Succeeded, WithChange};
+use super::stages::{Attempt, Failed, Refusal, Scheduled, WithChange};
 use super::{harness, stopwatch};
 use crate::context::limits::Limits;
 use crate::error::Error;
@@ -80,8 +81,7 @@ impl<C: Parts> Call<C> {
         let (mut attempt, mut change) = (self.admit_unguarded::<A>(), None);
         if let Some((breaker, permit)) = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut())
         {
-            (*permit, change) =
-                breaker.admit().map_err(|retry_in| Refusal::CircuitOpen { retry_in })?;
+            change = breaker.admit(permit).map_err(Refusal::circuit_open)?;
         }
         Ok((attempt, observe::circuit(settings.name, change)))
     }
@@ -117,10 +117,20 @@ impl<C: Parts> Call<C> {
         }
     }
 
+    /// Whether [`enclose`](Self::enclose) would make a difference to this attempt.
+    #[inline]
+    pub fn needs_enclosing<A: Parts>(&self, attempt: &Attempt<A>) -> bool {
+        !Surroundings::new(&self.parts, &attempt.parts).are_empty()
+    }
+
     /// Runs the body in the context that the resilient calls inside it obey.
     #[inline]
-    pub fn enclose<'a, A, F>(&'a self, attempt: &'a Attempt<A>, body: F) -> Enclosed<'a, C, A, F> {
-        Enclosed { call: &self.parts, attempt: &attempt.parts, body }
+    pub fn enclose<'a, A: Parts, F>(
+        &'a self,
+        attempt: &'a Attempt<A>,
+        body: F,
+    ) -> Enclosed<'a, C, F> {
+        Enclosed { surroundings: Surroundings::new(&self.parts, &attempt.parts), body }
     }
 
     #[inline]
@@ -129,7 +139,7 @@ impl<C: Parts> Call<C> {
         attempt: &Attempt<A>,
         body: impl FnOnce() -> R,
     ) -> R {
-        enclosed::around(&self.parts, &attempt.parts, body)
+        Surroundings::new(&self.parts, &attempt.parts).around(body)
     }
 
     /// Runs the body until `timeout` or `deadline`.
@@ -156,39 +166,54 @@ impl<C: Parts> Call<C> {
         (is_err || verdict != Verdict::Stop).then_some(verdict)
     }
 
-    /// Tells the guards how the attempt ended. A `verdict` of `None` is a success, unless the
-    /// attempt was cut off.
+    /// Tells the guards that the attempt succeeded.
     #[inline]
-    pub fn record<'a, A: Parts>(
+    pub fn record_success<A: Parts>(
         &self,
         settings: &Settings<'_>,
-        attempt: &'a mut Attempt<A>,
-        cut_off: Option<CutOff>,
-        verdict: Option<Verdict>,
+        attempt: &mut Attempt<A>,
         guards: Guards<'_>,
-    ) -> WithChange<Result<Succeeded<'a, A>, Failed>> {
-        let (verdict, health) = match cut_off {
+    ) -> Option<event::Circuit> {
+        record(settings, attempt, Health::Good, guards)
+    }
+
+    /// Reads the clock, so it is made only for a hook.
+    #[inline]
+    pub fn success_event<A: Parts>(
+        &self,
+        settings: &Settings<'_>,
+        attempt: &Attempt<A>,
+    ) -> event::Success {
+        let elapsed = stopwatch::elapsed(&attempt.parts, settings).unwrap_or_default();
+        event::Success { name: settings.name, attempt: self.attempt_number(), elapsed }
+    }
+
+    /// Tells the guards that the attempt failed.
+    #[inline]
+    pub fn record_failure<A: Parts>(
+        &self,
+        settings: &Settings<'_>,
+        attempt: &mut Attempt<A>,
+        cut_off: Option<CutOff>,
+        verdict: Verdict,
+        guards: Guards<'_>,
+    ) -> WithChange<Failed> {
+        let health = match cut_off {
             // The caller's lack of time says nothing about the service.
-            Some(CutOff::Deadline) => (Some(Verdict::Fail), Health::Unknown),
-            Some(CutOff::Timeout) => (verdict, Health::Bad),
-            None if verdict.is_some_and(Verdict::blames_service) => (verdict, Health::Bad),
-            None => (verdict, Health::Good),
+            Some(CutOff::Deadline) => Health::Unknown,
+            Some(CutOff::Timeout) => Health::Bad,
+            None if verdict.blames_service() => Health::Bad,
+            None => Health::Good,
         };
-        let mut change = None;
-        if let Some((breaker, permit)) = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut())
-        {
-            change = breaker.record(permit, health);
-        }
-        let number = self.attempt_number();
-        let outcome = match verdict {
-            None => Ok(Succeeded { number, attempt }),
-            Some(verdict) => {
-                let ran_for = stopwatch::elapsed(&attempt.parts, settings);
-                let circuit_open = change == Some(CircuitState::Open);
-                Err(Failed { number, verdict, cut_off, ran_for, circuit_open })
-            }
+        let change = record(settings, attempt, health, guards);
+        let failed = Failed {
+            number: self.attempt_number(),
+            verdict,
+            cut_off,
+            ran_for: stopwatch::elapsed(&attempt.parts, settings),
+            circuit_open: change.is_some_and(|change| change.state == CircuitState::Open),
         };
-        (outcome, observe::circuit(settings.name, change))
+        (failed, change)
     }
 
     /// Asks the guards whether they would refuse another attempt, so that the call does not wait in
@@ -254,6 +279,18 @@ impl<C: Parts> Call<C> {
         harness::give_up(&event);
         event
     }
+}
+
+#[inline]
+fn record<A: Parts>(
+    settings: &Settings<'_>,
+    attempt: &mut Attempt<A>,
+    health: Health,
+    guards: Guards<'_>,
+) -> Option<event::Circuit> {
+    let breaker = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut());
+    let change = breaker.and_then(|(breaker, permit)| breaker.record(permit, health));
+    observe::circuit(settings.name, change)
 }
 
 impl Progress {

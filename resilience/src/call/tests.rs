@@ -46,12 +46,16 @@ async fn drive<T>(
         let cut_off = CutOff::of(&outcome);
         let result =
             outcome.unwrap_or_else(|cut_off| Err(call.cut_off_error(&SETTINGS, cut_off).into()));
-        let verdict = result.is_err().then_some(Verdict::Retry);
-        let (mut failed, error) =
-            match (call.record(&SETTINGS, &mut attempt, cut_off, verdict, guards).0, result) {
-                (_, Ok(value)) => return Ok(value),
-                (outcome, Err(error)) => (outcome.err().expect("an `Err` has a verdict"), error),
-            };
+        let error = match result {
+            Ok(value) => {
+                call.record_success(&SETTINGS, &mut attempt, guards);
+                return Ok(value);
+            }
+            Err(error) => error,
+        };
+        let verdict = CutOff::verdict(cut_off).unwrap_or(Verdict::Retry);
+        let (mut failed, _) =
+            call.record_failure(&SETTINGS, &mut attempt, cut_off, verdict, guards);
         call.review(&mut failed, guards);
         match call.decide(&SETTINGS, failed, Some(&error), guards) {
             Ok(retry) => wait(retry.wait).await,

@@ -57,6 +57,11 @@ fn yield_to_owner(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Poll<()>
     Poll::Pending
 }
 
+#[cold]
+pub fn wait_blocking(delay: Duration) {
+    clock::sleep_thread(delay);
+}
+
 /// Waits, and says whether `stop` finished first. `stop` wins a tie.
 #[inline]
 pub fn stopped_during<S: IntoFuture>(delay: Duration, stop: S) -> Stoppable<S::IntoFuture> {

@@ -33,18 +33,18 @@ impl Probe {
     }
 }
 
-/// Puts the running code inside `probe`, until the returned value is dropped.
+/// Runs `work` inside `probe`.
 #[cold]
-pub(crate) fn enter(probe: &Arc<Probe>) -> Entered {
+#[inline(never)]
+pub(crate) fn inside<R>(probe: &Arc<Probe>, work: impl FnOnce() -> R) -> R {
     with_enclosing(|probes| probes.push(Arc::clone(probe)));
-    Entered(())
+    let _even_after_a_panic = Leave;
+    work()
 }
 
-/// Leaves the probe, also after a panic.
-pub(crate) struct Entered(());
+struct Leave;
 
-impl Drop for Entered {
-    #[cold]
+impl Drop for Leave {
     fn drop(&mut self) {
         with_enclosing(Vec::pop);
     }

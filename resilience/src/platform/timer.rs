@@ -45,7 +45,10 @@ pin_project! {
 impl Timer {
     #[inline]
     pub(crate) fn at(time: Option<Instant>) -> Self {
-        time.map_or(Self::Never, |at| Self::Unarmed { at })
+        match time {
+            Some(at) => Self::Unarmed { at },
+            None => Self::Never,
+        }
     }
 
     /// Ends after `delay`. Even a zero delay gives other tasks a turn.

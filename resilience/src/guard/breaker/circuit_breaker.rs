@@ -91,20 +91,22 @@ impl CircuitBreaker {
         self.update(Circuit::close);
     }
 
-    /// Gives a permit and any change of state, or says how long to stay away.
+    /// Fills in `permit` and returns any change of state, or says how long to stay away.
     #[inline]
-    pub(crate) fn admit(&self) -> Result<(Permit, Option<CircuitState>), Duration> {
+    pub(crate) fn admit(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
         let summary = self.summary();
         if summary.is_closed() {
-            Ok((Permit::while_closed(summary), None))
-        } else {
-            self.admit_under_lock()
+            permit.healthy_summary = summary.without_failures();
+            return Ok(None);
         }
+        self.admit_under_lock(permit)
     }
 
     #[cold]
-    fn admit_under_lock(&self) -> Result<(Permit, Option<CircuitState>), Duration> {
-        self.update(|circuit| circuit.admit(&self.thresholds, clock::now()))
+    fn admit_under_lock(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
+        let change;
+        (*permit, change) = self.update(|circuit| circuit.admit(&self.thresholds, clock::now()))?;
+        Ok(change)
     }
 
     /// Records an attempt's result and frees a probe's place. Returns any change of state.
@@ -113,11 +115,12 @@ impl CircuitBreaker {
         if health == Health::Good && self.summary() == permit.healthy_summary {
             return None;
         }
-        self.record_under_lock(std::mem::take(permit), health)
+        self.record_under_lock(permit, health)
     }
 
     #[cold]
-    fn record_under_lock(&self, permit: Permit, health: Health) -> Option<CircuitState> {
+    fn record_under_lock(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
+        let permit = std::mem::take(permit);
         self.update(|circuit| circuit.record(&self.thresholds, &permit, health, clock::now()))
     }
 

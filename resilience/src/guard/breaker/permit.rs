@@ -1,8 +1,8 @@
-use crate::context::probes::{self, Entered, Probe};
+use crate::context::probes::Probe;
 use crate::platform::sync::Arc;
 
 /// Shared by the circuit and its probe. The place is free again when the probe's half is dropped.
-pub(super) type ProbeToken = Arc<Probe>;
+pub(crate) type ProbeToken = Arc<Probe>;
 
 /// A circuit's generation and two flags in one number, which a healthy call reads without the lock.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +18,11 @@ impl Summary {
         let flags =
             u64::from(is_closed) * Self::CLOSED + u64::from(has_no_failures) * Self::NO_FAILURES;
         Self(generation << Self::FLAG_BITS | flags)
+    }
+
+    #[inline]
+    pub(super) fn without_failures(self) -> Self {
+        Self(self.0 | Self::NO_FAILURES)
     }
 
     #[inline]
@@ -37,19 +42,13 @@ pub struct Permit {
 }
 
 impl Permit {
-    #[inline]
-    pub(super) fn while_closed(summary: Summary) -> Self {
-        Self { healthy_summary: Summary(summary.0 | Summary::NO_FAILURES), probe: None }
-    }
-
     pub(super) fn new(generation: u64, probe: Option<ProbeToken>) -> Self {
         Self { healthy_summary: Summary::new(generation, true, true), probe }
     }
 
-    /// If this is a probe, lets the calls inside it pass until the returned value is dropped.
     #[inline]
-    pub(crate) fn enter(&self) -> Option<Entered> {
-        self.probe.as_ref().map(probes::enter)
+    pub(crate) fn probe(&self) -> Option<&ProbeToken> {
+        self.probe.as_ref()
     }
 
     pub(super) fn generation(&self) -> u64 {
