@@ -59,7 +59,8 @@ async fn the_first_known_error_in_the_chain_decides() {
 #[tokio::test]
 async fn a_cause_is_seen_inside_wrappers_whose_source_skips_it() {
     type Boxed = Box<dyn Error + Send + Sync>;
-    let wrappers: [(&str, fn(io::Error) -> anyhow::Error); 7] = [
+    type Wrap = fn(io::Error) -> anyhow::Error;
+    let wrappers: [(&str, Wrap); 7] = [
         ("io::Error", |cause| io::Error::other(cause).into()),
         ("two io::Errors", |cause| io::Error::other(io::Error::other(cause)).into()),
         ("Box", |cause| Box::new(cause).into()),

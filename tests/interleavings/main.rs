@@ -3,6 +3,7 @@
 //! It compiles their own source files, with loom's primitives in place of `crate::platform`.
 
 #[path = "../../resilience/src/context"]
+#[expect(dead_code)]
 mod context {
     pub mod probes;
 }

@@ -1,6 +1,7 @@
 //! One call, from its first attempt to its result. Start reading at `steps`.
 
 pub(crate) mod cut_off;
+mod describe;
 pub(crate) mod enclosed;
 pub(crate) mod harness;
 pub(crate) mod parts;

@@ -17,7 +17,6 @@ use super::settings::Settings;
 use super::stages::{Attempt, Failed, Refusal, Scheduled, WithChange};
 use super::{harness, stopwatch};
 use crate::context::limits::Limits;
-use crate::error::Error;
 use crate::event;
 use crate::guard::breaker::{CircuitBreaker, CircuitState, Health};
 use crate::guard::budget::RetryBudget;
@@ -32,13 +31,13 @@ use std::time::Duration;
 
 /// A call in progress. `C` lists the [`Parts`] that its options need.
 pub struct Call<C> {
-    progress: Progress,
+    pub(super) progress: Progress,
     parts: C,
 }
 
-struct Progress {
+pub(super) struct Progress {
     /// Counted on failure, so that a first attempt that succeeds counts nothing.
-    failed_attempts: u32,
+    pub(super) failed_attempts: u32,
     schedule: Schedule,
 }
 
@@ -92,23 +91,6 @@ impl<C: Parts> Call<C> {
         Attempt { parts: A::default() }
     }
 
-    /// The error that stands in for a refused attempt's result.
-    #[cold]
-    pub fn refusal_error(&self, settings: &Settings<'_>, refusal: Refusal) -> Error {
-        let (name, attempts) = (settings.name, self.progress.failed_attempts);
-        match refusal {
-            Refusal::PastDeadline => {
-                Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
-            }
-            Refusal::CircuitOpen { retry_in } => Error::CircuitOpen { name, attempts, retry_in },
-        }
-    }
-
-    #[inline]
-    pub fn attempt_event(&self, settings: &Settings<'_>) -> event::Attempt {
-        event::Attempt { name: settings.name, attempt: self.attempt_number() }
-    }
-
     /// Starts the attempt's clock. It comes after `on_attempt`, whose time is not the service's.
     #[inline]
     pub fn begin<A: Parts>(&self, settings: &Settings<'_>, attempt: &mut Attempt<A>) {
@@ -133,6 +115,7 @@ impl<C: Parts> Call<C> {
         Enclosed { surroundings: Surroundings::new(&self.parts, &attempt.parts), body }
     }
 
+    /// [`enclose`](Self::enclose) for a `blocking` call.
     #[inline]
     pub fn enclose_blocking<A: Parts, R>(
         &self,
@@ -146,18 +129,6 @@ impl<C: Parts> Call<C> {
     #[inline]
     pub fn limit_time<F>(&self, timeout: Duration, body: F) -> TimeLimited<F> {
         TimeLimited::new(timeout, stopwatch::deadline(&self.parts), body)
-    }
-
-    /// The error that stands in for the result of an attempt that was cut off.
-    #[cold]
-    pub fn cut_off_error(&self, settings: &Settings<'_>, cut_off: CutOff) -> Error {
-        let (name, attempts) = (settings.name, self.attempt_number());
-        match cut_off {
-            CutOff::Timeout => Error::TimedOut { name, attempts, limit: settings.timeout },
-            CutOff::Deadline => {
-                Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
-            }
-        }
     }
 
     /// What a `retry_if` predicate's answer means: `Stop` on a value that is no `Err` is a success.
@@ -175,17 +146,6 @@ impl<C: Parts> Call<C> {
         guards: Guards<'_>,
     ) -> Option<event::Circuit> {
         record(settings, attempt, Health::Good, guards)
-    }
-
-    /// Reads the clock, so it is made only for a hook.
-    #[inline]
-    pub fn success_event<A: Parts>(
-        &self,
-        settings: &Settings<'_>,
-        attempt: &Attempt<A>,
-    ) -> event::Success {
-        let elapsed = stopwatch::elapsed(&attempt.parts, settings).unwrap_or_default();
-        event::Success { name: settings.name, attempt: self.attempt_number(), elapsed }
     }
 
     /// Tells the guards that the attempt failed.

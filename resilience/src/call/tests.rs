@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::guard::breaker::{CircuitBreaker, Permit};
 use crate::guard::budget::RetryBudget;
 use crate::guard::lent::Guards;
+use crate::platform::on_paused_clock;
 use crate::policy::{backoff::Backoff, reason::Reason, settings::Policy, verdict::Verdict};
 use std::time::Duration;
 
@@ -69,32 +70,39 @@ async fn down(attempt: u32) -> Result<(), String> {
     Err(format!("down on attempt {attempt}"))
 }
 
-#[tokio::test(start_paused = true)]
-async fn a_failure_and_a_timeout_are_retried_within_the_deadline() {
-    let body = async |attempt| match attempt {
-        1 => Err("down".to_owned()),
-        2 => std::future::pending().await,
-        _ => Ok(time_left()),
-    };
-    assert_eq!(drive(Guards::NONE, body).await, Ok(Some(6 * SECOND)));
+#[test]
+fn a_failure_and_a_timeout_are_retried_within_the_deadline() {
+    on_paused_clock(async {
+        let body = async |attempt| match attempt {
+            1 => Err("down".to_owned()),
+            2 => std::future::pending().await,
+            _ => Ok(time_left()),
+        };
+        assert_eq!(drive(Guards::NONE, body).await, Ok(Some(6 * SECOND)));
+    });
 }
 
-#[tokio::test(start_paused = true)]
-async fn the_deadline_cuts_the_last_attempt_off() {
-    let late = Error::DeadlineExceeded { name: "fetch", attempts: 4, limit: SETTINGS.deadline };
-    let result = drive::<()>(Guards::NONE, async |_| std::future::pending().await).await;
-    assert_eq!(result, Err((Reason::OutOfTime, late.into())));
+#[test]
+fn the_deadline_cuts_the_last_attempt_off() {
+    on_paused_clock(async {
+        let late = Error::DeadlineExceeded { name: "fetch", attempts: 4, limit: SETTINGS.deadline };
+        let result = drive::<()>(Guards::NONE, async |_| std::future::pending().await).await;
+        assert_eq!(result, Err((Reason::OutOfTime, late.into())));
+    });
 }
 
-#[tokio::test(start_paused = true)]
-async fn a_call_that_the_breaker_ends_leaves_the_budget_alone() {
-    let (breaker, budget) = (CircuitBreaker::new(2, 60 * SECOND), RetryBudget::new(0.0).burst(2));
-    let both = Guards(&[&breaker, &budget]);
-    assert_eq!(drive(both, down).await, Err((Reason::CircuitOpen, "down on attempt 2".into())));
+#[test]
+fn a_call_that_the_breaker_ends_leaves_the_budget_alone() {
+    on_paused_clock(async {
+        let (breaker, budget) =
+            (CircuitBreaker::new(2, 60 * SECOND), RetryBudget::new(0.0).burst(2));
+        let both = Guards(&[&breaker, &budget]);
+        assert_eq!(drive(both, down).await, Err((Reason::CircuitOpen, "down on attempt 2".into())));
 
-    let refused = Error::CircuitOpen { name: "fetch", attempts: 0, retry_in: 60 * SECOND };
-    assert_eq!(drive(both, down).await, Err((Reason::CircuitOpen, refused.into())));
+        let refused = Error::CircuitOpen { name: "fetch", attempts: 0, retry_in: 60 * SECOND };
+        assert_eq!(drive(both, down).await, Err((Reason::CircuitOpen, refused.into())));
 
-    let result = drive(Guards(&[&budget]), down).await;
-    assert_eq!(result, Err((Reason::BudgetEmpty, "down on attempt 2".into())));
+        let result = drive(Guards(&[&budget]), down).await;
+        assert_eq!(result, Err((Reason::BudgetEmpty, "down on attempt 2".into())));
+    });
 }
