@@ -110,7 +110,10 @@ fn spellings_from_rust_toml_and_yaml() {
             "'1.5s'",
             &["'Duration::from_millis(1_500)'", "'std::time::Duration::from_secs_f64(1.5)'"],
         ),
-        ("max_elapsed", "'36h'", &["'1.5d'", "'1.5 days'"]),
+        ("max_elapsed", "'36h'", &["'1.5d'", "'1.5 days'", "'1d 12h'", "'P1DT12H'"]),
+        ("max_elapsed", "'24h'", &["'Duration::from_days(1)'", "'Duration::new(86_400, 0)'"]),
+        ("reset_after", "'unlimited'", &["'never'", "'off'", "'None'", "false"]),
+        ("retries", "4294967295", &["'u32::MAX'", "'0xffff_ffff'"]),
         ("max_retry_after", "'unlimited'", &["inf", "'.inf'", "'Duration::MAX'"]),
     ];
     for (key, clean, spellings) in table {
@@ -142,6 +145,9 @@ fn each_error_names_its_key() {
         (r#"{"backoff": true}"#, "expected `backoff` to be a table"),
         (r#"{"max_elapsed": "1e3"}"#, "`max_elapsed` must be a duration with a unit"),
         (r#"{"max_elapsed": "-1d"}"#, "`max_elapsed` must be a duration with a unit"),
+        (r#"{"max_elapsed": "60 * Duration::from_secs(1)"}"#, "`max_elapsed` must be a duration"),
+        (r#"{"max_elapsed": "Duration::from_secs(1) * (60)"}"#, "`max_elapsed` must be a duration"),
+        (r#"{"max_retry_after": "off"}"#, "`max_retry_after` must be a duration"),
         (r#"{"max_elapsed": "1:30"}"#, "`max_elapsed` must be a duration with a unit"),
         (r#"{"max_elapsed": "1 month"}"#, "`max_elapsed` must be a duration with a unit"),
         (r#"{"max_elapsed": {"minutes": 1}}"#, "expected `max_elapsed` to be a duration"),

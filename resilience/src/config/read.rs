@@ -1,6 +1,6 @@
 //! Reads the policy's table and the backoff's table within it.
 
-use super::scalar::{DURATION, FACTOR, JITTER, KIND, Kind, RETRIES, Scalar, Syntax};
+use super::scalar::{DURATION, FACTOR, JITTER, KIND, Kind, LIMIT, RETRIES, Scalar, Syntax};
 use crate::policy::backoff::Backoff;
 use crate::policy::settings::Policy;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
@@ -179,6 +179,6 @@ impl<'de, A: MapAccess<'de>> Table<A> {
     }
 
     fn limit(&mut self, key: &str) -> Result<Duration, A::Error> {
-        Ok(self.value(key, DURATION)?.unwrap_or(Duration::MAX))
+        Ok(self.value(key, LIMIT)?.unwrap_or(Duration::MAX))
     }
 }

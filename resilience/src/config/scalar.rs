@@ -30,7 +30,7 @@ pub(super) const RETRIES: Syntax<Retries> = Syntax {
 pub(super) const JITTER: Syntax<Jitter> = Syntax {
     expected: "true, false, \"full\", \"equal\", \"decorrelated\" or \"none\"",
     parse: |text| {
-        let text = text.strip_prefix("jitter::").unwrap_or(text);
+        let text = spelling::after_path(text, "jitter").unwrap_or(text);
         let named = JITTERS.iter().find(|(word, _)| *word == text).map(|(_, jitter)| *jitter);
         named.or_else(|| spelling::switch(text).map(Jitter::from))
     },
@@ -39,6 +39,15 @@ pub(super) const JITTER: Syntax<Jitter> = Syntax {
 pub(super) const DURATION: Syntax<Duration> = Syntax {
     expected: "a duration with a unit from `ns` to `d`, such as \"100ms\", \"1.5s\" or \"2 min\"",
     parse: spelling::duration,
+};
+
+/// A duration where "off" can only mean that there is no limit.
+pub(super) const LIMIT: Syntax<Duration> = Syntax {
+    expected: DURATION.expected,
+    parse: |text| match spelling::is_off(text) || text == "never" {
+        true => Some(Duration::MAX),
+        false => spelling::duration(text),
+    },
 };
 
 pub(super) const FACTOR: Syntax<f64> = Syntax {
@@ -58,12 +67,11 @@ pub(super) enum Kind {
 pub(super) const KIND: Syntax<Kind> = Syntax {
     expected: "\"none\", \"fixed\", \"linear\", \"fibonacci\" or \"exponential\"",
     parse: |text| match text {
-        "none" => Some(Kind::None),
         "fixed" => Some(Kind::Fixed),
         "linear" => Some(Kind::Linear),
         "fibonacci" => Some(Kind::Fibonacci),
         "exponential" => Some(Kind::Exponential),
-        _ => (spelling::switch(text) == Some(false) && text != "0").then_some(Kind::None),
+        _ => spelling::is_off(text).then_some(Kind::None),
     },
 };
 

@@ -2,7 +2,7 @@
 //!
 //! The text is already trimmed and in lower case.
 
-use jiff::fmt::{friendly, temporal};
+use jiff::fmt::friendly::SpanParser;
 use std::time::Duration;
 
 const TYPE_SUFFIXES: [&str; 12] =
@@ -14,6 +14,11 @@ pub(super) fn switch(text: &str) -> Option<bool> {
         "false" | "no" | "n" | "off" | "0" => Some(false),
         _ => None,
     }
+}
+
+/// A word that turns something off. `0` does not count, since it may be an amount.
+pub(super) fn is_off(text: &str) -> bool {
+    text == "none" || (switch(text) == Some(false) && text != "0")
 }
 
 pub(super) fn is_unlimited(text: &str) -> bool {
@@ -35,56 +40,79 @@ pub(super) fn number(text: &str) -> Option<f64> {
 }
 
 pub(super) fn count(text: &str) -> Option<u32> {
+    if text == "u32::max" {
+        return Some(u32::MAX);
+    }
     let is_count = |number: &f64| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number);
     number(text).filter(is_count).map(|number| number as u32)
 }
 
-/// Reads `1m 30s`, `1_000ms`, `.5s`, `1e3ms`, `2d`, `PT30S` and `Duration::from_secs(5)`.
+/// Reads `1m 30s`, `1_000ms`, `.5s`, `1e3ms`, `1d 12h`, `PT30S` and `Duration::from_secs(5)`.
 pub(super) fn duration(text: &str) -> Option<Duration> {
+    if let Some(constructor) = after_path(text, "duration") {
+        return rust_duration(constructor);
+    }
     // jiff takes a comma for a decimal point, which would make "1,000ms" one millisecond.
     if text.split(',').skip(1).any(|rest| !rest.starts_with(' ')) {
         return None;
-    }
-    if let Some((_, constructor)) = text.split_once("duration::") {
-        return rust_duration(constructor);
     }
     if is_unlimited(text) {
         return Some(Duration::MAX);
     }
     let text = without_separators(text);
-    let friendly = |text: &str| friendly::SpanParser::new().parse_unsigned_duration(text).ok();
-    let iso_8601 = || temporal::SpanParser::new().parse_unsigned_duration(&text).ok();
-    // jiff refuses days, whose length varies in a calendar, and reads only plain decimals.
-    let one_number_and_unit = || {
-        let digits = text.trim_end_matches(char::is_alphabetic);
-        let (number, unit) = (digits.trim_end().parse::<f64>().ok()?, &text[digits.len()..]);
-        match unit {
-            "d" | "day" | "days" => friendly(&format!("{:.9}h", number * 24.0)),
-            _ => friendly(&format!("{number}{}", unit.replace('μ', "u"))),
-        }
+    let with_days = || {
+        let span: jiff::Span = text.parse().ok()?;
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
     };
-    friendly(&text).or_else(iso_8601).or_else(one_number_and_unit)
+    let one_amount = || {
+        let amount = text.trim_end_matches(char::is_alphabetic);
+        in_unit(amount.trim_end().parse().ok()?, &text[amount.len()..])
+    };
+    up_to_hours(&text).or_else(with_days).or_else(one_amount)
+}
+
+/// Unlike a `Span`, this holds every value that a `Duration` can.
+fn up_to_hours(text: &str) -> Option<Duration> {
+    SpanParser::new().parse_unsigned_duration(text).ok()
+}
+
+/// jiff reads only plain decimals, and no fraction of a day.
+fn in_unit(amount: f64, unit: &str) -> Option<Duration> {
+    match unit {
+        "d" | "day" | "days" => up_to_hours(&format!("{:.9}h", amount * 24.0)),
+        _ => up_to_hours(&format!("{amount}{}", unit.replace('μ', "u"))),
+    }
 }
 
 /// What follows `Duration::`.
 fn rust_duration(constructor: &str) -> Option<Duration> {
-    match constructor {
-        "max" => Some(Duration::MAX),
-        "zero" => Some(Duration::ZERO),
-        _ => {
-            let (unit, amount) = constructor.strip_prefix("from_")?.split_once('(')?;
-            let unit = unit.trim_end_matches("_f32").trim_end_matches("_f64");
-            let amount = number(amount.strip_suffix(')')?.trim())?;
-            friendly::SpanParser::new().parse_unsigned_duration(format!("{amount}{unit}")).ok()
-        }
+    let Some((name, arguments)) =
+        constructor.strip_suffix(')').and_then(|call| call.split_once('('))
+    else {
+        return [("max", Duration::MAX), ("zero", Duration::ZERO)]
+            .into_iter()
+            .find_map(|(name, value)| (name == constructor).then_some(value));
+    };
+    if let ("new", Some((seconds, nanos))) = (name, arguments.split_once(',')) {
+        return Some(Duration::new(count(seconds.trim())?.into(), count(nanos.trim())?));
     }
+    let unit = name.strip_prefix("from_")?.trim_end_matches("_f32").trim_end_matches("_f64");
+    in_unit(number(arguments.trim())?, unit)
+}
+
+/// What follows `name::`, which may itself follow a path such as `std::time::`.
+pub(super) fn after_path<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let (path, rest) = text.split_once(&format!("{name}::"))?;
+    let is_path = path.chars().all(|letter| letter.is_ascii_alphabetic() || letter == ':');
+    (is_path && (path.is_empty() || path.ends_with("::"))).then_some(rest)
 }
 
 /// Removes each `_` that follows a digit.
 fn without_separators(text: &str) -> String {
+    let radix = if text.starts_with("0x") { 16 } else { 10 };
     let mut kept = String::new();
     for letter in text.chars() {
-        if letter != '_' || !kept.ends_with(|last: char| last.is_ascii_digit()) {
+        if letter != '_' || !kept.ends_with(|last: char| last.is_digit(radix)) {
             kept.push(letter);
         }
     }
