@@ -42,6 +42,15 @@ fn io_errors_that_loopback_cannot_provoke() {
     }
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn os_errors_without_a_kind() {
+    const EHOSTDOWN: i32 = 112;
+    const EBADF: i32 = 9;
+    assert_eq!(verdicts(&io::Error::from_raw_os_error(EHOSTDOWN)), (Retry, Fail));
+    assert_eq!(verdicts(&io::Error::from_raw_os_error(EBADF)), (Stop, Stop));
+}
+
 #[tokio::test]
 async fn the_first_known_error_in_the_chain_decides() {
     let wrapped = anyhow::Error::new(refused().await).context("connecting").context("starting");

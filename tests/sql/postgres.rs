@@ -21,6 +21,12 @@ async fn a_refused_connection_is_unsent() {
     let port = closed_port();
     let options = PgConnectOptions::new().host("127.0.0.1").port(port.local_addr().unwrap().port());
     assert_eq!(verdicts(options.connect().await), (Retry, Retry));
+
+    let empty = tempfile::tempdir().unwrap();
+    assert_eq!(
+        verdicts(PgConnectOptions::new().socket(empty.path()).connect().await),
+        (Retry, Retry)
+    );
 }
 
 #[tokio::test]

@@ -23,7 +23,10 @@ pub(super) fn examine_http2(error: &h2::Error) -> Finding {
         let verdict = super::io::examine(cause).map_or(Verdict::Retry, |cause| cause.verdict);
         return Finding::may_have_run(verdict);
     }
-    let is_not_http2 = error.is_library() && error.is_go_away();
+    // How h2 ends a connection whose bytes make no sense as frames.
+    let is_not_http2 = error.is_library()
+        && error.is_go_away()
+        && matches!(error.reason(), Some(Reason::FRAME_SIZE_ERROR | Reason::PROTOCOL_ERROR));
     let Some(reason) = error.reason().filter(|_| !is_not_http2) else {
         return Finding::may_have_run(Verdict::Stop);
     };

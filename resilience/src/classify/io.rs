@@ -1,11 +1,13 @@
 use super::finding::Finding;
+use crate::platform::os_error;
 use crate::policy::verdict::Verdict;
 use std::io::{Error, ErrorKind};
 
-/// `None` where the kind says nothing, so that the error inside decides.
+/// `None` where the kind says nothing, so that the errors inside it and around it decide.
 pub(super) fn examine(error: &Error) -> Option<Finding> {
     Some(match error.kind() {
-        ErrorKind::Other => return None,
+        // `WriteZero` is a closed connection or a full buffer, depending on who reports it.
+        ErrorKind::Other | ErrorKind::WriteZero => return None,
         ErrorKind::ConnectionRefused | ErrorKind::AddrNotAvailable => {
             Finding::had_no_effect(Verdict::Retry)
         }
@@ -23,12 +25,9 @@ pub(super) fn examine(error: &Error) -> Option<Finding> {
         | ErrorKind::NetworkUnreachable
         | ErrorKind::NetworkDown
         | ErrorKind::StaleNetworkFileHandle => Finding::may_have_run(Verdict::Retry),
-        _ if is_failed_lookup(error) => Finding::had_no_effect(Verdict::Retry),
+        _ if os_error::is_network_fault(error) => Finding::may_have_run(Verdict::Retry),
+        _ if os_error::is_failed_lookup(error) => Finding::had_no_effect(Verdict::Retry),
+        _ if os_error::has_no_kind(error) => return None,
         _ => Finding::may_have_run(Verdict::Stop),
     })
-}
-
-/// On Unix, the standard library gives a failed DNS lookup neither a kind nor a code.
-fn is_failed_lookup(error: &Error) -> bool {
-    error.get_ref().is_some_and(|inner| inner.to_string().starts_with("failed to lookup address"))
 }

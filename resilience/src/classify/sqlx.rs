@@ -4,12 +4,17 @@ use super::finding::{Effect, Finding};
 use crate::policy::verdict::Verdict;
 use sqlx::Error;
 use sqlx::error::DatabaseError;
+use std::io::ErrorKind;
 
 /// `None` for an error that only wraps its cause.
 pub(super) fn examine(error: &Error) -> Option<Finding> {
     Some(match error {
         Error::Database(reply) => examine_reply(&**reply),
         Error::PoolTimedOut => Finding::had_no_effect(Verdict::Busy),
+        // A server that has stopped removes its Unix socket, so this is its refused connection.
+        Error::Io(cause) if cause.kind() == ErrorKind::NotFound => {
+            Finding::had_no_effect(Verdict::Retry)
+        }
         Error::Io(_) | Error::Tls(_) => {
             Finding::unless_cause_is_known(Verdict::Fail, Effect::AsTheCauseSays)
         }

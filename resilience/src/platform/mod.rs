@@ -1,6 +1,7 @@
-//! Time, random numbers and locks. No other module names an async runtime or a target.
+//! Time, random numbers, locks and the system's errors. No other module names an async runtime or a target.
 
 pub(crate) mod clock;
+pub(crate) mod os_error;
 pub(crate) mod random;
 pub(crate) mod sync;
 pub(crate) mod timer;
