@@ -73,6 +73,17 @@ async fn inside_a_call_with_a_deadline() {
     );
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_call_on_an_executor_of_its_own_cannot_be_dropped_and_does_not_hang() {
+    let service = Service::default();
+    let inner = retry!(retries = forever, backoff = none, async { service.up_after(1) });
+    let mut inner = Some(inner);
+    let outer = retry!(retries = 0, deadline = millis(0), async {
+        futures::executor::block_on(inner.take().unwrap())
+    });
+    assert_eq!(outer.await, Ok(()));
+}
+
 #[tokio::test]
 async fn while_the_runtime_has_not_yet_fired_the_deadlines_timer() {
     #[resilient(retries = 3, backoff = none, on_retry = |_, _| std::thread::sleep(millis(300)))]

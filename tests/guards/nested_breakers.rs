@@ -40,15 +40,27 @@ async fn they_pass_at_any_depth_and_side_by_side() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn they_may_retry_and_only_the_probes_own_result_counts() {
-    for (ending, state) in [(Success, Closed), (Failure, Open)] {
-        let (breaker, service) = (half_open().await, Service::default());
+async fn only_the_probes_own_result_counts() {
+    for (nested, own, state) in [(Failure, Success, Closed), (Success, Failure, Open)] {
+        let breaker = half_open().await;
         let probe = retry!(retries = 0, breaker = breaker, async {
-            retry!(retries = 2, breaker = breaker, async { service.up_after(2) }).await?;
+            assert_eq!(attempt(&breaker, 0, nested).await, nested.outcome());
             assert_eq!(breaker.state(), HalfOpen);
-            ending.outcome()
+            own.outcome()
         });
-        assert_eq!((probe.await, breaker.state()), (ending.outcome(), state));
+        assert_eq!((probe.await, breaker.state()), (own.outcome(), state));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn they_retry_as_often_as_a_closed_breaker_would_let_them() {
+    for (failures, expected) in [(2, (Ok(()), Closed)), (50, (Err(Fault::Down(3)), Open))] {
+        let (breaker, service) = (CircuitBreaker::new(3, millis(1000)), Service::default());
+        futures::future::join_all([(); 3].map(|()| attempt(&breaker, 0, Failure))).await;
+        sleep(millis(1000)).await;
+        let nested =
+            retry!(retries = forever, breaker = breaker, async { service.up_after(failures) });
+        assert_eq!((around(&breaker, nested).await, breaker.state()), expected);
     }
 }
 

@@ -16,11 +16,11 @@ pub fn wait(delay: Duration) -> Wait {
 /// Follows a wait of the user's own, such as `before_retry`. It ends at once unless the time is up.
 #[inline]
 pub fn heed_deadline() -> Wait {
-    Wait { timer: Timer::Spent { yields: 0 } }
+    Wait { timer: Timer::Yield { done: true } }
 }
 
 pin_project! {
-    /// If it ends past an enclosing deadline, it yields. The call that owns the deadline
+    /// If it ends past an enclosing deadline, it yields. The call that set the deadline
     /// then drops it, before another attempt can start. An inner call could not refuse that attempt
     /// itself, since it may have no way to make an error.
     pub struct Wait {
@@ -37,22 +37,25 @@ impl Future for Wait {
         let mut timer = self.project().timer;
         ready!(timer.as_mut().poll(context));
         if Limits::current().deadline.is_some_and(clock::has_passed) {
-            return yield_to_owner(timer, context);
+            return yield_until_dropped(timer, context);
         }
         Poll::Ready(())
     }
 }
 
 #[cold]
-fn yield_to_owner(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Poll<()> {
-    // `FuturesUnordered` polls a child that yields again before it yields itself. The limit is for
-    // an owner that cannot get a turn, because its attempt runs this call on an executor of its own.
-    const MOST_YIELDS: u8 = 16;
-    let yields = if let Timer::Spent { yields } = *timer { yields } else { 0 };
-    if yields == MOST_YIELDS {
-        return Poll::Ready(());
+fn yield_until_dropped(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Poll<()> {
+    // One yield is not enough, since `select!` in a loop may poll again without yielding itself. Nor
+    // can it go on for ever: under a nested `block_on`, the enclosing call never gets its turn.
+    const PATIENCE: Duration = Duration::from_millis(100);
+    let now = clock::now_for_blocking();
+    match *timer {
+        Timer::Ended { at } if now.saturating_duration_since(at) > PATIENCE => {
+            return Poll::Ready(());
+        }
+        Timer::Ended { .. } => {}
+        _ => timer.set(Timer::Ended { at: now }),
     }
-    timer.set(Timer::Spent { yields: yields + 1 });
     context.waker().wake_by_ref();
     Poll::Pending
 }

@@ -37,8 +37,8 @@ pin_project! {
         Tokio { #[pin] sleep: TokioSleep },
         Portable { #[pin] sleep: PortableSleep, at: Instant },
         Yield { done: bool },
-        // Has ended already, and ends again on every poll. It counts what its owner did since.
-        Spent { yields: u8 },
+        // Ready on every poll. It lets a wait remember when it ended, in no extra space.
+        Ended { at: Instant },
     }
 }
 
@@ -131,7 +131,7 @@ impl Future for Timer {
             TimerState::Unarmed { at: &mut at } => self.arm_and_poll(at, context),
             TimerState::Tokio { sleep } => sleep.poll(context),
             TimerState::Portable { sleep, .. } => sleep.poll(context),
-            TimerState::Yield { done: true } | TimerState::Spent { .. } => Poll::Ready(()),
+            TimerState::Yield { done: true } | TimerState::Ended { .. } => Poll::Ready(()),
             TimerState::Yield { done } => {
                 *done = true;
                 context.waker().wake_by_ref();

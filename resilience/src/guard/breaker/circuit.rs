@@ -33,12 +33,14 @@ enum Phase {
     Open {
         since: Instant,
         /// The last probe failed after another breaker had refused a call inside it.
-        is_blocked: bool,
+        probe_met_refusal: bool,
     },
     ForcedOpen,
     Probing {
         since: Instant,
         probe: ProbeToken,
+        /// How many attempts nested inside a probe have failed in a row.
+        nested_failures: u32,
     },
 }
 
@@ -64,21 +66,33 @@ impl Circuit {
         }
     }
 
-    /// How much longer the running code is refused, if it is. Code inside a probe has two exceptions.
-    pub(super) fn refusal_here(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
+    /// Whether a call that has just failed should give up. Inside a probe, it may retry for as long
+    /// as a closed breaker would have let it.
+    pub(super) fn refuses_retry(&self, thresholds: &Thresholds, now: Instant) -> bool {
+        match self.phase {
+            Phase::Probing { nested_failures, .. } if probes::is_inside(self.generation) => {
+                nested_failures >= thresholds.failures.max(1)
+            }
+            _ => self.refusal_here(thresholds, now).is_some(),
+        }
+    }
+
+    /// Like [`refusal`](Self::refusal), but with the two exceptions for a call inside a probe.
+    fn refusal_here(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
         match self.phase {
             Phase::Probing { .. } if probes::is_inside(self.generation) => None,
             // Two breakers whose probes call each other would take turns to reopen for ever.
-            Phase::Open { is_blocked: true, .. } if probes::is_inside_any() => None,
+            Phase::Open { probe_met_refusal: true, .. } if probes::is_inside_any() => None,
             _ => self.refusal(thresholds, now),
         }
     }
 
+    /// How much longer attempts are refused, if they are.
     fn refusal(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
         let since = match &self.phase {
             Phase::ForcedOpen => return Some(thresholds.open_for),
             Phase::Open { since, .. } => since,
-            Phase::Probing { since, probe } if Arc::strong_count(probe) > 1 => since,
+            Phase::Probing { since, probe, .. } if Arc::strong_count(probe) > 1 => since,
             _ => return None,
         };
         let left = thresholds.open_for.saturating_sub(now.saturating_duration_since(*since));
@@ -95,8 +109,7 @@ impl Circuit {
             return Err(retry_in);
         }
         if probes::is_inside(self.generation) {
-            // The probe's own result decides, so this one is not counted.
-            return Ok((Permit::default(), None));
+            return Ok((Permit::new(self.generation, None), None));
         }
         if let Phase::Unused = self.phase {
             self.close();
@@ -113,7 +126,7 @@ impl Circuit {
             self.generation = next_generation();
         }
         let probe = Probe::new(self.generation);
-        self.phase = Phase::Probing { since: now, probe: probe.clone() };
+        self.phase = Phase::Probing { since: now, probe: probe.clone(), nested_failures: 0 };
         Ok((Permit::new(self.generation, Some(probe)), change))
     }
 
@@ -128,8 +141,15 @@ impl Circuit {
             return None;
         }
         let failed = health == Health::Bad;
+        let count =
+            |failures: &mut u32| *failures = if failed { failures.saturating_add(1) } else { 0 };
+        if let (Phase::Probing { nested_failures, .. }, None) = (&mut self.phase, &permit.probe) {
+            // Only the probe's own result changes the state.
+            count(nested_failures);
+            return None;
+        }
         if let Phase::Closed { failures } = &mut self.phase {
-            *failures = if failed { failures.saturating_add(1) } else { 0 };
+            count(failures);
             let too_many = failed && *failures >= thresholds.failures;
             let too_often =
                 thresholds.rate.as_ref().is_some_and(|rate| self.window.record(rate, health, now));
@@ -140,8 +160,8 @@ impl Circuit {
             self.close();
             return Some(CircuitState::Closed);
         }
-        let is_blocked = permit.probe.as_ref().is_some_and(|probe| probe.met_refusal());
-        self.enter(Phase::Open { since: now, is_blocked });
+        let probe_met_refusal = permit.probe.as_ref().is_some_and(|probe| probe.met_refusal());
+        self.enter(Phase::Open { since: now, probe_met_refusal });
         Some(CircuitState::Open)
     }
 

@@ -126,8 +126,7 @@ impl CircuitBreaker {
 
     /// Whether an attempt would be refused now.
     pub(crate) fn refuses(&self) -> bool {
-        !self.summary().is_closed()
-            && self.lock().refusal_here(&self.thresholds, clock::now()).is_some()
+        !self.summary().is_closed() && self.lock().refuses_retry(&self.thresholds, clock::now())
     }
 
     #[inline]
