@@ -67,10 +67,11 @@ pub mod testing;
 pub mod __private;
 
 pub use classify::{Classify, transient, unsent};
-pub use context::limits::time_left;
+pub use context::enclosing::time_left;
 pub use error::Error;
-pub use guard::breaker::{CircuitBreaker, CircuitState};
+pub use guard::breaker::CircuitBreaker;
 pub use guard::budget::RetryBudget;
+pub use guard::circuit_state::CircuitState;
 pub use key::IdempotencyKey;
 pub use policy::backoff::Backoff;
 pub use policy::delays::Delays;

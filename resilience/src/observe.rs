@@ -4,7 +4,7 @@
 #![cfg_attr(not(feature = "tracing"), expect(unused_variables))]
 
 use crate::event::{Circuit, GiveUp, Retry};
-use crate::guard::breaker::CircuitState;
+use crate::guard::circuit_state::CircuitState;
 use std::fmt::Display;
 
 /// The text of the failure, if it is an error that has one.

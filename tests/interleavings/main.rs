@@ -11,9 +11,16 @@ mod context {
 #[expect(dead_code)]
 mod guard;
 mod platform;
+#[path = "../../resilience/src/policy"]
+#[expect(dead_code)]
+mod policy {
+    pub mod reason;
+}
 
-use guard::breaker::{CircuitBreaker, CircuitState, Health, Permit};
+use guard::breaker::{CircuitBreaker, Permit};
 use guard::budget::RetryBudget;
+use guard::circuit_state::CircuitState;
+use guard::protocol::{Guard, Health};
 use loom::thread::{JoinHandle, spawn};
 use platform::clock;
 use std::rc::Rc;
@@ -33,6 +40,10 @@ fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
 fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
     let mut permit = Permit::default();
     breaker.admit(&mut permit).ok().map(|_| permit)
+}
+
+fn may_retry(budget: &RetryBudget) -> bool {
+    budget.pay_for_retry().is_ok()
 }
 
 fn closed(failures: u32) -> Rc<CircuitBreaker> {
@@ -95,17 +106,14 @@ fn a_racing_success_never_closes_it() {
 fn the_budget_is_never_overdrawn_and_loses_no_deposit() {
     loom::model(|| {
         let budget = Rc::new(RetryBudget::new(0.5).burst(3));
-        assert!(budget.try_withdraw() && budget.try_withdraw() && budget.try_withdraw());
+        assert!(may_retry(&budget) && may_retry(&budget) && may_retry(&budget));
         let call = |budget: &RetryBudget| {
-            budget.deposit();
-            budget.try_withdraw()
+            budget.count();
+            may_retry(budget)
         };
         let callers = [(); 2].map(|()| on_thread(&budget, call));
         let retries = callers.map(|caller| caller.join().unwrap());
-        assert_eq!(
-            retries.into_iter().chain([budget.try_withdraw()]).filter(|got| *got).count(),
-            1
-        );
+        assert_eq!(retries.into_iter().chain([may_retry(&budget)]).filter(|got| *got).count(), 1);
     });
 }
 
@@ -113,8 +121,8 @@ fn the_budget_is_never_overdrawn_and_loses_no_deposit() {
 fn the_last_retry_goes_to_one_thread() {
     loom::model(|| {
         let budget = Rc::new(RetryBudget::new(0.0).burst(1));
-        budget.deposit();
-        let callers = [(); 3].map(|()| on_thread(&budget, RetryBudget::try_withdraw));
+        budget.count();
+        let callers = [(); 3].map(|()| on_thread(&budget, may_retry));
         assert_eq!(
             callers.map(|caller| caller.join().unwrap()).iter().filter(|got| **got).count(),
             1

@@ -3,7 +3,7 @@
 use super::parameters::Parameter;
 use super::types;
 use super::usage::{self, Usage};
-use crate::options::{Options, Source, StateVariable, Trait};
+use crate::options::{Options, Property, Source, StateVariable};
 
 pub fn before_retry(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
     usage::in_expressions(
@@ -14,7 +14,8 @@ pub fn before_retry(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
 
 /// The code that runs once an attempt has ended.
 pub fn after_attempt(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
-    let hooks = options.written().filter(|option| option.traits.contains(&Trait::RunsAfterAttempt));
+    let hooks =
+        options.written().filter(|option| option.properties.contains(&Property::RunsAfterAttempt));
     let guards = options.guards().filter_map(|(_, guard)| match guard.source {
         Source::Shared(expr) => Some(expr),
         Source::Own { .. } => None,

@@ -26,12 +26,11 @@ pub struct Body<'a> {
     pub timeout: Option<&'a TokenStream>,
 }
 
-/// When the calls inside the body have something to see.
+/// When the body must run in a context of its own, for the resilient calls inside it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Enclosure {
     Never,
-    /// Only if a guard says so as it admits the attempt, as a breaker does for a probe.
-    Rarely,
+    OnlyInProbe,
     Always,
 }
 
@@ -48,7 +47,7 @@ impl Body<'_> {
             match self.enclosure {
                 Enclosure::Never => return in_place,
                 // Around so short a body, a block would add half again to the cost of a healthy call.
-                Enclosure::Rarely if self.output.is_nameable && can_be_written_twice(body) => {
+                Enclosure::OnlyInProbe if self.output.is_nameable && can_be_written_twice(body) => {
                     let ty = &self.output.ty;
                     let typed = code!(let __copy: #ty = #in_place; __copy);
                     let enclosed = self.wrapped(code!(#typed_return #typed), call, attempt);

@@ -81,9 +81,15 @@ impl<'a> Guards<'a> {
         }
     }
 
-    /// The types of what an attempt holds from the guards that admit it.
+    /// The types of what an attempt holds from the guards that admit it or hear how it ended.
     pub fn tickets(&self) -> impl Iterator<Item = TokenStream> {
         let private = &self.paths.private;
-        self.of(Step::Admit).map(move |Guard { ty, .. }| code!(<#ty as #private::Guard>::Ticket))
+        let has_ticket = |guard: &&Guard| {
+            guard.steps.iter().any(|step| matches!(step, Step::Admit | Step::Record))
+        };
+        self.guards
+            .iter()
+            .filter(has_ticket)
+            .map(move |Guard { ty, .. }| code!(<#ty as #private::Guard>::Ticket))
     }
 }

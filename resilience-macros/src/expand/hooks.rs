@@ -3,7 +3,7 @@
 use super::local::{AttemptResult, Call, CircuitChange, GiveUp, LastFailure, Local};
 use super::output::Output;
 use super::user_code;
-use crate::options::{Callable, Given, Hook, Options, Trait};
+use crate::options::{Callable, Given, Hook, Options, Property};
 use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -88,7 +88,7 @@ impl Hooks<'_> {
                 user_code::call(self.paths, convert, &[code_at!(convert.span()=> __error)], None)
             }
             None => {
-                let culprit = self.options.first_that(Trait::MakesErrors);
+                let culprit = self.options.first_that(Property::MakesErrors);
                 let span = culprit.map_or_else(Span::call_site, Ident::span);
                 let private = self.paths.private_at(span);
                 code_at!(span=> #private::FromGuard::from_guard(__error))

@@ -8,7 +8,9 @@
 //!
 //! Literals go into the constant, so they take no room in the future.
 
-use crate::options::{Backoff, DurationValue, Jitter, Number, Options, Retries, duration_code};
+use crate::options::{
+    Backoff, DurationValue, Jitter, Number, Options, Property, Retries, duration_code,
+};
 use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
@@ -53,7 +55,7 @@ impl Settings {
         });
         let flags = [
             options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
-            reports_elapsed(options).then(|| code!(reports_elapsed: true)),
+            options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 
@@ -71,11 +73,6 @@ impl Settings {
         };
         Self { declarations, lent, timeout }
     }
-}
-
-/// Whether a hook's event has an `elapsed`.
-pub fn reports_elapsed(options: &Options) -> bool {
-    options.on_success.is_some() || options.on_failure.is_some()
 }
 
 /// The `name: value` pairs of a `Settings`.

@@ -30,12 +30,12 @@ use super::local::{
     Attempt, AttemptResult, Call, CircuitChange, CutOff, GiveUp, LastFailure, Local,
 };
 use super::output::Output;
-use super::settings::{self, Settings};
+use super::settings::Settings;
 use super::variables;
-use crate::options::{Options, Step, Trait};
+use crate::options::{Options, Property, Step};
 use crate::paths::Paths;
 use crate::plan::Plan;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 
 /// The statements that replace the body.
 pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
@@ -99,17 +99,9 @@ impl Steps<'_> {
         let (private, Settings { declarations, lent: settings, .. }) =
             (&self.paths.private, &self.settings);
         let require_timer = (!options.is_blocking()).then(|| code!(#private::require_timer!();));
-        let is_timed =
-            options.policy.is_some() || options.max_elapsed.is_some() || options.deadline.is_some();
-        let parts = list_of_types(
-            [
-                is_timed.then(|| code!(#private::Stopwatch)),
-                options.deadline.as_ref().map(|_| code!(#private::Deadline)),
-                options.single_layer.as_ref().map(|_| code!(#private::SingleLayer)),
-            ]
-            .into_iter()
-            .flatten(),
-        );
+        let stored =
+            options.stored_types().into_iter().map(|name| Ident::new(name, Span::mixed_site()));
+        let parts = list_of_types(stored.map(|name| code!(#private::#name)));
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
         let count = self.if_guarded(Step::Count, |guards| code!(#call.count(#guards);));
         let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);
@@ -128,7 +120,7 @@ impl Steps<'_> {
         let (private, call, ty, label) =
             (&self.paths.private, &self.call, &self.output.ty, &self.exits.ending);
         let (attempt, result) = (Local::<Attempt>::new(), Local::<AttemptResult>::new());
-        let cut_off = self.options.first_that(Trait::CutsOff).map(|_| Local::<CutOff>::new());
+        let cut_off = self.options.any(Property::CutsOff).then(Local::<CutOff>::new);
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
         let (ending, give_up) = (
             self.ending(&attempt, &result, cut_off.as_ref()),
@@ -247,8 +239,8 @@ impl Steps<'_> {
             hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
         let on_failure =
             hooks.notify_of_failure(&options.on_failure, result, code!(__failed.event(#settings)));
-        let review =
-            self.if_guarded(Step::Review, |guards| code!(#call.review(&mut __failed, #guards);));
+        let look_ahead = self
+            .if_guarded(Step::LookAhead, |guards| code!(#call.look_ahead(&mut __failed, #guards);));
         let text = self.output.error_text(result);
         let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
         // With `stop_on`, the wait happens while the failure is still there to be returned.
@@ -265,7 +257,7 @@ impl Steps<'_> {
             let (mut __failed, #change) = #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #recording);
             #on_circuit
             #on_failure
-            #review
+            #look_ahead
             let __decision = #call.decide(#settings, __failed, #text, #deciding);
             match __decision {
                 #private::Ok(__retry) => { #on_retry #stop_on #hold_failure break #turn_label __retry.wait; }
@@ -310,23 +302,21 @@ impl Steps<'_> {
     }
 
     fn enclosure(&self) -> Enclosure {
-        if self.options.deadline.is_some() || self.options.single_layer.is_some() {
+        if self.options.any(Property::Encloses) {
             Enclosure::Always
         } else if self.guards.take_part_in(Step::Enclose) {
-            Enclosure::Rarely
+            Enclosure::OnlyInProbe
         } else {
             Enclosure::Never
         }
     }
 
     fn can_be_refused(&self) -> bool {
-        self.options.first_that(Trait::Refuses).is_some()
+        self.options.any(Property::Refuses)
     }
 
     fn times_attempts(&self) -> bool {
-        settings::reports_elapsed(self.options)
-            || self.options.policy.is_some()
-            || self.options.reset_after.is_some()
+        self.options.any(Property::TimesAttempts) || self.options.any(Property::ReportsElapsed)
     }
 }
 

@@ -16,7 +16,7 @@ pub use bindings::{Names, StateVariable};
 pub use callable::{Callable, Hook};
 pub use duration::{DurationValue, to_code as duration_code};
 pub use schedule::{Backoff, Jitter, Retries};
-pub use table::{Given, Options, Trait};
+pub use table::{Given, Options, Property};
 pub use value::{GuardUse, Number, Source, Step};
 
 #[cfg(test)]

@@ -7,13 +7,14 @@ use super::guard;
 use super::schedule::{Backoff, Jitter, Retries};
 use super::value::{Flag, GuardUse, Key, Number, Value};
 use crate::paths::Paths;
-use Trait::{CannotBlock, CutsOff, MakesErrors, NeedsRetries, Refuses, RunsAfterAttempt};
+use Property::*;
 use proc_macro2::Ident;
+use std::collections::BTreeSet;
 use syn::parse::ParseStream;
 use syn::{Expr, Path};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trait {
+pub enum Property {
     /// Its code runs when an attempt has ended, and may use the arguments then.
     RunsAfterAttempt,
     /// It can fail with a `resilience::Error`.
@@ -22,26 +23,35 @@ pub enum Trait {
     Refuses,
     /// It can drop a running attempt.
     CutsOff,
+    /// It sets the context for the calls inside an attempt.
+    Encloses,
+    /// It may need to know how long an attempt ran.
+    TimesAttempts,
+    /// Its event says how long an attempt ran.
+    ReportsElapsed,
+    /// The call must store this type of the runtime's.
+    Stores(&'static str),
     /// Someone who writes only this does not expect the default retries.
     NeedsRetries,
     /// Why it does not go with `blocking`. `{}` stands for its name.
     CannotBlock(&'static str),
 }
 
-const CANNOT_CANCEL: Trait = CannotBlock(
+const TIMES_CALL: Property = Stores("Stopwatch");
+const CANNOT_CANCEL: Property = CannotBlock(
     "`{}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying in time",
 );
-const CANNOT_AWAIT: Trait =
+const CANNOT_AWAIT: Property =
     CannotBlock("a `blocking` call cannot await `{}`; check a flag in `retry_on` instead");
 
 macro_rules! options {
-    ($($field:ident: $type:ty = $example:literal $([$($trait:expr),*])?,)*) => {
+    ($($field:ident: $type:ty = $example:literal $([$($property:expr),*])?,)*) => {
         #[derive(Default)]
         pub struct Options {
             $(pub $field: Option<Given<$type>>,)*
         }
 
-        pub const ROWS: &[Row] = &[$(Row { example: $example, traits: &[$($($trait),*)?] }),*];
+        pub const ROWS: &[Row] = &[$(Row { example: $example, properties: &[$($($property),*)?] }),*];
 
         impl Options {
             pub(super) fn parse_value(&mut self, key: &Key, input: ParseStream<'_>) -> syn::Result<()> {
@@ -55,7 +65,7 @@ macro_rules! options {
             pub fn written(&self) -> impl Iterator<Item = Written<'_>> {
                 let slots = [$(self.$field.as_ref().map(|given| (&given.key, &given.value as &dyn Value))),*];
                 slots.into_iter().zip(ROWS).filter_map(|(slot, row)| {
-                    slot.map(|(key, value)| Written { key, value, traits: row.traits })
+                    slot.map(|(key, value)| Written { key, value, properties: row.properties })
                 })
             }
         }
@@ -66,17 +76,17 @@ options! {
     retries: Retries = "retries = 5",
     backoff: Backoff = "backoff = exponential(100ms, 10s)",
     jitter: Jitter = "jitter = full",
-    policy: Expr = "policy = self.policy",
+    policy: Expr = "policy = self.policy" [TIMES_CALL, TimesAttempts],
     retry_on: Hook<1> = "retry_on = |error| ..." [RunsAfterAttempt],
     retry_if: Hook<1> = "retry_if = |result| ..." [RunsAfterAttempt],
-    max_elapsed: DurationValue = "max_elapsed = 30s",
+    max_elapsed: DurationValue = "max_elapsed = 30s" [TIMES_CALL],
     max_retry_after: DurationValue = "max_retry_after = 60s",
-    reset_after: DurationValue = "reset_after = 1min",
+    reset_after: DurationValue = "reset_after = 1min" [TimesAttempts],
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
 
     on_attempt: Hook<1> = "on_attempt = |event| ...",
-    on_success: Hook<1> = "on_success = |event| ..." [RunsAfterAttempt],
-    on_failure: Hook<2> = "on_failure = |error, event| ..." [RunsAfterAttempt],
+    on_success: Hook<1> = "on_success = |event| ..." [ReportsElapsed, RunsAfterAttempt],
+    on_failure: Hook<2> = "on_failure = |error, event| ..." [ReportsElapsed, RunsAfterAttempt],
     on_retry: Hook<2> = "on_retry = |error, event| ..." [RunsAfterAttempt],
     on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
     on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsAfterAttempt],
@@ -91,8 +101,10 @@ options! {
     idempotency_key: Variable = "idempotency_key = key",
 
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
-    deadline: TimeLimit = "deadline = 30s" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
-    single_layer: Flag = "single_layer",
+    deadline: TimeLimit = "deadline = 30s" [
+        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, TIMES_CALL, Stores("Deadline")
+    ],
+    single_layer: Flag = "single_layer" [Encloses, Stores("SingleLayer")],
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
     budget: guard::budget::Budget = "budget = 10%",
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
@@ -104,7 +116,7 @@ options! {
 pub struct Row {
     /// How the option is written, as error messages show it. The first word is its name.
     pub example: &'static str,
-    pub(super) traits: &'static [Trait],
+    pub(super) properties: &'static [Property],
 }
 
 impl Row {
@@ -123,7 +135,7 @@ pub struct Given<T> {
 pub struct Written<'a> {
     pub key: &'a Ident,
     pub value: &'a dyn Value,
-    pub traits: &'static [Trait],
+    pub properties: &'static [Property],
 }
 
 impl Options {
@@ -131,9 +143,21 @@ impl Options {
         Paths::new(self.runtime_crate.as_ref().map(|given| &given.value))
     }
 
-    /// The name of the first written option with this trait.
-    pub fn first_that(&self, wanted: Trait) -> Option<&Ident> {
-        self.written().find(|option| option.traits.contains(&wanted)).map(|option| option.key)
+    /// The name of the first written option with this property.
+    pub fn first_that(&self, wanted: Property) -> Option<&Ident> {
+        self.written().find(|option| option.properties.contains(&wanted)).map(|option| option.key)
+    }
+
+    pub fn any(&self, wanted: Property) -> bool {
+        self.first_that(wanted).is_some()
+    }
+
+    /// The types that the call must store, each once.
+    pub fn stored_types(&self) -> BTreeSet<&'static str> {
+        let properties = self.written().flat_map(|option| option.properties);
+        properties
+            .filter_map(|property| if let Stores(name) = property { Some(*name) } else { None })
+            .collect()
     }
 
     pub fn guards(&self) -> impl Iterator<Item = (&Ident, GuardUse)> {

@@ -1,7 +1,7 @@
 //! Options that are each well formed, but do not go together.
 
 use super::callable::Callable;
-use super::table::{Given, Options, ROWS, Trait};
+use super::table::{Given, Options, Property, ROWS};
 use crate::syntax::{is_word, leaves, same_name};
 use proc_macro2::{Ident, TokenTree};
 use syn::Expr;
@@ -32,8 +32,8 @@ impl Options {
 
     fn validate_blocking(&self) -> syn::Result<()> {
         for option in self.written() {
-            for option_trait in option.traits {
-                if let Trait::CannotBlock(why) = option_trait {
+            for property in option.properties {
+                if let Property::CannotBlock(why) = property {
                     bail!(option.key, "{}", why.replace("{}", &option.key.to_string()));
                 }
             }
@@ -50,16 +50,16 @@ impl Options {
         if let (Some(hook), None) = (key(&self.on_circuit), &self.breaker) {
             bail!(hook, "`on_circuit` would never run; add a `breaker`");
         }
-        let error_maker = self.first_that(Trait::MakesErrors);
+        let error_maker = self.first_that(Property::MakesErrors);
         if let (Some(hook), None) = (key(&self.into_error), error_maker) {
             bail!(
                 hook,
                 "`into_error` converts the errors of {}, and there is none; use `fallback` to \
                  change the function's own error",
-                list_of(Trait::MakesErrors)
+                list_of(Property::MakesErrors)
             );
         }
-        let needs_retries = error_maker.or(self.first_that(Trait::NeedsRetries));
+        let needs_retries = error_maker.or(self.first_that(Property::NeedsRetries));
         if let (Some(guard), None, None) = (needs_retries, &self.retries, &self.policy) {
             bail!(
                 guard,
@@ -93,9 +93,9 @@ fn key<T>(option: &Option<Given<T>>) -> Option<&Ident> {
     option.as_ref().map(|given| &given.key)
 }
 
-/// Every option with this trait, as in "`a`, `b` and `c`".
-fn list_of(wanted: Trait) -> String {
-    let rows = ROWS.iter().filter(|row| row.traits.contains(&wanted));
+/// Every option with this property, as in "`a`, `b` and `c`".
+fn list_of(wanted: Property) -> String {
+    let rows = ROWS.iter().filter(|row| row.properties.contains(&wanted));
     let list = rows.map(|row| format!("`{}`", row.name())).collect::<Vec<_>>().join(", ");
     list.rsplit_once(", ").map_or(list.clone(), |(most, last)| format!("{most} and {last}"))
 }

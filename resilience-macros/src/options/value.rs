@@ -54,7 +54,7 @@ pub enum Step {
     /// The calls inside the attempt see the guard's ticket.
     Enclose,
     Record,
-    Review,
+    LookAhead,
     Decide,
 }
 

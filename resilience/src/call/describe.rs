@@ -3,11 +3,12 @@
 use super::cut_off::CutOff;
 use super::parts::Parts;
 use super::settings::Settings;
-use super::stages::{Attempt, Refusal};
+use super::stages::Attempt;
 use super::steps::Call;
 use super::stopwatch;
 use crate::error::Error;
 use crate::event;
+use crate::guard::protocol::Refusal;
 
 impl<C: Parts> Call<C> {
     #[inline]

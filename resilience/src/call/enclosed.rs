@@ -2,7 +2,7 @@
 
 use super::parts::Parts;
 use super::stopwatch::{self, Deadline};
-use crate::context::limits::Limits;
+use crate::context::enclosing::Enclosing;
 use crate::context::probes::{self, Probe};
 use crate::guard::breaker::Permit;
 use crate::platform::sync::Arc;
@@ -15,33 +15,33 @@ use std::task::{Context, Poll};
 pub struct SingleLayer;
 
 /// What the calls inside an attempt see.
-pub(super) struct Surroundings<'a, C> {
+pub(super) struct InnerContext<'a, C> {
     call: &'a C,
     probe: Option<&'a Arc<Probe>>,
 }
 
-impl<'a, C: Parts> Surroundings<'a, C> {
+impl<'a, C: Parts> InnerContext<'a, C> {
     #[inline]
     pub(super) fn new(call: &'a C, attempt: &'a impl Parts) -> Self {
         Self { call, probe: attempt.get().and_then(Permit::probe) }
     }
 
     #[inline]
-    pub(super) fn are_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.limits().is_none() && self.probe.is_none()
     }
 
     #[inline]
-    fn limits(&self) -> Option<Limits> {
+    fn limits(&self) -> Option<Enclosing> {
         let single_layer = self.call.get::<SingleLayer>().is_some();
         let has_limits = single_layer || self.call.get::<Deadline>().is_some();
-        has_limits.then(|| Limits { deadline: stopwatch::deadline(self.call), single_layer })
+        has_limits.then(|| Enclosing { deadline: stopwatch::deadline(self.call), single_layer })
     }
 
     /// Runs one poll of an attempt, or the whole of a blocking one.
     #[inline]
     pub(super) fn around<R>(&self, work: impl FnOnce() -> R) -> R {
-        let _entered = self.limits().map(Limits::enter);
+        let _entered = self.limits().map(Enclosing::enter);
         match self.probe {
             Some(probe) => probes::inside(probe, work),
             None => work(),
@@ -52,7 +52,7 @@ impl<'a, C: Parts> Surroundings<'a, C> {
 pin_project! {
     /// A struct, because an `async fn` would store the body twice.
     pub struct Enclosed<'a, C, F> {
-        pub(super) surroundings: Surroundings<'a, C>,
+        pub(super) inner: InnerContext<'a, C>,
         #[pin]
         pub(super) body: F,
     }
@@ -64,6 +64,6 @@ impl<C: Parts, F: Future> Future for Enclosed<'_, C, F> {
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
         let this = self.project();
-        this.surroundings.around(|| this.body.poll(context))
+        this.inner.around(|| this.body.poll(context))
     }
 }

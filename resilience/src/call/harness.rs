@@ -1,4 +1,4 @@
-//! The one place where `testing::Harness` reaches into a call.
+//! The one place where `testing::Harness` reaches into a call's steps.
 
 use crate::event::{GiveUp, Retry};
 use std::cell::RefCell;

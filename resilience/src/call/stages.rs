@@ -1,5 +1,4 @@
-//! The values that one step hands to the next. Only the earlier step can make each, so a caller
-//! cannot take the steps out of order.
+//! The values that one step hands to the next.
 
 use super::cut_off::CutOff;
 use super::settings::Settings;
@@ -14,28 +13,6 @@ pub struct Attempt<A> {
     pub(super) parts: A,
 }
 
-/// Why an attempt was not let through.
-#[derive(Clone, Copy)]
-pub enum Refusal {
-    PastDeadline,
-    CircuitOpen { retry_in: Duration },
-}
-
-impl Refusal {
-    #[inline]
-    pub(super) fn circuit_open(retry_in: Duration) -> Self {
-        Self::CircuitOpen { retry_in }
-    }
-
-    #[inline]
-    pub fn reason(self) -> Reason {
-        match self {
-            Self::PastDeadline => Reason::OutOfTime,
-            Self::CircuitOpen { .. } => Reason::CircuitOpen,
-        }
-    }
-}
-
 /// A step's outcome, and the change that the step made to the breaker's state.
 pub type WithChange<T> = (T, Option<Circuit>);
 
@@ -45,7 +22,8 @@ pub struct Failed {
     pub(super) verdict: Verdict,
     pub(super) cut_off: Option<CutOff>,
     pub(super) ran_for: Option<Duration>,
-    pub(super) circuit_open: bool,
+    /// The reason that a guard has given against another attempt.
+    pub(super) objection: Option<Reason>,
 }
 
 impl Failed {

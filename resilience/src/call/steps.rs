@@ -2,25 +2,28 @@
 //!
 //! ```text
 //! once:     start -> count
-//! attempt:  admit -> begin -> enclose, limit_time -> (predicate)
-//! success:  record_success
-//! failure:  record_failure -> review -> decide -> (wait, next attempt) or give_up
+//! attempt:  admit -> (on_attempt) -> begin -> enclose, limit_time (before_retry, body) -> (predicate)
+//! success:  record_success -> (on_success)
+//! failure:  record_failure -> (on_failure) -> look_ahead -> decide -> (on_retry, wait, next attempt)
+//!                                                                 \-> give_up -> (on_give_up, fallback)
 //! ```
 //!
-//! The caller, usually generated code, supplies what cannot live here: the awaits, and the user's
-//! body, predicate and hooks. `call/tests.rs` is such a caller in ordinary Rust.
+//! The caller, usually generated code, supplies what is in parentheses: the awaits and the user's
+//! code. `call/tests.rs` is such a caller in ordinary Rust.
 
 use super::cut_off::{CutOff, TimeLimited};
-use super::enclosed::{Enclosed, Surroundings};
+use super::enclosed::{Enclosed, InnerContext};
 use super::parts::Parts;
 use super::settings::Settings;
-use super::stages::{Attempt, Failed, Refusal, Scheduled, WithChange};
+use super::stages::{Attempt, Failed, Scheduled, WithChange};
 use super::{harness, stopwatch};
-use crate::context::limits::Limits;
+use crate::context::enclosing::Enclosing;
 use crate::event;
-use crate::guard::breaker::{CircuitBreaker, CircuitState, Health};
+use crate::guard::breaker::CircuitBreaker;
 use crate::guard::budget::RetryBudget;
+use crate::guard::circuit_state::CircuitState;
 use crate::guard::lent::Guards;
+use crate::guard::protocol::{Guard, Health, Refusal};
 use crate::observe::{self, ErrorText};
 use crate::policy::decision::{self, Situation};
 use crate::policy::reason::Reason;
@@ -28,6 +31,14 @@ use crate::policy::schedule::Schedule;
 use crate::policy::settings::Policy;
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
+
+/// Asks each guard that was lent to a step. These lines are the order in which guards are asked.
+macro_rules! each_guard {
+    ($guard:ident in $guards:ident $ask:block) => {
+        if let Some($guard) = $guards.get::<CircuitBreaker>() $ask
+        if let Some($guard) = $guards.get::<RetryBudget>() $ask
+    };
+}
 
 /// A call in progress. `C` lists the [`Parts`] that its options need.
 pub struct Call<C> {
@@ -53,11 +64,9 @@ impl<C: Parts> Call<C> {
     }
 
     /// Tells the guards that there is one more call.
-    #[inline]
+    #[inline(always)]
     pub fn count(&self, guards: Guards<'_>) {
-        if let Some(budget) = guards.get::<RetryBudget>() {
-            budget.deposit();
-        }
+        each_guard!(guard in guards { guard.count() });
     }
 
     /// The number of the attempt that is running or about to run, from 1.
@@ -67,7 +76,7 @@ impl<C: Parts> Call<C> {
     }
 
     /// Asks whether an attempt may start. `A` lists the [`Parts`] that the attempt needs.
-    #[inline]
+    #[inline(always)]
     pub fn admit<A: Parts>(
         &self,
         settings: &Settings<'_>,
@@ -78,10 +87,11 @@ impl<C: Parts> Call<C> {
             return Err(Refusal::PastDeadline);
         }
         let (mut attempt, mut change) = (self.admit_unguarded::<A>(), None);
-        if let Some((breaker, permit)) = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut())
-        {
-            change = breaker.admit(permit).map_err(Refusal::circuit_open)?;
-        }
+        each_guard!(guard in guards {
+            if let Some(ticket) = attempt.parts.get_mut() {
+                change = guard.admit(ticket)?.or(change);
+            }
+        });
         Ok((attempt, observe::circuit(settings.name, change)))
     }
 
@@ -102,7 +112,7 @@ impl<C: Parts> Call<C> {
     /// Whether [`enclose`](Self::enclose) would make a difference to this attempt.
     #[inline]
     pub fn needs_enclosing<A: Parts>(&self, attempt: &Attempt<A>) -> bool {
-        !Surroundings::new(&self.parts, &attempt.parts).are_empty()
+        !InnerContext::new(&self.parts, &attempt.parts).is_empty()
     }
 
     /// Runs the body in the context that the resilient calls inside it obey.
@@ -112,7 +122,7 @@ impl<C: Parts> Call<C> {
         attempt: &'a Attempt<A>,
         body: F,
     ) -> Enclosed<'a, C, F> {
-        Enclosed { surroundings: Surroundings::new(&self.parts, &attempt.parts), body }
+        Enclosed { inner: InnerContext::new(&self.parts, &attempt.parts), body }
     }
 
     /// [`enclose`](Self::enclose) for a `blocking` call.
@@ -122,7 +132,7 @@ impl<C: Parts> Call<C> {
         attempt: &Attempt<A>,
         body: impl FnOnce() -> R,
     ) -> R {
-        Surroundings::new(&self.parts, &attempt.parts).around(body)
+        InnerContext::new(&self.parts, &attempt.parts).around(body)
     }
 
     /// Runs the body until `timeout` or `deadline`.
@@ -138,7 +148,7 @@ impl<C: Parts> Call<C> {
     }
 
     /// Tells the guards that the attempt succeeded.
-    #[inline]
+    #[inline(always)]
     pub fn record_success<A: Parts>(
         &self,
         settings: &Settings<'_>,
@@ -166,12 +176,14 @@ impl<C: Parts> Call<C> {
             None => Health::Good,
         };
         let change = record(settings, attempt, health, guards);
+        // This holds even if the circuit is due for a probe at once.
+        let opened_circuit = change.is_some_and(|change| change.state == CircuitState::Open);
         let failed = Failed {
             number: self.attempt_number(),
             verdict,
             cut_off,
             ran_for: stopwatch::elapsed(&attempt.parts, settings),
-            circuit_open: change.is_some_and(|change| change.state == CircuitState::Open),
+            objection: opened_circuit.then_some(Reason::CircuitOpen),
         };
         (failed, change)
     }
@@ -179,10 +191,8 @@ impl<C: Parts> Call<C> {
     /// Asks the guards whether they would refuse another attempt, so that the call does not wait in
     /// vain. It comes after `on_failure`, which may have opened the breaker.
     #[inline]
-    pub fn review(&self, failed: &mut Failed, guards: Guards<'_>) {
-        if let Some(breaker) = guards.get::<CircuitBreaker>() {
-            failed.circuit_open = failed.circuit_open || breaker.refuses();
-        }
+    pub fn look_ahead(&self, failed: &mut Failed, guards: Guards<'_>) {
+        each_guard!(guard in guards { failed.objection = failed.objection.or_else(|| guard.look_ahead()) });
     }
 
     /// Schedules a retry, or gives the reason for none.
@@ -208,13 +218,11 @@ impl<C: Parts> Call<C> {
             time_left: stopwatch::elapsed(&self.parts, settings)
                 .map(|time| time_limit.saturating_sub(time)),
             has_idempotency_key: settings.has_idempotency_key,
-            circuit_open: failed.circuit_open,
+            objection: failed.objection,
         };
         let delay = self.progress.next_delay(settings.policy, &situation)?;
         // Last, so that a retry is paid for only when it will happen.
-        if guards.get::<RetryBudget>().is_some_and(|budget| !budget.try_withdraw()) {
-            return Err(Reason::BudgetEmpty);
-        }
+        each_guard!(guard in guards { guard.pay_for_retry()? });
 
         let event = event::Retry { name: settings.name, attempt: failed.number, delay };
         observe::retry(&event, error);
@@ -241,15 +249,19 @@ impl<C: Parts> Call<C> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn record<A: Parts>(
     settings: &Settings<'_>,
     attempt: &mut Attempt<A>,
     health: Health,
     guards: Guards<'_>,
 ) -> Option<event::Circuit> {
-    let breaker = guards.get::<CircuitBreaker>().zip(attempt.parts.get_mut());
-    let change = breaker.and_then(|(breaker, permit)| breaker.record(permit, health));
+    let mut change = None;
+    each_guard!(guard in guards {
+        if let Some(ticket) = attempt.parts.get_mut() {
+            change = guard.record(ticket, health).or(change);
+        }
+    });
     observe::circuit(settings.name, change)
 }
 
@@ -257,11 +269,11 @@ impl Progress {
     /// Not generic, so that every call in a program shares this code.
     #[cold]
     fn next_delay(&mut self, policy: &Policy, situation: &Situation) -> Result<Duration, Reason> {
-        let limits = Limits::current();
-        let enclosing = decision::Enclosing {
-            time_left: limits.time_left(),
-            single_layer: limits.single_layer,
+        let enclosing = Enclosing::current();
+        let demands = decision::Demands {
+            time_left: enclosing.time_left(),
+            single_layer: enclosing.single_layer,
         };
-        decision::decide(policy, &mut self.schedule, situation, enclosing)
+        decision::decide(policy, &mut self.schedule, situation, demands)
     }
 }

@@ -6,7 +6,7 @@ use super::settings::Settings;
 use super::steps::Call;
 use super::stopwatch::{Deadline, Stopwatch};
 use super::wait::wait;
-use crate::context::limits::time_left;
+use crate::context::enclosing::time_left;
 use crate::error::Error;
 use crate::guard::breaker::{CircuitBreaker, Permit};
 use crate::guard::budget::RetryBudget;
@@ -57,7 +57,7 @@ async fn drive<T>(
         let verdict = CutOff::verdict(cut_off).unwrap_or(Verdict::Retry);
         let (mut failed, _) =
             call.record_failure(&SETTINGS, &mut attempt, cut_off, verdict, guards);
-        call.review(&mut failed, guards);
+        call.look_ahead(&mut failed, guards);
         match call.decide(&SETTINGS, failed, Some(&error), guards) {
             Ok(retry) => wait(retry.wait).await,
             Err(reason) => break (reason, error),

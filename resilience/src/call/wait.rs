@@ -1,6 +1,6 @@
 //! The wait between two attempts.
 
-use crate::context::limits::Limits;
+use crate::context::enclosing::Enclosing;
 use crate::platform::clock;
 use crate::platform::timer::Timer;
 use pin_project_lite::pin_project;
@@ -36,7 +36,7 @@ impl Future for Wait {
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let mut timer = self.project().timer;
         ready!(timer.as_mut().poll(context));
-        if Limits::current().deadline.is_some_and(clock::has_passed) {
+        if Enclosing::current().deadline.is_some_and(clock::has_passed) {
             return yield_until_dropped(timer, context);
         }
         Poll::Ready(())

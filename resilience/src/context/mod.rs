@@ -2,5 +2,5 @@
 //!
 //! It is set only while an attempt is being polled, so it reaches nothing else on the thread.
 
-pub(crate) mod limits;
+pub(crate) mod enclosing;
 pub(crate) mod probes;

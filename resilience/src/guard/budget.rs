@@ -1,5 +1,6 @@
-use super::lent::Guard;
+use super::protocol::Guard;
 use crate::platform::sync::AtomicU64;
+use crate::policy::reason::Reason;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// One retry, in the fixed-point unit of the budget. `u32::MAX` of them fit in a `u64`.
@@ -36,10 +37,6 @@ pub struct RetryBudget {
     spent: AtomicU64,
 }
 
-impl Guard for RetryBudget {
-    type Ticket = ();
-}
-
 impl RetryBudget {
     /// A budget that earns `share` of a retry for each call, with a burst of 100.
     ///
@@ -58,24 +55,31 @@ impl RetryBudget {
         self
     }
 
-    #[inline]
-    pub(crate) fn deposit(&self) {
-        if self.spent.load(Relaxed) != 0 {
-            self.repay();
-        }
-    }
-
     #[cold]
     fn repay(&self) {
         self.try_update(|spent| Some(spent.saturating_sub(self.earned_per_call)));
     }
 
-    pub(crate) fn try_withdraw(&self) -> bool {
-        self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= self.capacity))
-    }
-
     fn try_update(&self, update: impl FnMut(u64) -> Option<u64>) -> bool {
         // Relaxed is enough: the one number guards no other memory.
         self.spent.fetch_update(Relaxed, Relaxed, update).is_ok()
+    }
+}
+
+#[doc(hidden)]
+impl Guard for RetryBudget {
+    type Ticket = ();
+
+    #[inline]
+    fn count(&self) {
+        if self.spent.load(Relaxed) != 0 {
+            self.repay();
+        }
+    }
+
+    fn pay_for_retry(&self) -> Result<(), Reason> {
+        let is_paid =
+            self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= self.capacity));
+        if is_paid { Ok(()) } else { Err(Reason::BudgetEmpty) }
     }
 }

@@ -2,5 +2,8 @@
 
 pub(crate) mod breaker;
 pub(crate) mod budget;
+pub(crate) mod circuit_state;
 #[doc(hidden)]
 pub(crate) mod lent;
+#[doc(hidden)]
+pub(crate) mod protocol;

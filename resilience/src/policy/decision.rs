@@ -15,12 +15,13 @@ pub(crate) struct Situation {
     /// Until the call's own `max_elapsed` or `deadline`.
     pub(crate) time_left: Option<Duration>,
     pub(crate) has_idempotency_key: bool,
-    pub(crate) circuit_open: bool,
+    /// The reason that a guard has given against another attempt.
+    pub(crate) objection: Option<Reason>,
 }
 
-/// What the calls around it demand.
+/// What the enclosing calls demand of it.
 #[derive(Clone, Copy)]
-pub(crate) struct Enclosing {
+pub(crate) struct Demands {
     pub(crate) time_left: Option<Duration>,
     pub(crate) single_layer: bool,
 }
@@ -31,7 +32,7 @@ pub(crate) fn decide(
     policy: &Policy,
     schedule: &mut Schedule,
     situation: &Situation,
-    enclosing: Enclosing,
+    enclosing: Demands,
 ) -> Result<Duration, Reason> {
     let verdict = situation.verdict;
     let obeys_enclosing_calls = policy.retries != Retries::Forever;
@@ -49,8 +50,8 @@ pub(crate) fn decide(
     if enclosing.single_layer && obeys_enclosing_calls && !situation.has_idempotency_key {
         return Err(Reason::OuterLayer);
     }
-    if situation.circuit_open {
-        return Err(Reason::CircuitOpen);
+    if let Some(reason) = situation.objection {
+        return Err(reason);
     }
     if matches!(verdict, Verdict::After(hint) if hint > policy.effective_max_retry_after()) {
         return Err(Reason::RetryAfterTooLong);
@@ -92,10 +93,10 @@ mod tests {
             ran_for: None,
             time_left: Some(Duration::ZERO),
             has_idempotency_key: false,
-            circuit_open: true,
+            objection: Some(Reason::CircuitOpen),
         };
         let reason = |policy: &Policy, situation: &Situation| {
-            let enclosing = Enclosing { time_left: None, single_layer: true };
+            let enclosing = Demands { time_left: None, single_layer: true };
             decide(policy, &mut { Schedule::START }, situation, enclosing).err()
         };
 
@@ -106,7 +107,7 @@ mod tests {
         assert_eq!(reason(&policy, &situation), Some(Reason::OuterLayer));
         situation.has_idempotency_key = true;
         assert_eq!(reason(&policy, &situation), Some(Reason::CircuitOpen));
-        situation.circuit_open = false;
+        situation.objection = None;
         assert_eq!(reason(&policy, &situation), Some(Reason::RetryAfterTooLong));
         situation.verdict = Verdict::After(Duration::from_secs(60));
         assert_eq!(reason(&policy, &situation), Some(Reason::OutOfTime));

@@ -20,7 +20,8 @@ pub use crate::call::settings::Settings;
 pub use crate::call::steps::Call;
 pub use crate::call::stopwatch::{Deadline, Stopwatch};
 pub use crate::call::wait::*;
-pub use crate::guard::lent::{Guard, Guards};
+pub use crate::guard::lent::Guards;
+pub use crate::guard::protocol::Guard;
 pub use crate::platform::sync::OnceLock;
 
 // The caller may have no prelude, or other things under these names.

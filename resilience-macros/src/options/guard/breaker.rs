@@ -64,7 +64,7 @@ impl Value for Breaker {
             Self::Shared(expr) => Source::Shared((**expr).clone()),
             Self::Own { failures, open_for } => own(paths, failures, open_for),
         };
-        let steps = &[Step::Admit, Step::Enclose, Step::Record, Step::Review];
+        let steps = &[Step::Admit, Step::Enclose, Step::Record, Step::LookAhead];
         Some(GuardUse { type_name: TYPE, source, steps })
     }
 }

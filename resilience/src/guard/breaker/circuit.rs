@@ -1,9 +1,10 @@
 //! The breaker's state machine. It takes no lock, and is told the time.
 
 use super::permit::{Permit, ProbeToken, Summary};
-use super::state::{CircuitState, Health};
 use super::window::{FailureRate, Window};
 use crate::context::probes::{self, Probe};
+use crate::guard::circuit_state::CircuitState;
+use crate::guard::protocol::Health;
 use crate::platform::clock::Instant;
 use crate::platform::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -1,10 +1,11 @@
 use super::circuit::{Circuit, Thresholds};
 use super::permit::{Permit, Summary};
-use super::state::{CircuitState, Health};
 use super::window::FailureRate;
-use crate::guard::lent::Guard;
+use crate::guard::circuit_state::CircuitState;
+use crate::guard::protocol::{Change, Guard, Health, Refusal};
 use crate::platform::clock;
 use crate::platform::sync::{AtomicU64, Mutex, MutexGuard};
+use crate::policy::reason::Reason;
 use std::fmt;
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
@@ -47,10 +48,6 @@ pub struct CircuitBreaker {
     circuit: Mutex<Circuit>,
 }
 
-impl Guard for CircuitBreaker {
-    type Ticket = Permit;
-}
-
 impl CircuitBreaker {
     /// A breaker that opens for `open_for` after `failures` failed attempts in a row.
     ///
@@ -91,42 +88,19 @@ impl CircuitBreaker {
         self.update(Circuit::close);
     }
 
-    /// Fills in `permit` and returns any change of state, or says how long to stay away.
-    #[inline]
-    pub(crate) fn admit(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
-        let summary = self.summary();
-        if summary.is_closed() {
-            permit.healthy_summary = summary.without_failures();
-            return Ok(None);
-        }
-        self.admit_under_lock(permit)
-    }
-
     #[cold]
-    fn admit_under_lock(&self, permit: &mut Permit) -> Result<Option<CircuitState>, Duration> {
+    fn admit_under_lock(&self, permit: &mut Permit) -> Result<Change, Refusal> {
+        let admission = self.update(|circuit| circuit.admit(&self.thresholds, clock::now()));
         let change;
-        (*permit, change) = self.update(|circuit| circuit.admit(&self.thresholds, clock::now()))?;
+        (*permit, change) = admission.map_err(|retry_in| Refusal::CircuitOpen { retry_in })?;
         Ok(change)
     }
 
-    /// Records an attempt's result and frees a probe's place. Returns any change of state.
-    #[inline]
-    pub(crate) fn record(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
-        if health == Health::Good && self.summary() == permit.healthy_summary {
-            return None;
-        }
-        self.record_under_lock(permit, health)
-    }
-
+    /// Also frees a probe's place.
     #[cold]
-    fn record_under_lock(&self, permit: &mut Permit, health: Health) -> Option<CircuitState> {
+    fn record_under_lock(&self, permit: &mut Permit, health: Health) -> Change {
         let permit = std::mem::take(permit);
         self.update(|circuit| circuit.record(&self.thresholds, &permit, health, clock::now()))
-    }
-
-    /// Whether an attempt would be refused now.
-    pub(crate) fn refuses(&self) -> bool {
-        !self.summary().is_closed() && self.lock().refuses_retry(&self.thresholds, clock::now())
     }
 
     #[inline]
@@ -144,6 +118,35 @@ impl CircuitBreaker {
     fn lock(&self) -> MutexGuard<'_, Circuit> {
         // No user code runs under the lock, so a poisoned circuit is still whole.
         self.circuit.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[doc(hidden)]
+impl Guard for CircuitBreaker {
+    type Ticket = Permit;
+
+    #[inline]
+    fn admit(&self, permit: &mut Permit) -> Result<Change, Refusal> {
+        let summary = self.summary();
+        if summary.is_closed() {
+            permit.healthy_summary = summary.without_failures();
+            return Ok(None);
+        }
+        self.admit_under_lock(permit)
+    }
+
+    #[inline]
+    fn record(&self, permit: &mut Permit, health: Health) -> Change {
+        if health == Health::Good && self.summary() == permit.healthy_summary {
+            return None;
+        }
+        self.record_under_lock(permit, health)
+    }
+
+    fn look_ahead(&self) -> Option<Reason> {
+        let refuses = !self.summary().is_closed()
+            && self.lock().refuses_retry(&self.thresholds, clock::now());
+        refuses.then_some(Reason::CircuitOpen)
     }
 }
 

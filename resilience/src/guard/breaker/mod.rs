@@ -3,10 +3,7 @@
 mod circuit;
 mod circuit_breaker;
 mod permit;
-mod state;
 mod window;
 
 pub use circuit_breaker::CircuitBreaker;
 pub use permit::Permit;
-pub use state::CircuitState;
-pub(crate) use state::Health;

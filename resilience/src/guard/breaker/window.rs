@@ -1,6 +1,6 @@
 //! A failure rate over a sliding time window, in constant memory.
 
-use super::state::Health;
+use crate::guard::protocol::Health;
 use crate::platform::clock::Instant;
 use std::time::Duration;
 

@@ -5,16 +5,16 @@ use std::cell::Cell;
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Limits {
+pub(crate) struct Enclosing {
     pub(crate) deadline: Option<Instant>,
     pub(crate) single_layer: bool,
 }
 
 thread_local! {
-    static CURRENT: Cell<Limits> = const { Cell::new(Limits { deadline: None, single_layer: false }) };
+    static CURRENT: Cell<Enclosing> = const { Cell::new(Enclosing { deadline: None, single_layer: false }) };
 }
 
-impl Limits {
+impl Enclosing {
     #[inline]
     pub(crate) fn current() -> Self {
         CURRENT.get()
@@ -39,7 +39,7 @@ impl Limits {
 
 /// Restores the outer limits, also after a panic.
 pub(crate) struct Entered {
-    outer: Limits,
+    outer: Enclosing,
 }
 
 impl Drop for Entered {
@@ -69,5 +69,5 @@ impl Drop for Entered {
 /// ```
 #[must_use]
 pub fn time_left() -> Option<Duration> {
-    Limits::current().time_left()
+    Enclosing::current().time_left()
 }

@@ -28,11 +28,3 @@ impl fmt::Display for CircuitState {
         formatter.pad(self.label())
     }
 }
-
-/// What an attempt says about the service.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Health {
-    Good,
-    Bad,
-    Unknown,
-}

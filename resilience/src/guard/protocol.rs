@@ -1,0 +1,68 @@
+//! What a call can ask of a guard.
+
+use super::circuit_state::CircuitState;
+use crate::policy::reason::Reason;
+use std::time::Duration;
+
+/// One method for each step in `call/steps.rs` that involves guards. A guard implements those that
+/// it takes part in.
+pub trait Guard: 'static {
+    /// What an attempt holds from this guard while it runs. Dropping it must undo the admission.
+    type Ticket: Default + 'static;
+
+    /// A call has started.
+    #[inline]
+    fn count(&self) {}
+
+    /// Lets an attempt through, and fills in its ticket.
+    #[inline]
+    fn admit(&self, _: &mut Self::Ticket) -> Result<Change, Refusal> {
+        Ok(None)
+    }
+
+    /// The attempt has ended.
+    #[inline]
+    fn record(&self, _: &mut Self::Ticket, _: Health) -> Change {
+        None
+    }
+
+    /// The reason not to wait for another attempt, if the guard would refuse it.
+    #[inline]
+    fn look_ahead(&self) -> Option<Reason> {
+        None
+    }
+
+    /// Nothing else stands in the way of a retry.
+    #[inline]
+    fn pay_for_retry(&self) -> Result<(), Reason> {
+        Ok(())
+    }
+}
+
+/// The new state of a circuit, if this step changed it.
+pub type Change = Option<CircuitState>;
+
+/// Why an attempt was not let through.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    PastDeadline,
+    CircuitOpen { retry_in: Duration },
+}
+
+impl Refusal {
+    #[inline]
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::PastDeadline => Reason::OutOfTime,
+            Self::CircuitOpen { .. } => Reason::CircuitOpen,
+        }
+    }
+}
+
+/// What an attempt says about the service.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Health {
+    Good,
+    Bad,
+    Unknown,
+}
