@@ -58,6 +58,27 @@ async fn an_error_without_text_is_left_out_and_a_success_is_silent() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_bodys_own_fields_keep_their_names() {
+    #[derive(Debug)]
+    struct Client {
+        id: u8,
+    }
+    impl Client {
+        #[tracing::instrument]
+        #[resilient]
+        async fn call(&mut self) -> Outcome {
+            tracing::info!(target: "body", ?self, %self.id, self.next = self.id + 1, "{self:?}");
+            let _moved = self;
+            Ok(())
+        }
+    }
+    let client = "Client { id: 1 }";
+    let expected =
+        format!("INFO call{{self={client}}}: body: {client} self={client} self.id=1 self.next=2");
+    assert_eq!(log_of(Client { id: 1 }.call()).await, [expected]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn counters_have_the_documented_names_and_labels() {
     let recorder = DebuggingRecorder::new();
     let _installed = metrics::set_default_local_recorder(&recorder);

@@ -64,6 +64,32 @@ async fn a_type_named_like_a_standard_one_need_not_be_clone() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_element_that_a_method_changes_through_a_cell_starts_over() {
+    #[resilient(retries = 2)]
+    async fn call(counts: Vec<std::cell::Cell<u32>>) -> Outcome {
+        counts[0].set(counts[0].get() + 1);
+        Err(Fault::Down(counts[0].get()))
+    }
+    assert_eq!(call(vec![0.into()]).await, Err(Fault::Down(1)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn macros_may_consume_beside_a_turbofish_as_a_setting_or_by_pinning() {
+    #[resilient(retries = 1)]
+    async fn call(
+        text: String,
+        parent: Option<tracing::Id>,
+        ready: impl Future<Output = u32> + Clone,
+    ) -> Outcome {
+        tracing::info!(parent: parent, size = 1, "{}", 1);
+        let (text,) = tokio::join!(std::future::ready::<Result<_, u8>>(Ok(text)));
+        tokio::pin!(ready);
+        Err(Fault::Down((&mut ready).await + text.unwrap().len() as u32))
+    }
+    assert_eq!(call("t".into(), None, std::future::ready(1)).await, Err(Fault::Down(2)));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_reference_inside_a_value_needs_no_mut() {
     struct Writer<'a>(&'a mut Vec<u8>);
     impl Writer<'_> {

@@ -96,4 +96,35 @@ like_two_calls! {
         let text = take(self);
         anyhow::bail!("{sum} {text}")
     }
+    moved_after_a_borrow_has_ended(&mut self) {
+        let first = self.items.first().copied();
+        let last = &self.items[1];
+        assert!(self.total > 0);
+        assert_eq!(format!("{last}"), "2", "in {self:?}");
+        match first {
+            Some(_) => {
+                let text = take(self);
+                anyhow::bail!(text)
+            }
+            None => anyhow::bail!("empty"),
+        }
+    }
+    moved_on_a_way_out_before_it_is_quoted(&mut self) {
+        for _ in 0..2 {
+            if self.total > 10 {
+                let text = take(self);
+                anyhow::bail!(text);
+            }
+            add(self, self.total);
+        }
+        anyhow::ensure!(self.total == 0);
+        Ok(())
+    }
+    shared_before_and_after_it_is_quoted(&mut self) {
+        let before = || price(self, &1);
+        assert!(self.total < before());
+        let after = |item| price(self, item);
+        let both = tokio::join!(async { after(&2) }, async { price(self, &3) });
+        anyhow::bail!("{both:?}")
+    }
 }

@@ -3,7 +3,7 @@
 use crate::Unique;
 use async_trait::async_trait;
 use resilience::resilient;
-use resilience_tests::{Fault, Outcome, sendable};
+use resilience_tests::{Fault, Outcome, Service, Witness, sendable};
 use resilience_wrapping_attribute::wrapped;
 use std::cell::Cell;
 
@@ -52,4 +52,22 @@ async fn the_users_own_move_still_copies() {
         Err(Fault::Down(copy.await))
     }
     assert_eq!(call(0).await, Err(Fault::Down(13)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_last_parameter_still_drops_first() {
+    #[wrapped]
+    #[resilient(retries = 0)]
+    async fn call(first: Witness, second: Witness, third: Witness) -> Outcome {
+        if size_of_val(&second) + size_of_val(&third) == 0 {
+            drop(first);
+        }
+        Ok(())
+    }
+    let service = Service::default();
+    assert_eq!(
+        call(service.witness("1"), service.witness("2"), service.witness("3")).await,
+        Ok(())
+    );
+    assert_eq!(service.logged(), ["drop 3", "drop 2", "drop 1"]);
 }

@@ -16,4 +16,3 @@ mod usage;
 pub use argument::{Argument, CloneReason, Handling, Successor};
 pub use parameters::Parameters;
 pub use plan::{plan, plan_block};
-pub use usage::is_borrow;

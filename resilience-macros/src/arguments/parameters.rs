@@ -7,8 +7,8 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, FnArg, Generics, Local, Pat, PatIdent, Receiver, ReceiverKind, Signature, Token,
-    Type,
+    Attribute, FnArg, Generics, Local, Meta, MetaList, Pat, PatIdent, Receiver, ReceiverKind,
+    Signature, Token, Type,
 };
 
 pub struct Parameter {
@@ -133,11 +133,16 @@ impl VisitMut for SetMutable<'_> {
 
 /// The attributes that code for a parameter must repeat.
 fn inherited(attrs: &[Attribute]) -> Vec<Attribute> {
-    attrs
-        .iter()
-        .filter(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("allow"))
-        .cloned()
-        .collect()
+    let repeated = |attr: &Attribute| match &attr.meta {
+        // A repeated `expect` might not be met.
+        Meta::List(MetaList { path, tokens, .. }) if path.is_ident("expect") => {
+            Some(syn::parse_quote!(#[allow(#tokens)]))
+        }
+        meta => {
+            (meta.path().is_ident("cfg") || meta.path().is_ident("allow")).then(|| attr.clone())
+        }
+    };
+    attrs.iter().filter_map(repeated).collect()
 }
 
 struct Collector<'a> {

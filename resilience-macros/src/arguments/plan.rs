@@ -51,8 +51,10 @@ pub fn plan(
             attributes: parameter.attributes.clone(),
             handling,
             can_rebind: parameter.ident != "self"
-                || (handling == Handling::Move(Successor::SpareIfClone)
-                    && facts.renaming == Renaming::Invisible
+                || (matches!(
+                    handling,
+                    Handling::Move(Successor::SpareIfClone | Successor::Itself)
+                ) && facts.renaming == Renaming::Invisible
                     && !facts.in_before_retry),
             changed_without_mut: facts.body.changed_by.filter(|_| parameter.declared_mut.is_none()),
         });

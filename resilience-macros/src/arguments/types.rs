@@ -26,7 +26,7 @@ const PRIMITIVES: &[&str] = &[
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
     "u64", "u128", "usize",
 ];
-const STANDARD: &[&str] = &["String", "PathBuf", "OsString", "Arc", "Rc"];
+const STANDARD: &[&str] = &["String", "PathBuf", "OsString"];
 const COLLECTIONS: &[&str] =
     &["Vec", "VecDeque", "BinaryHeap", "Option", "HashMap", "HashSet", "BTreeMap", "BTreeSet"];
 

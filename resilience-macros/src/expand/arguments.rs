@@ -151,25 +151,44 @@ impl Arguments<'_> {
     /// The body, after the statements that give it variables of its own.
     pub fn adapt(&self, mut body: Block, state: &[&Ident]) -> TokenStream {
         let mut opening = TokenStream::new();
-        let mut wrapper_opening = TokenStream::new();
         for argument in self.plan {
             let (attributes, inner) = (&argument.attributes, inner_name(argument));
             if argument.handling == Handling::ReborrowAtUses {
-                reborrow::at_each_use(&mut body);
+                reborrow::keep_self(&mut body, &argument.ident);
             } else if inner != argument.ident {
                 let statements = body.stmts.iter().map(ToTokens::to_token_stream).collect();
                 body.stmts = vec![verbatim(receiver::rename(statements, &inner))];
             }
             opening.extend(self.rebinding(argument).map(|code| code!(#(#attributes)* #code)));
-            let hold = self.hold_immutable(&inner);
-            wrapper_opening = code!(#(#attributes)* #hold #wrapper_opening);
         }
-        wrapper_opening.extend(state.iter().map(|name| self.hold_immutable(name)));
+        let wrapper_opening = self.wrapper_opening(state);
         // The user's braces stay, for the sake of their edition and their items.
         excuse_braces(&mut body);
         let body = body.into_token_stream();
         let body = wrappers::without_moves(body.clone(), &wrapper_opening).unwrap_or(body);
         code!(#opening #body)
+    }
+
+    /// Makes a block that another attribute wrote capture and drop the arguments as ours does.
+    fn wrapper_opening(&self, state: &[&Ident]) -> TokenStream {
+        let mut opening = TokenStream::new();
+        for argument in self.plan {
+            let attributes = &argument.attributes;
+            opening = match argument.handling {
+                // The block may be in the part of the body where it has another name.
+                Handling::ReborrowAtUses => opening,
+                Handling::Give => {
+                    let rebinding = self.rebinding(argument);
+                    code!(#opening #(#attributes)* #rebinding)
+                }
+                _ => {
+                    let hold = self.hold_immutable(&inner_name(argument));
+                    code!(#(#attributes)* #hold #opening)
+                }
+            };
+        }
+        opening.extend(state.iter().map(|name| self.hold_immutable(name)));
+        opening
     }
 
     fn rebinding(&self, argument: &Argument) -> Option<TokenStream> {

@@ -5,8 +5,8 @@ use proc_macro2::{Ident, TokenTree};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum KnownMacro {
-    /// Formats its arguments by reference, after this many that it may take.
-    Formats { after: usize },
+    /// Borrows all its arguments but the first `taken`. The format string is at `format_index`.
+    Formats { taken: usize, format_index: usize },
     /// Tests a condition, and quotes it unless a message follows.
     Checks,
     /// Formats like the macros of `tracing` and `log`, if it is one of them.
@@ -19,17 +19,13 @@ pub enum KnownMacro {
 
 impl KnownMacro {
     pub fn named(name: &Ident) -> Option<Self> {
+        let formats = |taken, format_index| Self::Formats { taken, format_index };
         Some(match &*name.to_string() {
-            "format" | "format_args" | "print" | "println" | "eprint" | "eprintln" => {
-                Self::Formats { after: 0 }
-            }
-            "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => {
-                Self::Formats { after: 0 }
-            }
-            "write" | "writeln" | "panic" | "unreachable" | "todo" | "unimplemented" => {
-                Self::Formats { after: 1 }
-            }
-            "bail" | "anyhow" | "eyre" => Self::Formats { after: 1 },
+            "format" | "format_args" | "print" | "println" | "eprint" | "eprintln" => formats(0, 0),
+            "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => formats(0, 2),
+            "write" | "writeln" => formats(1, 1),
+            "panic" | "unreachable" | "todo" | "unimplemented" => formats(1, 0),
+            "bail" | "anyhow" | "eyre" => formats(1, 0),
             "assert" | "debug_assert" | "ensure" => Self::Checks,
             "trace" | "debug" | "info" | "warn" | "error" | "log" | "event" | "span" => Self::Logs,
             "vec" | "matches" | "pin" | "ready" | "select" | "join" | "try_join" | "json" => {
@@ -40,13 +36,42 @@ impl KnownMacro {
         })
     }
 
-    pub fn takes_format_string(self) -> bool {
-        matches!(self, Self::Formats { .. } | Self::Checks | Self::Logs)
+    /// The format string among a call's tokens, if it is a literal.
+    pub fn format_string(self, tokens: &[TokenTree]) -> Option<&TokenTree> {
+        let mut literals = arguments(tokens).into_iter().map(|argument| match argument {
+            [text @ TokenTree::Literal(_)] if text.to_string().contains('"') => Some(text),
+            _ => None,
+        });
+        match self {
+            Self::Formats { format_index, .. } => literals.nth(format_index)?,
+            Self::Checks => literals.nth(1)?,
+            Self::Logs => literals.flatten().next(),
+            Self::Evaluates | Self::Quotes => None,
+        }
     }
 }
 
-pub fn arguments(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
-    tokens.split(|token| is_punct(token, ','))
+/// Splits at the commas, except those in a turbofish such as `::<K, V>`.
+pub fn arguments(tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
+    let (mut arguments, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (index, token) in tokens.iter().enumerate() {
+        let follows = |mark| index > 0 && is_punct(&tokens[index - 1], mark);
+        if is_punct(token, '<') && (depth > 0 || follows(':')) {
+            depth += 1;
+        } else if is_punct(token, '>') && depth > 0 && !follows('-') {
+            depth -= 1;
+        } else if is_punct(token, ',') && depth == 0 {
+            arguments.push(&tokens[start..index]);
+            start = index + 1;
+        }
+    }
+    arguments.push(&tokens[start..]);
+    arguments
+}
+
+/// The `%` or `?` before a value in one of `tracing`'s macros.
+pub fn is_sigil(token: &TokenTree) -> bool {
+    is_punct(token, '%') || is_punct(token, '?')
 }
 
 /// The names that a format string captures, as in `"{x}"`, `"{x:?}"` and `"{:x$}"`.

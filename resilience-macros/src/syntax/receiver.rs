@@ -5,7 +5,7 @@
 //! ```
 
 use super::basics::{is_punct, is_word, leaves};
-use super::known_macros::{self, KnownMacro};
+use super::known_macros::{self, KnownMacro, is_sigil};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
 /// The name that `#[async_trait]` uses too. With the user's span, rustc's errors can show it.
@@ -20,9 +20,7 @@ pub fn rename(tokens: TokenStream, replacement: &Ident) -> TokenStream {
     let mut in_item = false;
     for index in 0..tokens.len() {
         let (before, after) = (&tokens[..index], &tokens[index + 1..]);
-        let formats = called_macro(before)
-            .and_then(KnownMacro::named)
-            .is_some_and(KnownMacro::takes_format_string);
+        let known = called_macro(before).and_then(KnownMacro::named);
         let names_something = matches!(after.first(), Some(TokenTree::Ident(_)));
         let is_value = is_self_value(&tokens[index], after);
         match &mut tokens[index] {
@@ -33,10 +31,10 @@ pub fn rename(tokens: TokenStream, replacement: &Ident) -> TokenStream {
             TokenTree::Group(group) if in_item => in_item = group.delimiter() != Delimiter::Brace,
             TokenTree::Group(group) => {
                 let span = group.span();
-                let mut replaced = rename(group.stream(), replacement);
-                if formats {
-                    replaced = supply_captured_self(replaced, replacement);
-                }
+                let replaced = match known {
+                    Some(known) => rename_in_macro(known, group.stream(), replacement),
+                    None => rename(group.stream(), replacement),
+                };
                 // An invisible group that is rebuilt would lose its hold on precedence.
                 if replaced.to_string() != group.stream().to_string() {
                     *group = Group::new(group.delimiter(), replaced);
@@ -54,13 +52,53 @@ pub fn rename(tokens: TokenStream, replacement: &Ident) -> TokenStream {
     tokens.into_iter().collect()
 }
 
-fn supply_captured_self(arguments: TokenStream, replacement: &Ident) -> TokenStream {
-    let tokens: Vec<_> = arguments.clone().into_iter().collect();
-    if !format_string(&tokens).is_some_and(captures_self) {
+/// Keeps the text that the macro takes from `self`: a name in its format string, or a field's name.
+fn rename_in_macro(known: KnownMacro, stream: TokenStream, replacement: &Ident) -> TokenStream {
+    let tokens: Vec<_> = stream.clone().into_iter().collect();
+    let renamed = |tokens: &[TokenTree]| rename(tokens.iter().cloned().collect(), replacement);
+    let arguments = if known == KnownMacro::Logs {
+        let fields =
+            known_macros::arguments(&tokens).into_iter().map(
+                |argument| match field_named_after_self(argument) {
+                    Some(Field::Named { name, value }) => {
+                        let value = renamed(value);
+                        code!(#(#name)* = #value)
+                    }
+                    _ => renamed(argument),
+                },
+            );
+        code!(#(#fields),*)
+    } else {
+        rename(stream, replacement)
+    };
+    if !known.format_string(&tokens).is_some_and(captures_self) {
         return arguments;
     }
     let comma = (!tokens.last().is_some_and(|last| is_punct(last, ','))).then(|| code!(,));
     code!(#arguments #comma self = #replacement)
+}
+
+enum Field<'a> {
+    /// `self.id = value`, or `?self.id`, which is short for `self.id = ?self.id`.
+    Named { name: &'a [TokenTree], value: &'a [TokenTree] },
+    /// `self.id` alone: a field to `tracing`, but a plain value to other loggers.
+    Bare,
+}
+
+fn field_named_after_self(argument: &[TokenTree]) -> Option<Field<'_>> {
+    let has_sigil = argument.first().is_some_and(is_sigil);
+    let rest = &argument[has_sigil.into()..];
+    let in_name = |token: &&TokenTree| matches!(token, TokenTree::Ident(_)) || is_punct(token, '.');
+    let (name, after) = rest.split_at(rest.iter().take_while(in_name).count());
+    name.first().filter(|first| is_word(first, "self"))?;
+    match after {
+        [] if has_sigil => Some(Field::Named { name, value: argument }),
+        [] => Some(Field::Bare),
+        [equals, value @ ..] if is_punct(equals, '=') && !is_punct(value.first()?, '=') => {
+            Some(Field::Named { name, value })
+        }
+        _ => None,
+    }
 }
 
 /// How a new name for `self` could show in what the code does.
@@ -90,8 +128,10 @@ fn effect_in_macro(name: &Ident, stream: TokenStream) -> Renaming {
     let has_self = all.iter().any(|token| is_word(token, "self"));
     let own_effect = match KnownMacro::named(name) {
         Some(KnownMacro::Formats { .. } | KnownMacro::Evaluates) => Renaming::Invisible,
-        Some(KnownMacro::Checks) if format_string(&tokens).is_some() => Renaming::Invisible,
-        Some(KnownMacro::Logs) if !names_a_field_after_self(&tokens) => Renaming::Invisible,
+        Some(known @ KnownMacro::Checks) if known.format_string(&tokens).is_some() => {
+            Renaming::Invisible
+        }
+        Some(KnownMacro::Logs) if !may_have_bare_field(&tokens) => Renaming::Invisible,
         None if all.iter().any(captures_self) => Renaming::Visible,
         _ if !has_self => Renaming::Invisible,
         None if !all
@@ -105,29 +145,13 @@ fn effect_in_macro(name: &Ident, stream: TokenStream) -> Renaming {
     own_effect.max(effect_of_renaming(stream))
 }
 
-/// `tracing` takes a field's name from `self.id`, `?self` and `self.id = 1`.
-fn names_a_field_after_self(tokens: &[TokenTree]) -> bool {
-    let is_sigil = |token: &&TokenTree| is_punct(token, '%') || is_punct(token, '?');
-    known_macros::arguments(tokens)
-        .take_while(|argument| !matches!(argument, [TokenTree::Literal(_)]) || is_span_name(tokens))
-        .any(|argument| {
-            argument
-                .iter()
-                .find(|token| !is_sigil(token))
-                .is_some_and(|first| is_word(first, "self"))
-        })
-}
-
-/// In `span!` the fields follow the text, which then has nothing to format.
-fn is_span_name(tokens: &[TokenTree]) -> bool {
-    format_string(tokens).is_some_and(|text| known_macros::captures(&text.to_string()).is_empty())
-}
-
-fn format_string(tokens: &[TokenTree]) -> Option<&TokenTree> {
-    known_macros::arguments(tokens).find_map(|argument| match argument {
-        [text @ TokenTree::Literal(_)] if text.to_string().contains('"') => Some(text),
-        _ => None,
-    })
+/// After a format string with placeholders, the arguments are its values and no fields.
+fn may_have_bare_field(tokens: &[TokenTree]) -> bool {
+    let has_placeholders = |argument: &[TokenTree]| matches!(argument, [TokenTree::Literal(text)] if !known_macros::captures(&text.to_string()).is_empty());
+    let mut fields = known_macros::arguments(tokens)
+        .into_iter()
+        .take_while(|argument| !has_placeholders(argument));
+    fields.any(|argument| matches!(field_named_after_self(argument), Some(Field::Bare)))
 }
 
 fn captures_self(token: &TokenTree) -> bool {
@@ -135,7 +159,7 @@ fn captures_self(token: &TokenTree) -> bool {
         && known_macros::captures(&token.to_string()).iter().any(|name| name == "self")
 }
 
-fn is_self_value(token: &TokenTree, after: &[TokenTree]) -> bool {
+pub fn is_self_value(token: &TokenTree, after: &[TokenTree]) -> bool {
     let starts_path =
         matches!(after, [first, second, ..] if is_punct(first, ':') && is_punct(second, ':'));
     is_word(token, "self") && !starts_path

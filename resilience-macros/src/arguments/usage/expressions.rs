@@ -37,7 +37,7 @@ impl<'ast> Visit<'ast> for Walker<'_> {
                 match as_ident(&call.receiver) {
                     Some(name) => self.method_call(name, &call.method, !call.args.is_empty()),
                     None if call.method == "clone" => self.place(&call.receiver, Extent::Borrowed),
-                    None => self.place(&call.receiver, Extent::Unclear),
+                    None => self.receiver(&call.receiver),
                 }
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }

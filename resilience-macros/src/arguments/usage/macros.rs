@@ -2,7 +2,7 @@
 
 use super::walker::{Extent, Walker};
 use crate::syntax::is_punct;
-use crate::syntax::known_macros::{self, KnownMacro};
+use crate::syntax::known_macros::{self, KnownMacro, is_sigil};
 use proc_macro2::{Span, TokenStream, TokenTree};
 
 impl Walker<'_> {
@@ -15,10 +15,10 @@ impl Walker<'_> {
         let tokens: Vec<_> = call.tokens.clone().into_iter().collect();
         self.scope(|walker| {
             walker.in_macro = true;
-            for (index, argument) in known_macros::arguments(&tokens).enumerate() {
+            for (index, argument) in known_macros::arguments(&tokens).into_iter().enumerate() {
                 is_logger |= is_written_for_a_logger(argument);
                 let is_formatted = match known {
-                    Some(KnownMacro::Formats { after }) => index >= after,
+                    Some(KnownMacro::Formats { taken, .. }) => index >= taken,
                     Some(KnownMacro::Checks) => index >= 2,
                     Some(KnownMacro::Logs) => is_logger,
                     _ => false,
@@ -66,6 +66,8 @@ impl Walker<'_> {
 
     fn macro_argument(&mut self, tokens: &[TokenTree], is_formatted: bool) {
         let (value, extent) = match is_formatted {
+            // The value of `parent:` or `target:` is passed on, not formatted.
+            true if is_setting(tokens) => (formatted_value(tokens), Extent::Escapes),
             true => (formatted_value(tokens), Extent::Borrowed),
             false => (tokens, Extent::Escapes),
         };
@@ -85,8 +87,8 @@ fn is_written_for_a_logger(argument: &[TokenTree]) -> bool {
     }
 }
 
-fn is_sigil(token: &TokenTree) -> bool {
-    is_punct(token, '%') || is_punct(token, '?')
+fn is_setting(argument: &[TokenTree]) -> bool {
+    matches!(argument, [_, colon, next, ..] if is_punct(colon, ':') && !is_punct(next, ':'))
 }
 
 /// Leaves out a leading `name =`, `dotted.name =` or `target:`, and then a `%` or `?`.

@@ -5,7 +5,7 @@ mod macros;
 mod methods;
 mod walker;
 
-pub use methods::is_borrow;
+pub(super) use methods::is_borrow;
 pub use walker::{Extent, Usage};
 
 use super::parameters::Parameter;
@@ -24,6 +24,7 @@ pub fn in_block(parameters: &[Parameter], block: &Block) -> Vec<Usage> {
     // What is consumed under `#[cfg]` may not be, and a macro may have bound the name anew.
     for usage in walker.usages.iter_mut().filter(|usage| has_cfg || usage.is_given_to_macro) {
         usage.extent = usage.extent.min(Extent::Escapes);
+        usage.is_assigned &= !usage.is_given_to_macro;
     }
     walker.usages
 }

@@ -125,15 +125,15 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// A method may change even a shared element, through a `Cell`, so an index is no protection.
+    pub(super) fn receiver(&mut self, expr: &Expr) {
+        self.place(expr, Extent::Unclear);
+        root(expr).into_iter().for_each(|name| self.note(name, Extent::Unclear));
+    }
+
     pub(super) fn assigned_place(&mut self, expr: &Expr) {
         self.place(expr, Extent::Unclear);
-        let mut root = peel(expr);
-        while let Expr::Field(syn::ExprField { base, .. })
-        | Expr::Index(syn::ExprIndex { expr: base, .. }) = root
-        {
-            root = peel(base);
-        }
-        let Some(name) = as_ident(root) else { return };
+        let Some(name) = root(expr) else { return };
         for index in self.candidates(&name.unraw().to_string(), name.span()) {
             self.usages[index].is_assigned |= self.is_certain(index, name.span());
         }
@@ -144,5 +144,14 @@ impl<'a> Walker<'a> {
         walk(self);
         self.shadowed.truncate(outer.0);
         (self.in_move_capture, self.in_macro) = (outer.1, outer.2);
+    }
+}
+
+/// The `x` in `x.field[i]`.
+fn root(place: &Expr) -> Option<&Ident> {
+    match peel(place) {
+        Expr::Field(syn::ExprField { base, .. })
+        | Expr::Index(syn::ExprIndex { expr: base, .. }) => root(base),
+        other => as_ident(other),
     }
 }
