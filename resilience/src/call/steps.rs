@@ -40,7 +40,7 @@ macro_rules! each_guard {
     };
 }
 
-/// A call in progress. `C` lists the [`Parts`] that its options need.
+/// A call in progress. `C` lists the `Parts` that its options need.
 pub struct Call<C> {
     pub(super) progress: Progress,
     parts: C,
@@ -75,7 +75,7 @@ impl<C: Parts> Call<C> {
         self.progress.failed_attempts.saturating_add(1)
     }
 
-    /// Asks whether an attempt may start. `A` lists the [`Parts`] that the attempt needs.
+    /// Asks whether an attempt may start. `A` lists the `Parts` that the attempt needs.
     #[inline(always)]
     pub fn admit<A: Parts>(
         &self,
