@@ -2,8 +2,8 @@ use std::{fmt, io, time::Duration};
 
 /// An attempt was cut off or not let through, so there is no result of the function's own.
 ///
-/// Only `timeout`, `deadline` and `breaker` make one. It reaches the caller as the function's own
-/// error type, through `From` or the `into_error` option. [`io::Error`], [`String`],
+/// Only `timeout`, `deadline`, `breaker` and `queue_timeout` make one. It reaches the caller as the
+/// function's own error type, through `From` or the `into_error` option. [`io::Error`], [`String`],
 /// `Box<dyn Error>` and `anyhow::Error` work as they are.
 ///
 /// ```
@@ -49,6 +49,17 @@ pub enum Error {
         /// reports its `open_for`.
         retry_in: Duration,
     },
+    /// A concurrency limit or a rate limit did not let an attempt through within `queue_timeout`,
+    /// or while enough of the deadline was left.
+    #[non_exhaustive]
+    Limited {
+        /// The name of the call.
+        name: &'static str,
+        /// How many attempts ran before the refusal. At 0 the body never ran.
+        attempts: u32,
+        /// How long the refused attempt waited.
+        waited: Duration,
+    },
 }
 
 impl fmt::Display for Error {
@@ -69,6 +80,9 @@ impl fmt::Display for Error {
                     "the circuit breaker of `{name}` is open; try again in {retry_in:?}"
                 )
             }
+            Self::Limited { name, waited, .. } => {
+                write!(formatter, "`{name}` was refused by its limit after waiting {waited:?}")
+            }
         }
     }
 }
@@ -76,11 +90,11 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl From<Error> for io::Error {
-    /// Keeps the error inside. The kind is `TimedOut`, or `Other` for an open circuit.
+    /// Keeps the error inside. The kind is `TimedOut`, or `Other` for a refusal.
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::TimedOut { .. } | Error::DeadlineExceeded { .. } => io::ErrorKind::TimedOut,
-            Error::CircuitOpen { .. } => io::ErrorKind::Other,
+            Error::CircuitOpen { .. } | Error::Limited { .. } => io::ErrorKind::Other,
         };
         Self::new(kind, error)
     }

@@ -23,7 +23,8 @@
 //!
 //! A retry repeats whatever the failed attempt already did, and adds load to a service that is
 //! struggling. Retry only what is safe to do twice (see [`unsent`] and [`IdempotencyKey`]), at one
-//! layer, and bound the load with a [`RetryBudget`] or a [`CircuitBreaker`].
+//! layer, and bound the load with a [`RetryBudget`] or a [`CircuitBreaker`]. To keep an overloaded
+//! service alive, add a [`ConcurrencyLimit`].
 //!
 //! [`resilient`] lists every option. [`retry!`] is the same loop around a block.
 //!
@@ -72,6 +73,8 @@ pub use error::Error;
 pub use guard::breaker::CircuitBreaker;
 pub use guard::budget::RetryBudget;
 pub use guard::circuit_state::CircuitState;
+pub use guard::concurrency::ConcurrencyLimit;
+pub use guard::rate::RateLimit;
 pub use key::IdempotencyKey;
 pub use policy::backoff::Backoff;
 pub use policy::delays::Delays;

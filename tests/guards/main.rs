@@ -6,10 +6,10 @@ mod errors;
 mod failure_rate;
 mod late;
 mod layers;
-mod limits;
 mod nested_breakers;
 mod reference_model;
 mod stress;
+mod time_limits;
 
 use resilience::{CircuitBreaker, resilient};
 use resilience_tests::{Fault, Outcome, millis};

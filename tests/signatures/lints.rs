@@ -7,7 +7,9 @@
 #![forbid(clippy::unwrap_used, clippy::expect_used, clippy::unreachable)]
 #![forbid(clippy::allow_attributes, clippy::let_underscore_untyped)]
 
-use resilience::{CircuitBreaker, Policy, RetryBudget, resilient, retry};
+use resilience::{
+    CircuitBreaker, ConcurrencyLimit, Policy, RateLimit, RetryBudget, resilient, retry,
+};
 use resilience_tests::{Fault, Outcome, Service, millis};
 use std::time::Duration;
 use tokio::task::yield_now;
@@ -17,6 +19,8 @@ struct Client {
     policy: Policy,
     breaker: CircuitBreaker,
     budget: RetryBudget,
+    slots: ConcurrencyLimit,
+    quota: RateLimit,
 }
 
 impl Client {
@@ -49,6 +53,9 @@ impl Client {
         single_layer,
         breaker = self.breaker,
         budget = &self.budget,
+        concurrency = self.slots,
+        rate = self.quota,
+        queue_timeout = wait,
         into_error = |_| Fault::TimedOut,
     )]
     async fn everything(&mut self, mut text: String, mut count: u8, wait: Duration) -> Outcome {
@@ -80,7 +87,7 @@ fn plain(text: &str) -> bool {
     text.is_empty() || n > 1
 }
 
-#[resilient(retries = 1, fresh(rest, token), before_retry = async |_| token.push('!'))]
+#[resilient(retries = 1, concurrency = 2, rate = 100/s, fresh(rest, token), before_retry = async |_| token.push('!'))]
 async fn restarted(
     mut rest: &mut [u8],
     mut token: String,
@@ -102,10 +109,14 @@ fn every_option_under_strict_lints() -> std::io::Result<()> {
 async fn call_each() {
     let (service, policy) = (Service::default(), Policy::new());
     let (breaker, budget) = (CircuitBreaker::new(9, millis(1)), RetryBudget::new(0.1));
-    let mut client = Client { service: service.clone(), policy, breaker, budget };
+    let (slots, quota) = (ConcurrencyLimit::adaptive(), RateLimit::new(1, millis(1)));
+    let mut client = Client { service: service.clone(), policy, breaker, budget, slots, quota };
     assert_eq!(client.everything("t".into(), 0, millis(9)).await, Err(Fault::Down(2)));
     assert_eq!(retry!(retries = 1, async { service.down::<()>() }).await, Err(Fault::Down(4)));
-    assert_eq!(retry!(blocking, retries = 0, { service.down::<()>() }), Err(Fault::Down(5)));
+    assert_eq!(
+        retry!(blocking, retries = 0, concurrency = adaptive, { service.down::<()>() }),
+        Err(Fault::Down(5))
+    );
     assert_eq!(one_line(service, vec![], Fault::Rejected, 0).await, Err(Fault::Rejected));
     assert!(plain("x") && restarted(&mut [1, 2], String::new()).await.is_err());
 }

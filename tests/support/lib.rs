@@ -21,6 +21,7 @@ pub enum Fault {
     TimedOut,
     DeadlineExceeded,
     CircuitOpen,
+    Limited,
 }
 
 pub type Outcome<T = ()> = Result<T, Fault>;
@@ -36,6 +37,7 @@ impl From<resilience::Error> for Fault {
         match error {
             resilience::Error::TimedOut { .. } => Self::TimedOut,
             resilience::Error::DeadlineExceeded { .. } => Self::DeadlineExceeded,
+            resilience::Error::Limited { .. } => Self::Limited,
             _ => Self::CircuitOpen,
         }
     }
@@ -89,6 +91,11 @@ impl Service {
     /// Milliseconds since the service started.
     pub fn clock(&self) -> u64 {
         self.started.elapsed().as_millis().try_into().unwrap()
+    }
+
+    /// When each request came, by [`clock`](Self::clock).
+    pub fn arrivals(&self) -> Vec<u64> {
+        self.record.lock().unwrap().arrivals.clone()
     }
 
     /// Milliseconds from each request to the next.

@@ -44,6 +44,9 @@ impl Settings {
         if let Some(given) = &options.deadline {
             fields.read(&mut reader, "deadline", |reader| reader.limit(&given.value.0));
         }
+        if let Some(given) = &options.queue_timeout {
+            fields.read(&mut reader, "queue_timeout", |reader| reader.limit(&given.value));
+        }
         fields.read(&mut reader, "name", |reader| {
             match options.name.as_ref().map(|given| &given.value) {
                 Some(Expr::Lit(literal)) if matches!(literal.lit, syn::Lit::Str(_)) => {
@@ -56,6 +59,8 @@ impl Settings {
         let flags = [
             options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
+            (options.any(Property::Queues) && options.any(Property::EndsQueueing))
+                .then(|| code!(queue_can_refuse: true)),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 

@@ -4,7 +4,7 @@
 //! let mut call = Call::start(settings);
 //! loop {
 //!     let wait = 'turn: {
-//!         let mut attempt = call.admit(..);
+//!         let mut attempt = call.new_attempt();
 //!         let result = async { body }.await;
 //!         let reason = 'ending: {
 //!             let Some(verdict) = predicate(&result) else { break 'ending None };
@@ -148,25 +148,57 @@ impl Steps<'_> {
         let (private, call, settings, label) =
             (&self.paths.private, &self.call, &self.settings.lent, &self.exits.ending);
         let stopwatch = self.times_attempts().then(|| code!(#private::Stopwatch));
-        let parts = list_of_types(stopwatch.into_iter().chain(self.guards.tickets()));
+        let pass = self.queues().then(|| code!(#private::Pass));
+        let parts = list_of_types(stopwatch.into_iter().chain(pass).chain(self.guards.tickets()));
+        let new_attempt = code!(let mut #attempt = #call.new_attempt::<#parts>(););
+        let queue = self.queues().then(|| self.queue(attempt));
         if !self.can_be_refused() {
-            return code!(let mut #attempt = #call.admit_unguarded::<#parts>(););
+            let queue = queue.iter();
+            return code!(#new_attempt #(let _: #private::Option<_> = #queue;)*);
         }
         let (guards, change) = (self.guards.lent_to(Step::Admit), Local::<CircuitChange>::new());
+        let mut admit = code!(#call.admit(#settings, &mut #attempt, #guards));
+        if let Some(queue) = queue {
+            admit = code! {
+                match #queue { #private::None => #admit, #private::Some(__refusal) => #private::Err(__refusal) }
+            };
+        }
         let refused = self.hooks.result_from(code!(#call.refusal_error(#settings, __refusal)));
         let on_circuit = self.hooks.on_circuit(&change);
         code! {
-            let mut #attempt = {
+            #new_attempt
+            {
                 // In a statement of its own, so that a lock taken to reach a guard is free again.
-                let __admission = #call.admit::<#parts>(#settings, #guards);
+                let __admission = #admit;
                 match __admission {
-                    #private::Ok((#attempt, #change)) => { #on_circuit #attempt }
+                    #private::Ok(#change) => { #on_circuit }
                     #private::Err(__refusal) => {
                         #result = #refused;
                         break #label #private::Some(__refusal.reason());
                     }
                 }
-            };
+            }
+        }
+    }
+
+    /// An expression that waits for the limits, and gives the refusal if there is one.
+    fn queue(&self, attempt: &Local<Attempt>) -> TokenStream {
+        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.lent);
+        let guards = self.guards.lent_to(Step::Queue);
+        let wait = if self.options.is_blocking() {
+            code!(#private::wait_in_line_blocking(__recheck))
+        } else {
+            code!(#private::wait_in_line(__recheck).await)
+        };
+        code! {
+            '__queue: loop {
+                let __recheck = match #call.queue(#settings, &mut #attempt, #guards) {
+                    #private::Ok(#private::Some(__recheck)) => __recheck,
+                    #private::Ok(#private::None) => break '__queue #private::None,
+                    #private::Err(__refusal) => break '__queue #private::Some(__refusal),
+                };
+                #wait;
+            }
         }
     }
 
@@ -181,7 +213,8 @@ impl Steps<'_> {
         let (private, settings) = (&paths.private, &self.settings.lent);
         let on_attempt =
             self.hooks.notify(&options.on_attempt, code!(#call.attempt_event(#settings)));
-        let begin = self.times_attempts().then(|| code!(#call.begin(#settings, &mut #attempt);));
+        let begin = (self.times_attempts() || self.queues())
+            .then(|| code!(#call.begin(#settings, &mut #attempt);));
         let arguments = &Arguments { paths, plan: &self.plan.arguments };
         let body = Body {
             options,
@@ -232,8 +265,8 @@ impl Steps<'_> {
         let (recording, deciding) = (guards.lent_to(Step::Record), guards.lent_to(Step::Decide));
         let change = Local::<CircuitChange>::new();
         let on_circuit = hooks.on_circuit(&change);
-        let record_success = self.if_guarded(Step::Record, |guards| {
-            code!(let #change = #call.record_success(#settings, &mut #attempt, #guards); #on_circuit)
+        let record_success = (guards.take_part_in(Step::Record) || self.queues()).then(|| {
+            code!(let #change = #call.record_success(#settings, &mut #attempt, #recording); #on_circuit)
         });
         let on_success =
             hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
@@ -248,7 +281,9 @@ impl Steps<'_> {
             |stopped| code!(if #stopped { break #label #private::Some(#root::Reason::Stopped); }),
         );
         let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
+        let end = self.queues().then(|| code!(#call.end(&mut #attempt);));
         code! {
+            #end
             let #private::Some(__verdict) = (#verdict) else {
                 #record_success
                 #on_success
@@ -313,6 +348,10 @@ impl Steps<'_> {
 
     fn can_be_refused(&self) -> bool {
         self.options.any(Property::Refuses)
+    }
+
+    fn queues(&self) -> bool {
+        self.options.any(Property::Queues)
     }
 
     fn times_attempts(&self) -> bool {

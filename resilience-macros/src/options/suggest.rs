@@ -10,9 +10,18 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
         "write `retries`, which does not count the first attempt: 3 attempts are `retries = 2`",
     ),
     (
-        &["max_retries", "max_times", "times", "retry", "retry_count", "count", "limit"],
+        &["max_retries", "max_times", "times", "retry", "retry_count", "count"],
         "write `retries = 5`",
     ),
+    (&["limit"], "write `retries = 5`, `concurrency = 20` or `rate = 100/s`"),
+    (
+        &["bulkhead", "semaphore", "max_concurrency", "concurrency_limit", "max_in_flight"],
+        "write `concurrency = 20`",
+    ),
+    (&["adaptive"], "write `concurrency = adaptive`"),
+    (&["rate_limit", "rate_limiter", "throttle", "quota", "qps", "rps"], "write `rate = 100/s`"),
+    (&["burst"], "share a `RateLimit::new(count, period).burst(n)`, and write `rate = SHARED`"),
+    (&["max_wait", "acquire_timeout", "load_shed"], "write `queue_timeout = 200ms`"),
     (&["forever", "infinite", "unlimited"], "write `retries = forever`"),
     (&["delay", "wait", "sleep", "interval", "fixed", "constant"], "write `backoff = fixed(1s)`"),
     (

@@ -21,6 +21,10 @@ pub enum Property {
     MakesErrors,
     /// It can keep an attempt from starting.
     Refuses,
+    /// It can make an attempt wait in line.
+    Queues,
+    /// It bounds the time in line.
+    EndsQueueing,
     /// It can drop a running attempt.
     CutsOff,
     /// It sets the context for the calls inside an attempt.
@@ -102,11 +106,15 @@ options! {
 
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
     deadline: TimeLimit = "deadline = 30s" [
-        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, TIMES_CALL, Stores("Deadline")
+        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing, TIMES_CALL,
+        Stores("Deadline")
     ],
     single_layer: Flag = "single_layer" [Encloses, Stores("SingleLayer")],
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
     budget: guard::budget::Budget = "budget = 10%",
+    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries],
+    rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries],
+    queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
 
     blocking: Flag = "blocking",

@@ -50,6 +50,14 @@ impl Options {
         if let (Some(hook), None) = (key(&self.on_circuit), &self.breaker) {
             bail!(hook, "`on_circuit` would never run; add a `breaker`");
         }
+        if let (Some(option), false) = (key(&self.queue_timeout), self.any(Property::Queues)) {
+            bail!(
+                option,
+                "`queue_timeout` limits the wait for {}, and there is none; use `timeout` to limit \
+                 an attempt",
+                list_of(Property::Queues)
+            );
+        }
         let error_maker = self.first_that(Property::MakesErrors);
         if let (Some(hook), None) = (key(&self.into_error), error_maker) {
             bail!(
@@ -59,7 +67,7 @@ impl Options {
                 list_of(Property::MakesErrors)
             );
         }
-        let needs_retries = error_maker.or(self.first_that(Property::NeedsRetries));
+        let needs_retries = self.first_that(Property::NeedsRetries);
         if let (Some(guard), None, None) = (needs_retries, &self.retries, &self.policy) {
             bail!(
                 guard,

@@ -50,6 +50,7 @@ pub enum Source {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Count,
+    Queue,
     Admit,
     /// The calls inside the attempt see the guard's ticket.
     Enclose,

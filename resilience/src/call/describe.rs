@@ -36,6 +36,7 @@ impl<C: Parts> Call<C> {
                 Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
             }
             Refusal::CircuitOpen { retry_in } => Error::CircuitOpen { name, attempts, retry_in },
+            Refusal::Limited { waited } => Error::Limited { name, attempts, waited },
         }
     }
 

@@ -3,8 +3,10 @@
 use super::parts::Parts;
 use super::stopwatch::{self, Deadline};
 use crate::context::enclosing::Enclosing;
+use crate::context::places::Holder;
 use crate::context::probes::{self, Probe};
 use crate::guard::breaker::Permit;
+use crate::guard::queue::Pass;
 use crate::platform::sync::Arc;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
@@ -15,20 +17,25 @@ use std::task::{Context, Poll};
 pub struct SingleLayer;
 
 /// What the calls inside an attempt see.
-pub(super) struct InnerContext<'a, C> {
-    call: &'a C,
-    probe: Option<&'a Arc<Probe>>,
+pub(super) struct InnerContext<'a, C, A> {
+    pub(super) call: &'a C,
+    pub(super) attempt: &'a A,
 }
 
-impl<'a, C: Parts> InnerContext<'a, C> {
+impl<C: Parts, A: Parts> InnerContext<'_, C, A> {
     #[inline]
-    pub(super) fn new(call: &'a C, attempt: &'a impl Parts) -> Self {
-        Self { call, probe: attempt.get().and_then(Permit::probe) }
+    pub(super) fn is_empty(&self) -> bool {
+        self.limits().is_none() && self.probe().is_none() && self.place().is_none()
     }
 
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.limits().is_none() && self.probe.is_none()
+    fn probe(&self) -> Option<&Arc<Probe>> {
+        self.attempt.get().and_then(Permit::probe)
+    }
+
+    #[inline]
+    fn place(&self) -> Option<Holder> {
+        self.attempt.get::<Pass>()?.place.holder()
     }
 
     #[inline]
@@ -42,7 +49,8 @@ impl<'a, C: Parts> InnerContext<'a, C> {
     #[inline]
     pub(super) fn around<R>(&self, work: impl FnOnce() -> R) -> R {
         let _entered = self.limits().map(Enclosing::enter);
-        match self.probe {
+        let _lending = self.place().map(Holder::enter);
+        match self.probe() {
             Some(probe) => probes::inside(probe, work),
             None => work(),
         }
@@ -51,14 +59,14 @@ impl<'a, C: Parts> InnerContext<'a, C> {
 
 pin_project! {
     /// A struct, because an `async fn` would store the body twice.
-    pub struct Enclosed<'a, C, F> {
-        pub(super) inner: InnerContext<'a, C>,
+    pub struct Enclosed<'a, C, A, F> {
+        pub(super) inner: InnerContext<'a, C, A>,
         #[pin]
         pub(super) body: F,
     }
 }
 
-impl<C: Parts, F: Future> Future for Enclosed<'_, C, F> {
+impl<C: Parts, A: Parts, F: Future> Future for Enclosed<'_, C, A, F> {
     type Output = F::Output;
 
     #[inline]

@@ -42,6 +42,12 @@ pub(super) fn retry(event: &Retry) -> Option<Duration> {
     })?
 }
 
+/// A wait that other calls would share, or zero if the harness skips waits.
+#[inline]
+pub(super) fn shortened(wait: Duration) -> Duration {
+    if with_active(|active| active.skip_waits) == Some(true) { Duration::ZERO } else { wait }
+}
+
 #[inline]
 pub(super) fn give_up(event: &GiveUp) {
     with_active(|active| active.give_ups.push(*event));

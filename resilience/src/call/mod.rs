@@ -5,6 +5,7 @@ mod describe;
 pub(crate) mod enclosed;
 pub(crate) mod harness;
 pub(crate) mod parts;
+mod queue;
 pub(crate) mod settings;
 pub(crate) mod stages;
 pub(crate) mod steps;

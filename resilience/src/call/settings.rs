@@ -1,4 +1,4 @@
-use crate::platform::clock::{self, Instant};
+use crate::platform::clock::{Clock, Instant};
 use crate::policy::settings::Policy;
 use std::time::Duration;
 
@@ -11,6 +11,9 @@ pub struct Settings<'a> {
     pub policy: &'a Policy,
     pub timeout: Duration,
     pub deadline: Duration,
+    pub queue_timeout: Duration,
+    /// `deadline` or `queue_timeout` is written, so the call can make an error of a limit's refusal.
+    pub queue_can_refuse: bool,
     pub has_idempotency_key: bool,
     /// A hook is told how long each attempt ran.
     pub reports_elapsed: bool,
@@ -23,6 +26,8 @@ impl Settings<'_> {
         policy: &Policy::new(),
         timeout: Duration::MAX,
         deadline: Duration::MAX,
+        queue_timeout: Duration::MAX,
+        queue_can_refuse: false,
         has_idempotency_key: false,
         reports_elapsed: false,
         is_blocking: false,
@@ -30,7 +35,12 @@ impl Settings<'_> {
 
     #[inline]
     pub(super) fn now(&self) -> Instant {
-        if self.is_blocking { clock::now_for_blocking() } else { clock::now() }
+        self.clock().now()
+    }
+
+    #[inline]
+    pub(super) fn clock(&self) -> Clock {
+        if self.is_blocking { Clock::System } else { Clock::Timer }
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
 
-/// An attempt that has been let through. Dropping it gives back whatever the guards handed out.
+/// An attempt, from before it is let through. Dropping it gives back whatever the guards handed out.
 pub struct Attempt<A> {
     /// The guards' tickets, and a stopwatch if the attempt is timed.
     pub(super) parts: A,

@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! once:     start -> count
-//! attempt:  admit -> (on_attempt) -> begin -> enclose, limit_time (before_retry, body) -> (predicate)
+//! attempt:  new_attempt -> queue <-> (wait_in_line) -> admit -> (on_attempt) -> begin
+//!           -> enclose, limit_time (before_retry, body) -> end -> (predicate)
 //! success:  record_success -> (on_success)
 //! failure:  record_failure -> (on_failure) -> look_ahead -> decide -> (on_retry, wait, next attempt)
 //!                                                                 \-> give_up -> (on_give_up, fallback)
@@ -16,14 +17,15 @@ use super::enclosed::{Enclosed, InnerContext};
 use super::parts::Parts;
 use super::settings::Settings;
 use super::stages::{Attempt, Failed, Scheduled, WithChange};
-use super::{harness, stopwatch};
+use super::{harness, queue, stopwatch};
 use crate::context::enclosing::Enclosing;
 use crate::event;
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::budget::RetryBudget;
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::lent::Guards;
-use crate::guard::protocol::{Guard, Health, Refusal};
+use crate::guard::protocol::{Ending, Guard, Refusal};
+use crate::guard::queue::Pass;
 use crate::observe::{self, ErrorText};
 use crate::policy::decision::{self, Situation};
 use crate::policy::reason::Reason;
@@ -43,7 +45,7 @@ macro_rules! each_guard {
 /// A call in progress. `C` lists the `Parts` that its options need.
 pub struct Call<C> {
     pub(super) progress: Progress,
-    parts: C,
+    pub(super) parts: C,
 }
 
 pub(super) struct Progress {
@@ -75,30 +77,35 @@ impl<C: Parts> Call<C> {
         self.progress.failed_attempts.saturating_add(1)
     }
 
-    /// Asks whether an attempt may start. `A` lists the `Parts` that the attempt needs.
+    /// `A` lists the `Parts` that the attempt needs.
+    #[inline]
+    pub fn new_attempt<A: Parts>(&self) -> Attempt<A> {
+        Attempt { parts: A::default() }
+    }
+
+    /// Asks whether the attempt may start. A call with no option that can refuse leaves this out.
     #[inline(always)]
     pub fn admit<A: Parts>(
         &self,
         settings: &Settings<'_>,
+        attempt: &mut Attempt<A>,
         guards: Guards<'_>,
-    ) -> Result<WithChange<Attempt<A>>, Refusal> {
-        // A wait may end later than planned, because the executor was busy or the process suspended.
-        if self.progress.failed_attempts > 0 && stopwatch::is_past_deadline(&self.parts) {
-            return Err(Refusal::PastDeadline);
-        }
-        let (mut attempt, mut change) = (self.admit_unguarded::<A>(), None);
+    ) -> Result<Option<event::Circuit>, Refusal> {
+        self.refuse_late_retry()?;
+        let mut change = None;
         each_guard!(guard in guards {
             if let Some(ticket) = attempt.parts.get_mut() {
                 change = guard.admit(ticket)?.or(change);
             }
         });
-        Ok((attempt, observe::circuit(settings.name, change)))
+        Ok(observe::circuit(settings.name, change))
     }
 
-    /// [`admit`](Self::admit) for a call with no option that can refuse.
-    #[inline]
-    pub fn admit_unguarded<A: Parts>(&self) -> Attempt<A> {
-        Attempt { parts: A::default() }
+    /// A wait may end later than planned, because the executor was busy or the process suspended.
+    #[inline(always)]
+    pub(super) fn refuse_late_retry(&self) -> Result<(), Refusal> {
+        let is_late = self.progress.failed_attempts > 0 && stopwatch::is_past_deadline(&self.parts);
+        if is_late { Err(Refusal::PastDeadline) } else { Ok(()) }
     }
 
     /// Starts the attempt's clock. It comes after `on_attempt`, whose time is not the service's.
@@ -107,12 +114,15 @@ impl<C: Parts> Call<C> {
         if settings.needs_attempt_time() {
             stopwatch::start(&mut attempt.parts, settings);
         }
+        if let Some(pass) = attempt.parts.get_mut::<Pass>() {
+            pass.begin(settings.clock());
+        }
     }
 
     /// Whether [`enclose`](Self::enclose) would make a difference to this attempt.
     #[inline]
     pub fn needs_enclosing<A: Parts>(&self, attempt: &Attempt<A>) -> bool {
-        !InnerContext::new(&self.parts, &attempt.parts).is_empty()
+        !InnerContext { call: &self.parts, attempt: &attempt.parts }.is_empty()
     }
 
     /// Runs the body in the context that the resilient calls inside it obey.
@@ -121,8 +131,8 @@ impl<C: Parts> Call<C> {
         &'a self,
         attempt: &'a Attempt<A>,
         body: F,
-    ) -> Enclosed<'a, C, F> {
-        Enclosed { inner: InnerContext::new(&self.parts, &attempt.parts), body }
+    ) -> Enclosed<'a, C, A, F> {
+        Enclosed { inner: InnerContext { call: &self.parts, attempt: &attempt.parts }, body }
     }
 
     /// [`enclose`](Self::enclose) for a `blocking` call.
@@ -132,7 +142,7 @@ impl<C: Parts> Call<C> {
         attempt: &Attempt<A>,
         body: impl FnOnce() -> R,
     ) -> R {
-        InnerContext::new(&self.parts, &attempt.parts).around(body)
+        InnerContext { call: &self.parts, attempt: &attempt.parts }.around(body)
     }
 
     /// Runs the body until `timeout` or `deadline`.
@@ -155,7 +165,7 @@ impl<C: Parts> Call<C> {
         attempt: &mut Attempt<A>,
         guards: Guards<'_>,
     ) -> Option<event::Circuit> {
-        record(settings, attempt, Health::Good, guards)
+        record(settings, attempt, Ending::Answer, guards)
     }
 
     /// Tells the guards that the attempt failed.
@@ -168,14 +178,15 @@ impl<C: Parts> Call<C> {
         verdict: Verdict,
         guards: Guards<'_>,
     ) -> WithChange<Failed> {
-        let health = match cut_off {
-            // The caller's lack of time says nothing about the service.
-            Some(CutOff::Deadline) => Health::Unknown,
-            Some(CutOff::Timeout) => Health::Bad,
-            None if verdict.blames_service() => Health::Bad,
-            None => Health::Good,
+        let ending = match (cut_off, verdict) {
+            (Some(CutOff::Deadline), _) => Ending::Abandoned,
+            (Some(CutOff::Timeout), _) => Ending::TimedOut,
+            (None, Verdict::Busy | Verdict::After(_)) => Ending::Busy,
+            (None, verdict) if verdict.blames_service() => Ending::Error,
+            (None, _) => Ending::Answer,
         };
-        let change = record(settings, attempt, health, guards);
+        queue::share_hint(settings, verdict, guards);
+        let change = record(settings, attempt, ending, guards);
         // This holds even if the circuit is due for a probe at once.
         let opened_circuit = change.is_some_and(|change| change.state == CircuitState::Open);
         let failed = Failed {
@@ -253,15 +264,16 @@ impl<C: Parts> Call<C> {
 fn record<A: Parts>(
     settings: &Settings<'_>,
     attempt: &mut Attempt<A>,
-    health: Health,
+    ending: Ending,
     guards: Guards<'_>,
 ) -> Option<event::Circuit> {
     let mut change = None;
     each_guard!(guard in guards {
         if let Some(ticket) = attempt.parts.get_mut() {
-            change = guard.record(ticket, health).or(change);
+            change = guard.record(ticket, ending.health()).or(change);
         }
     });
+    queue::record(settings, &mut attempt.parts, ending);
     observe::circuit(settings.name, change)
 }
 

@@ -35,12 +35,10 @@ async fn drive<T>(
     let mut call = Call::<CallParts>::start(&SETTINGS);
     call.count(guards);
     let (reason, error) = loop {
-        let mut attempt = match call.admit::<AttemptParts>(&SETTINGS, guards) {
-            Ok((attempt, _)) => attempt,
-            Err(refusal) => {
-                break (refusal.reason(), call.refusal_error(&SETTINGS, refusal).into());
-            }
-        };
+        let mut attempt = call.new_attempt::<AttemptParts>();
+        if let Err(refusal) = call.admit(&SETTINGS, &mut attempt, guards) {
+            break (refusal.reason(), call.refusal_error(&SETTINGS, refusal).into());
+        }
         call.begin(&SETTINGS, &mut attempt);
         let body = call.enclose(&attempt, body(call.attempt_number()));
         let outcome = call.limit_time(SETTINGS.timeout, body).await;

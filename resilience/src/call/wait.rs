@@ -1,7 +1,10 @@
-//! The wait between two attempts.
+//! The wait between two attempts, and the wait for a limit.
 
 use crate::context::enclosing::Enclosing;
-use crate::platform::clock;
+use crate::guard::queue::{Recheck, Signal};
+use crate::platform::clock::{self, Clock};
+use crate::platform::sync::Arc;
+use crate::platform::thread;
 use crate::platform::timer::Timer;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
@@ -48,7 +51,7 @@ fn yield_until_dropped(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Pol
     // One yield is not enough, since `select!` in a loop may poll again without yielding itself. Nor
     // can it go on for ever: under a nested `block_on`, the enclosing call never gets its turn.
     const PATIENCE: Duration = Duration::from_millis(100);
-    let now = clock::now_for_blocking();
+    let now = Clock::System.now();
     match *timer {
         Timer::Ended { at } if now.saturating_duration_since(at) > PATIENCE => {
             return Poll::Ready(());
@@ -62,7 +65,7 @@ fn yield_until_dropped(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Pol
 
 #[cold]
 pub fn wait_blocking(delay: Duration) {
-    clock::sleep_thread(delay);
+    thread::sleep(delay);
 }
 
 /// Waits, and says whether `stop` finished first. `stop` wins a tie.
@@ -89,5 +92,36 @@ impl<S: Future> Future for Stoppable<S> {
             return Poll::Ready(true);
         }
         this.wait.poll(context).map(|()| false)
+    }
+}
+
+#[cold]
+pub fn wait_in_line(Recheck { signal, at }: Recheck) -> InLine {
+    InLine { signal: Some(signal), wait: Wait { timer: Timer::at(at) } }
+}
+
+#[cold]
+pub fn wait_in_line_blocking(Recheck { signal, at }: Recheck) {
+    thread::park(|context| signal.poll(context), at);
+}
+
+pin_project! {
+    /// A wait that a signal ends early.
+    pub struct InLine {
+        signal: Option<Arc<Signal>>,
+        #[pin]
+        wait: Wait,
+    }
+}
+
+impl Future for InLine {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        let mut this = self.project();
+        if this.signal.take_if(|signal| signal.poll(context).is_ready()).is_some() {
+            this.wait.set(heed_deadline());
+        }
+        this.wait.poll(context)
     }
 }

@@ -3,7 +3,11 @@
 pub(crate) mod breaker;
 pub(crate) mod budget;
 pub(crate) mod circuit_state;
+pub(crate) mod concurrency;
 #[doc(hidden)]
 pub(crate) mod lent;
 #[doc(hidden)]
 pub(crate) mod protocol;
+#[doc(hidden)]
+pub(crate) mod queue;
+pub(crate) mod rate;

@@ -47,6 +47,7 @@ pub type Change = Option<CircuitState>;
 pub enum Refusal {
     PastDeadline,
     CircuitOpen { retry_in: Duration },
+    Limited { waited: Duration },
 }
 
 impl Refusal {
@@ -55,8 +56,23 @@ impl Refusal {
         match self {
             Self::PastDeadline => Reason::OutOfTime,
             Self::CircuitOpen { .. } => Reason::CircuitOpen,
+            Self::Limited { .. } => Reason::Limited,
         }
     }
+}
+
+/// How an attempt ended, as far as the guards care.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// A success, or a failure that is the service's answer.
+    Answer,
+    /// The service's fault, but no sign of overload.
+    Error,
+    /// The service asked for less.
+    Busy,
+    TimedOut,
+    /// A deadline cut it off, or its caller dropped it.
+    Abandoned,
 }
 
 /// What an attempt says about the service.
@@ -65,4 +81,16 @@ pub enum Health {
     Good,
     Bad,
     Unknown,
+}
+
+impl Ending {
+    #[inline]
+    pub(crate) fn health(self) -> Health {
+        match self {
+            Self::Answer => Health::Good,
+            Self::Error | Self::Busy | Self::TimedOut => Health::Bad,
+            // The caller's lack of time says nothing about the service.
+            Self::Abandoned => Health::Unknown,
+        }
+    }
 }

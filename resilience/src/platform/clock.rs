@@ -1,11 +1,32 @@
-//! Reading the time, and sleeping a thread.
+//! Reading the time.
 
 use std::time::Duration;
 
 pub(crate) use std::time::Instant;
 
 /// No process lives this long, and adding it to an instant overflows on no platform.
-pub(super) const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
+pub(crate) const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
+
+/// How late a timer may fire on a machine that is not overloaded.
+pub(crate) const TIMER_SLACK: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 4 });
+
+#[derive(Clone, Copy)]
+pub(crate) enum Clock {
+    /// See [`now`].
+    Timer,
+    /// For `blocking` calls, whose sleeps do not move a paused timer.
+    System,
+}
+
+impl Clock {
+    #[inline]
+    pub(crate) fn now(self) -> Instant {
+        match self {
+            Self::Timer => now(),
+            Self::System => Instant::now(),
+        }
+    }
+}
 
 /// The time as the timer sees it: tokio's, which a test can pause, or else the system's.
 #[inline]
@@ -21,12 +42,6 @@ pub(crate) fn has_passed(instant: Instant) -> bool {
     instant <= now()
 }
 
-/// The time for `blocking` calls, whose sleeps do not move a paused timer.
-#[inline]
-pub(crate) fn now_for_blocking() -> Instant {
-    Instant::now()
-}
-
 /// The date and time of day, to compare with a server's.
 #[cfg(feature = "http")]
 pub(crate) fn calendar_time() -> std::time::SystemTime {
@@ -37,12 +52,4 @@ pub(crate) fn calendar_time() -> std::time::SystemTime {
 #[inline]
 pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
     (limit < FAR_FUTURE).then(|| start() + limit)
-}
-
-/// Even a zero delay gives other threads a turn.
-pub(crate) fn sleep_thread(delay: Duration) {
-    match delay {
-        Duration::ZERO => std::thread::yield_now(),
-        delay => std::thread::sleep(delay),
-    }
 }

@@ -4,6 +4,7 @@ pub(crate) mod clock;
 pub(crate) mod os_error;
 pub(crate) mod random;
 pub(crate) mod sync;
+pub(crate) mod thread;
 pub(crate) mod timer;
 
 /// Runs a unit test on a clock that moves only when everything waits.

@@ -22,6 +22,8 @@ pub enum Reason {
     BudgetEmpty,
     /// The `stop_on` future finished during a wait.
     Stopped,
+    /// A concurrency limit or a rate limit did not let the attempt through in time.
+    Limited,
 }
 
 impl Reason {
@@ -35,6 +37,7 @@ impl Reason {
             Self::OutOfTime => "out_of_time",
             Self::BudgetEmpty => "budget_empty",
             Self::Stopped => "stopped",
+            Self::Limited => "limited",
         }
     }
 }

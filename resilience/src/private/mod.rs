@@ -22,6 +22,7 @@ pub use crate::call::stopwatch::{Deadline, Stopwatch};
 pub use crate::call::wait::*;
 pub use crate::guard::lent::Guards;
 pub use crate::guard::protocol::Guard;
+pub use crate::guard::queue::Pass;
 pub use crate::platform::sync::OnceLock;
 
 // The caller may have no prelude, or other things under these names.

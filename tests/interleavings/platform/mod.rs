@@ -8,6 +8,22 @@ pub mod clock {
     // loom runs all the threads of a model on the test's own.
     thread_local!(pub static ELAPSED: std::cell::Cell<Duration> = Duration::ZERO.into());
 
+    pub const FAR_FUTURE: Duration = Duration::from_secs(1 << 30);
+    pub const TIMER_SLACK: Duration = Duration::ZERO;
+
+    #[derive(Clone, Copy)]
+    pub struct Clock;
+
+    impl Clock {
+        pub fn now(self) -> Instant {
+            now()
+        }
+    }
+
+    pub fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
+        start().checked_add(limit)
+    }
+
     pub fn now() -> Instant {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         *START + ELAPSED.get()

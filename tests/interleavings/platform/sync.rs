@@ -3,6 +3,11 @@
 
 pub use loom::sync::{Arc, MutexGuard};
 use std::cell::{Cell, OnceCell};
+pub use std::sync::OnceLock;
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap()
+}
 
 pub struct Lazy<Value, Primitive> {
     initial: Cell<Option<Value>>,

@@ -1,5 +1,6 @@
 //! `breaker(failures = 5, open_for = 30s)` and `breaker = SHARED`
 
+use super::own_count;
 use super::shared::shared;
 use crate::options::duration::{self, DurationValue};
 use crate::options::value::{GuardUse, Key, Number, Source, Step, Value};
@@ -64,20 +65,14 @@ impl Value for Breaker {
             Self::Shared(expr) => Source::Shared((**expr).clone()),
             Self::Own { failures, open_for } => own(paths, failures, open_for),
         };
-        let steps = &[Step::Admit, Step::Enclose, Step::Record, Step::LookAhead];
+        let steps = &[Step::Queue, Step::Admit, Step::Enclose, Step::Record, Step::LookAhead];
         Some(GuardUse { type_name: TYPE, source, steps })
     }
 }
 
 fn own(paths: &Paths, failures: &Number<u32>, open_for: &DurationValue) -> Source {
-    let (Paths { root, private, .. }, mut settings) = (paths, Vec::new());
-    let failures = match failures {
-        Number::Literal(count) => count.to_token_stream(),
-        Number::Expr(expr) => {
-            settings.push((**expr).clone());
-            code!(#private::count(#expr))
-        }
-    };
+    let (root, mut settings) = (&paths.root, Vec::new());
+    let failures = own_count(paths, failures, &mut settings);
     let open_for = match open_for {
         DurationValue::Literal(literal) => duration::to_code(paths, *literal),
         DurationValue::Expr(expr) => {

@@ -26,7 +26,7 @@ fn constructs(expr: &Expr, type_name: &str) -> bool {
         Expr::Call(call) => match peel(&call.func) {
             Expr::Path(path) => {
                 let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-                names.next().is_some_and(|last| last == "new")
+                names.next().is_some_and(|last| last == "new" || last == "adaptive")
                     && names.any(|name| name == type_name)
             }
             _ => false,

@@ -100,15 +100,19 @@ impl Circuit {
         (!left.is_zero()).then_some(left)
     }
 
+    /// Refuses an attempt, with how much longer attempts are refused.
+    pub(super) fn check(&self, thresholds: &Thresholds, now: Instant) -> Result<(), Duration> {
+        let Some(retry_in) = self.refusal_here(thresholds, now) else { return Ok(()) };
+        probes::note_refusal();
+        Err(retry_in)
+    }
+
     pub(super) fn admit(
         &mut self,
         thresholds: &Thresholds,
         now: Instant,
     ) -> Result<(Permit, Option<CircuitState>), Duration> {
-        if let Some(retry_in) = self.refusal_here(thresholds, now) {
-            probes::note_refusal();
-            return Err(retry_in);
-        }
+        self.check(thresholds, now)?;
         if probes::is_inside(self.generation) {
             return Ok((Permit::new(self.generation, None), None));
         }

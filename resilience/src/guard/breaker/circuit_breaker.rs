@@ -4,10 +4,9 @@ use super::window::FailureRate;
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::protocol::{Change, Guard, Health, Refusal};
 use crate::platform::clock;
-use crate::platform::sync::{AtomicU64, Mutex, MutexGuard};
+use crate::platform::sync::{AtomicU64, Mutex, lock};
 use crate::policy::reason::Reason;
 use std::fmt;
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -75,7 +74,7 @@ impl CircuitBreaker {
     /// The state that the next attempt would meet.
     #[must_use]
     pub fn state(&self) -> CircuitState {
-        self.lock().state(&self.thresholds, clock::now())
+        lock(&self.circuit).state(&self.thresholds, clock::now())
     }
 
     /// Opens the breaker and holds it open until [`reset`](Self::reset).
@@ -86,6 +85,18 @@ impl CircuitBreaker {
     /// Closes the breaker and forgets every result so far.
     pub fn reset(&self) {
         self.update(Circuit::close);
+    }
+
+    /// Refuses as `admit` would, but takes no probe's place.
+    #[inline]
+    pub(crate) fn would_admit(&self) -> Result<(), Refusal> {
+        if self.summary().is_closed() { Ok(()) } else { self.would_admit_under_lock() }
+    }
+
+    #[cold]
+    fn would_admit_under_lock(&self) -> Result<(), Refusal> {
+        let check = lock(&self.circuit).check(&self.thresholds, clock::now());
+        check.map_err(|retry_in| Refusal::CircuitOpen { retry_in })
     }
 
     #[cold]
@@ -109,15 +120,10 @@ impl CircuitBreaker {
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Circuit) -> T) -> T {
-        let mut circuit = self.lock();
+        let mut circuit = lock(&self.circuit);
         let outcome = change(&mut circuit);
         self.summary.store(circuit.summary(&self.thresholds).0, Relaxed);
         outcome
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Circuit> {
-        // No user code runs under the lock, so a poisoned circuit is still whole.
-        self.circuit.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -145,7 +151,7 @@ impl Guard for CircuitBreaker {
 
     fn look_ahead(&self) -> Option<Reason> {
         let refuses = !self.summary().is_closed()
-            && self.lock().refuses_retry(&self.thresholds, clock::now());
+            && lock(&self.circuit).refuses_retry(&self.thresholds, clock::now());
         refuses.then_some(Reason::CircuitOpen)
     }
 }

@@ -1,0 +1,74 @@
+//! The steps that only a call with `concurrency` or `rate` takes.
+
+use super::harness;
+use super::parts::Parts;
+use super::settings::Settings;
+use super::stages::Attempt;
+use super::steps::Call;
+use super::stopwatch;
+use crate::context::enclosing::Enclosing;
+use crate::guard::breaker::CircuitBreaker;
+use crate::guard::lent::Guards;
+use crate::guard::protocol::{Ending, Refusal};
+use crate::guard::queue::{Limits, Pass, Patience, Recheck};
+use crate::guard::rate::RateLimit;
+use crate::policy::settings::Retries;
+use crate::policy::verdict::Verdict;
+
+impl<C: Parts> Call<C> {
+    /// Takes the attempt through the limits. Until it gives `None`, wait as it says and ask again.
+    ///
+    /// It refuses only under `deadline`, `queue_timeout` or a breaker.
+    #[inline(always)]
+    pub fn queue<A: Parts>(
+        &self,
+        settings: &Settings<'_>,
+        attempt: &mut Attempt<A>,
+        guards: Guards<'_>,
+    ) -> Result<Option<Recheck>, Refusal> {
+        let Some(pass) = attempt.parts.get_mut::<Pass>() else { return Ok(None) };
+        if !pass.has_waited() {
+            self.refuse_late_retry()?;
+        }
+        // An attempt that the breaker would refuse neither waits nor uses up a turn.
+        guards.get::<CircuitBreaker>().map_or(Ok(()), CircuitBreaker::would_admit)?;
+        let limits =
+            Limits { concurrency: guards.get(), rate: guards.get(), clock: settings.clock() };
+        pass.advance(limits, || self.patience(settings))
+    }
+
+    /// Frees the attempt's place, before the predicate and the hooks run.
+    #[inline]
+    pub fn end<A: Parts>(&self, attempt: &mut Attempt<A>) {
+        if let Some(pass) = attempt.parts.get_mut::<Pass>() {
+            pass.place.free();
+        }
+    }
+
+    fn patience(&self, settings: &Settings<'_>) -> Patience {
+        let heeds_enclosing =
+            settings.queue_can_refuse && settings.policy.retries != Retries::Forever;
+        let enclosing = Enclosing::current().deadline.filter(|_| heeds_enclosing);
+        Patience {
+            queue_timeout: settings.queue_timeout,
+            deadline: stopwatch::deadline(&self.parts).into_iter().chain(enclosing).min(),
+            timeout: settings.timeout,
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn record(settings: &Settings<'_>, attempt: &mut impl Parts, ending: Ending) {
+    if let Some(pass) = attempt.get_mut::<Pass>() {
+        pass.record(ending, settings.timeout.min(settings.deadline));
+    }
+}
+
+/// Passes a server's hint on to the other callers of a rate limit.
+#[inline]
+pub(super) fn share_hint(settings: &Settings<'_>, verdict: Verdict, guards: Guards<'_>) {
+    if let (Verdict::After(hint), Some(limit)) = (verdict, guards.get::<RateLimit>()) {
+        let hint = hint.min(settings.policy.effective_max_retry_after());
+        limit.heed_retry_after(harness::shortened(hint), settings.clock());
+    }
+}

@@ -1,0 +1,41 @@
+//! The part of an adaptive limit that answers timeouts and "busy", one attempt at a time.
+
+/// After so many answers in a row, each further one adds a whole place.
+const ANSWERS_FOR_FULL_GROWTH: f64 = 32.0;
+/// After so many answers in a row, the last failure is forgotten.
+const ANSWERS_TO_FORGET: u32 = 200;
+
+pub(super) struct Allowance {
+    value: f64,
+    answers_in_a_row: u32,
+}
+
+impl Allowance {
+    pub(super) const UNLIMITED: Self = Self { value: f64::INFINITY, answers_in_a_row: u32::MAX };
+
+    pub(super) fn value(&self) -> f64 {
+        self.value
+    }
+
+    pub(super) fn is_untroubled(&self) -> bool {
+        self.answers_in_a_row >= ANSWERS_TO_FORGET
+    }
+
+    /// Takes one place away, and any that are far from being used. Cutting by a share instead would
+    /// let the few failures that every large service has hold the limit far below its capacity.
+    pub(super) fn lower(&mut self, limit: f64, in_use: usize) {
+        self.answers_in_a_row = 0;
+        self.value = (limit - 1.0).min(2.0 * in_use as f64 + 1.0).max(1.0);
+    }
+
+    /// Growth speeds up for as long as nothing fails. It makes up for about one failure in eight
+    /// attempts, and once the trouble is over it doubles the allowance with every round trip.
+    pub(super) fn raise(&mut self, target: f64) {
+        self.answers_in_a_row = self.answers_in_a_row.saturating_add(1);
+        let confidence = (f64::from(self.answers_in_a_row) / ANSWERS_FOR_FULL_GROWTH).min(1.0);
+        self.value += confidence + self.value.recip();
+        if self.value > target && self.is_untroubled() {
+            self.value = f64::INFINITY;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Finds the capacity of a service from how attempts end. It is told the time.
+//!
+//! Two numbers bound the limit, and the lower one holds. The `allowance` answers each timeout or
+//! "busy" at once. The `target` follows latency, which takes a `round` of many attempts to measure.
+//! It compares each round with a `baseline`, which a `search` measures anew when it is in doubt.
+//!
+//! A limit that is somewhat too high costs only latency, while one that is too low leaves the
+//! service idle. So every rule here errs on the high side, until latency nears the timeout.
+//! `tests/overload` shows what a change does.
+
+mod allowance;
+mod baseline;
+mod round;
+mod search;
+mod target;
+
+use super::bounds::Bounds;
+use crate::guard::protocol::Ending;
+use crate::platform::clock::Instant;
+use allowance::Allowance;
+use std::time::Duration;
+use target::Target;
+
+/// Latencies within the algorithm.
+type Seconds = f64;
+
+/// An attempt that has ended.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub(super) ending: Ending,
+    pub(super) at: Instant,
+    pub(super) ran_for: Duration,
+    /// The longest that its caller would have let it run.
+    pub(super) timeout: Duration,
+    /// How many attempts were at the service, this one included.
+    pub(super) in_use: usize,
+    pub(super) others_wait: bool,
+}
+
+pub(super) struct Adaptive {
+    bounds: Bounds,
+    allowance: Allowance,
+    target: Target,
+    last_answer: Option<Instant>,
+    timeouts_in_a_row: u32,
+    is_in_outage: bool,
+}
+
+impl Adaptive {
+    pub(super) fn new(bounds: Bounds) -> Self {
+        Self {
+            bounds,
+            allowance: Allowance::UNLIMITED,
+            target: Target::new(bounds),
+            last_answer: None,
+            timeouts_in_a_row: 0,
+            is_in_outage: false,
+        }
+    }
+
+    pub(super) fn limit(&self) -> usize {
+        self.bounds.clamp(self.fractional_limit() as usize)
+    }
+
+    fn fractional_limit(&self) -> f64 {
+        self.allowance.value().min(self.target.value())
+    }
+
+    pub(super) fn record(&mut self, sample: &Sample) {
+        match sample.ending {
+            Ending::Answer => {
+                self.last_answer = Some(sample.at);
+                (self.timeouts_in_a_row, self.is_in_outage) = (0, false);
+                self.allowance.raise(self.target.value());
+                self.target.record(sample);
+            }
+            Ending::Busy => {
+                self.allowance.lower(self.fractional_limit(), sample.in_use);
+                self.target.forget_peak();
+            }
+            Ending::TimedOut => self.record_timeout(sample),
+            // This is how a timeout looks that the caller or its HTTP client has set.
+            Ending::Error | Ending::Abandoned if self.target.is_overdue(sample.ran_for) => {
+                self.record_timeout(&Sample { ending: Ending::TimedOut, ..*sample });
+            }
+            Ending::Error | Ending::Abandoned => {}
+        }
+    }
+
+    fn record_timeout(&mut self, sample: &Sample) {
+        const TIMEOUTS_FOR_OUTAGE: u32 = 8;
+        self.timeouts_in_a_row = self.timeouts_in_a_row.saturating_add(1);
+        self.allowance.lower(self.fractional_limit(), sample.in_use);
+        let has_collapsed = self.timeouts_in_a_row >= 2 && self.allowance.value() < 2.0;
+        // Attempts that were sent together time out together, also while others are answered.
+        let is_silent = self.last_answer.is_none_or(|at| {
+            sample.at.saturating_duration_since(at).as_secs_f64() > self.target.usual_latency()
+        });
+        if self.is_in_outage {
+            self.target.restart_round();
+        } else if is_silent && (has_collapsed || self.timeouts_in_a_row >= TIMEOUTS_FOR_OUTAGE) {
+            self.is_in_outage = true;
+            self.target.begin_outage();
+        } else {
+            self.target.record(sample);
+        }
+    }
+
+    /// Raises the limit for a caller that has `waited` and would soon be refused, unless the service
+    /// shows signs of trouble.
+    pub(super) fn stretch_to(&mut self, limit: usize, waited: Duration, now: Instant) -> bool {
+        let since_answer = self.last_answer.map(|at| now.saturating_duration_since(at));
+        let has_gone_silent = self.target.is_overdue(waited.min(since_answer.unwrap_or(waited)));
+        let stretches = limit <= self.bounds.max
+            && !has_gone_silent
+            && self.allowance.is_untroubled()
+            && self.target.stretch_to(limit as f64);
+        if stretches {
+            self.allowance = Allowance::UNLIMITED;
+        }
+        stretches
+    }
+}

@@ -1,0 +1,29 @@
+/// The least and the most that a limit may be. Neither is ever 0.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub(super) min: usize,
+    pub(super) max: usize,
+}
+
+impl Bounds {
+    pub(super) const WIDEST: Self = Self { min: 1, max: usize::MAX };
+
+    pub(super) const fn new(min: usize, max: usize) -> Self {
+        let max = Self::WIDEST.clamp(max);
+        Self { min: Self { min: 1, max }.clamp(min), max }
+    }
+
+    pub(super) const fn clamp(self, limit: usize) -> usize {
+        if limit < self.min {
+            self.min
+        } else if limit > self.max {
+            self.max
+        } else {
+            limit
+        }
+    }
+
+    pub(super) fn clamp_fractional(self, limit: f64) -> f64 {
+        limit.clamp(self.min as f64, self.max as f64)
+    }
+}

@@ -1,0 +1,128 @@
+use super::bounds::Bounds;
+use super::places::{Places, Size};
+use crate::guard::protocol::Guard;
+use crate::guard::queue::Shared;
+use crate::platform::sync::{Arc, OnceLock};
+use std::fmt;
+
+/// Lets only so many attempts run at once. The others wait in line.
+///
+/// A service that is given more than it can do spends its time on requests whose callers have left.
+/// With a limit, the excess waits here, where giving up costs the service nothing. Give the calls a
+/// `deadline` or a `queue_timeout`, or the line grows for as long as an overload lasts.
+///
+/// - An attempt holds its place only while its body runs, never through a backoff.
+/// - An attempt lends its place to one nested call at a time, so nesting does not deadlock. A task
+///   that it spawns is not nested: awaiting one that needs the same limit can deadlock. So can
+///   taking two limits in opposite orders.
+/// - It works across runtimes, executors and `blocking` threads.
+///
+/// Keep it in a `static`, a field or an `Arc`. A `const` would be a new limit at every use.
+///
+/// ```
+/// use resilience::{ConcurrencyLimit, resilient};
+/// use std::time::Duration;
+///
+/// static SLOTS: ConcurrencyLimit = ConcurrencyLimit::new(2);
+///
+/// #[resilient(retries = 3, concurrency = SLOTS, queue_timeout = 500ms)]
+/// async fn ask() -> Result<(), String> {
+///     tokio::time::sleep(Duration::from_secs(1)).await;
+///     Ok(())
+/// }
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+/// let (first, second, third) = tokio::join!(ask(), ask(), ask());
+/// assert!(first.is_ok() && second.is_ok());
+/// assert_eq!(third.unwrap_err(), "`ask` was refused by its limit after waiting 500ms");
+/// # }
+/// ```
+pub struct ConcurrencyLimit {
+    size: Size,
+    /// Made at the first use, since a `const fn` cannot allocate.
+    shared: OnceLock<Arc<Shared<Places>>>,
+}
+
+impl ConcurrencyLimit {
+    /// A limit of this many attempts at once. A `limit` of 0 counts as 1.
+    #[must_use]
+    pub const fn new(limit: usize) -> Self {
+        Self::of(Size::Fixed(Bounds::WIDEST.clamp(limit)))
+    }
+
+    /// A limit that finds the service's capacity, and follows it when it changes.
+    ///
+    /// It starts at 20. It shrinks on timeouts, on [`Busy`](crate::Verdict::Busy) and
+    /// [`After`](crate::Verdict::After), and when latency shows a queue at the service. Other
+    /// errors leave it alone. It grows only while it is being used, and while it sees no trouble it
+    /// grows rather than refuse a call.
+    #[must_use]
+    pub const fn adaptive() -> Self {
+        Self::of(Size::Adaptive(Bounds::WIDEST))
+    }
+
+    /// Keeps the limit within `min..=max`. By default it is at least 1, and has no maximum.
+    ///
+    /// Either bound counts as 1 if it is 0, and `max` wins if it is below `min`.
+    #[must_use]
+    pub const fn between(mut self, min: usize, max: usize) -> Self {
+        let bounds = Bounds::new(min, max);
+        self.size = match self.size {
+            Size::Fixed(limit) => Size::Fixed(bounds.clamp(limit)),
+            Size::Adaptive(_) => Size::Adaptive(bounds),
+        };
+        self
+    }
+
+    /// How many attempts may run at once now.
+    #[must_use]
+    pub fn limit(&self) -> usize {
+        self.read(Places::limit)
+    }
+
+    /// How many places are taken. It is above [`limit`](Self::limit) only just after that has
+    /// fallen. A nested call in a borrowed place adds nothing.
+    #[must_use]
+    pub fn in_flight(&self) -> usize {
+        self.read(Places::taken)
+    }
+
+    /// How many attempts wait for a place.
+    #[must_use]
+    pub fn waiting(&self) -> usize {
+        self.read(|places| places.line.len())
+    }
+
+    const fn of(size: Size) -> Self {
+        Self { size, shared: OnceLock::new() }
+    }
+
+    /// Reading does not count as a use, so that `between` still works after it.
+    fn read<T>(&self, read: impl FnOnce(&Places) -> T) -> T {
+        match self.shared.get() {
+            Some(shared) => read(&shared.lock()),
+            None => read(&Places::new(self.size)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> &Arc<Shared<Places>> {
+        self.shared.get_or_init(|| Shared::new(Places::new(self.size)))
+    }
+}
+
+#[doc(hidden)]
+impl Guard for ConcurrencyLimit {
+    type Ticket = ();
+}
+
+impl fmt::Debug for ConcurrencyLimit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ConcurrencyLimit")
+            .field("adaptive", &self.read(Places::adapts))
+            .field("limit", &self.limit())
+            .field("in_flight", &self.in_flight())
+            .field("waiting", &self.waiting())
+            .finish()
+    }
+}

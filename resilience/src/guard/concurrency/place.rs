@@ -1,0 +1,211 @@
+//! One attempt's place in a concurrency limit, from asking for it to saying how it went.
+
+use super::adaptive::Sample;
+use super::concurrency_limit::ConcurrencyLimit;
+use super::places::Places;
+use crate::context::places::{self, Holder};
+use crate::guard::protocol::Ending;
+use crate::guard::queue::{Id, Shared, Waiter};
+use crate::platform::clock::{Clock, Instant};
+use crate::platform::sync::Arc;
+use std::time::Duration;
+
+/// Under a rate limit alone it has no limit, and only times the attempt.
+#[derive(Default)]
+pub(crate) struct Place {
+    limit: Option<Arc<Shared<Places>>>,
+    id: Id,
+    stage: Stage,
+    adapts: bool,
+    timing: Timing,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Outside,
+    /// It joined the line, and may have been granted a place since.
+    Joined,
+    /// The same, for a nested call that also asked this attempt for a loan.
+    JoinedAndRequested(Id),
+    Held,
+    /// Held, while the attempt waits for a rate limit.
+    Parked,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Timing {
+    #[default]
+    Off,
+    Running {
+        since: Instant,
+        clock: Clock,
+    },
+    Stopped {
+        at: Instant,
+        ran_for: Duration,
+        in_use: usize,
+    },
+}
+
+impl Place {
+    /// Takes a place if that needs no wait. Either way, the attempt keeps to this limit.
+    #[inline]
+    pub(crate) fn try_take(&mut self, limit: &ConcurrencyLimit) -> bool {
+        let limit = self.limit.insert(Arc::clone(limit.shared()));
+        let (lender, mut places) = (lender(limit), limit.lock());
+        self.adapts = places.adapts();
+        let Some(id) = places.try_take(lender) else { return false };
+        (self.id, self.stage) = (id, Stage::Held);
+        true
+    }
+
+    /// Takes a place, or else waits in line and gives the time to ask again without a signal.
+    pub(crate) fn ask(
+        &mut self,
+        waiter: &Waiter,
+        give_up_at: Option<Instant>,
+        now: Instant,
+    ) -> Result<(), Option<Instant>> {
+        let Some(limit) = self.limit.as_ref().filter(|_| !self.is_held()) else { return Ok(()) };
+        // An adaptive limit may just not have grown yet, which is no reason to refuse anyone.
+        let urgent_at = (give_up_at.filter(|_| self.adapts))
+            .map(|at| waiter.since + at.saturating_duration_since(waiter.since) / 2);
+        let is_urgent = urgent_at.is_some_and(|at| at <= now);
+        // A future can move from one attempt to another, so each look finds the lender anew.
+        let (lender, before) = (lender(limit), self.stage);
+        self.id = waiter.id;
+        self.stage = limit.update(|places| {
+            if let Stage::JoinedAndRequested(lender) = before {
+                places.loans.withdraw(lender, waiter.id);
+            }
+            if places.ask(waiter, before != Stage::Outside, lender, now)
+                || (is_urgent && places.stretch_for(waiter, now))
+            {
+                return Stage::Held;
+            }
+            let Some(lender) = lender else { return Stage::Joined };
+            places.loans.request(lender, waiter.id);
+            Stage::JoinedAndRequested(lender)
+        });
+        if self.is_held() { Ok(()) } else { Err(urgent_at.filter(|_| !is_urgent)) }
+    }
+
+    #[inline]
+    pub(crate) fn is_held(&self) -> bool {
+        matches!(self.stage, Stage::Held | Stage::Parked)
+    }
+
+    #[inline]
+    pub(crate) fn adapts(&self) -> bool {
+        self.adapts
+    }
+
+    pub(crate) fn usual_latency(&self) -> Duration {
+        self.limit.as_ref().map_or(Duration::ZERO, |limit| limit.lock().line.latency.enough())
+    }
+
+    pub(crate) fn set_parked(&mut self, is_parked: bool) {
+        match (&self.limit, self.stage, is_parked) {
+            (Some(limit), Stage::Held, true) => limit.lock().parked += 1,
+            (Some(limit), Stage::Parked, false) => limit.lock().parked -= 1,
+            _ => return,
+        }
+        self.stage = if is_parked { Stage::Parked } else { Stage::Held };
+    }
+
+    /// What nested calls need in order to borrow the place.
+    #[inline]
+    pub(crate) fn holder(&self) -> Option<Holder> {
+        self.limit.as_ref().map(|limit| Holder { limit: address(limit), attempt: self.id.0 })
+    }
+
+    #[inline]
+    pub(crate) fn start_timing(&mut self, clock: Clock) {
+        self.timing = Timing::Running { since: clock.now(), clock };
+    }
+
+    /// The body has ended, or was dropped.
+    #[inline]
+    pub(crate) fn free(&mut self) {
+        let stage = std::mem::take(&mut self.stage);
+        let in_use = self.limit.as_ref().filter(|_| stage == Stage::Held).map_or(0, |limit| {
+            limit.update(|places| {
+                let in_use = places.in_use();
+                places.release(self.id);
+                in_use
+            })
+        });
+        if let Timing::Running { since, clock } = self.timing {
+            let at = clock.now();
+            self.timing =
+                Timing::Stopped { at, ran_for: at.saturating_duration_since(since), in_use };
+        }
+    }
+
+    /// Tells the limit how a timed attempt ended, and gives its time.
+    #[inline]
+    pub(crate) fn record(&mut self, ending: Ending, timeout: Duration) -> Option<Duration> {
+        let Timing::Stopped { at, ran_for, in_use } = std::mem::take(&mut self.timing) else {
+            return None;
+        };
+        if let Some(limit) = &self.limit {
+            limit.update(|places| {
+                places.record(&Sample {
+                    ending,
+                    ran_for,
+                    in_use,
+                    at,
+                    timeout,
+                    others_wait: !places.line.is_empty(),
+                })
+            });
+        }
+        Some(ran_for)
+    }
+
+    /// Leaves the line, or gives back a place that the body has not used.
+    pub(crate) fn give_back(&mut self) {
+        self.set_parked(false);
+        let (Some(limit), stage) = (&self.limit, std::mem::take(&mut self.stage)) else { return };
+        if stage == Stage::Outside {
+            return;
+        }
+        limit.update(|places| {
+            if let Stage::JoinedAndRequested(lender) = stage {
+                places.loans.withdraw(lender, self.id);
+            }
+            if !places.line.leave(self.id) {
+                places.release(self.id);
+            }
+        });
+    }
+
+    #[cold]
+    fn abandon(&mut self) {
+        if let Timing::Running { .. } = self.timing {
+            self.free();
+            self.record(Ending::Abandoned, Duration::MAX);
+        }
+        self.give_back();
+    }
+}
+
+impl Drop for Place {
+    #[inline]
+    fn drop(&mut self) {
+        if self.stage != Stage::Outside {
+            self.abandon();
+        }
+    }
+}
+
+#[inline]
+fn address(limit: &Shared<Places>) -> usize {
+    std::ptr::from_ref(limit).addr()
+}
+
+#[inline]
+fn lender(limit: &Shared<Places>) -> Option<Id> {
+    places::lender(address(limit)).map(Id)
+}

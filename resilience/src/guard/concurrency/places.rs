@@ -1,0 +1,180 @@
+//! The state of a concurrency limit. It takes no lock, and is told the time.
+//!
+//! Invariant: while anyone waits, no place is free. A place that comes free goes straight to the
+//! next waiter, which is taken out of the line. So a waiter that is no longer in the line has a
+//! place, whether or not it knows yet, and must release it if it is dropped.
+
+use super::adaptive::{Adaptive, Sample};
+use super::bounds::Bounds;
+use super::loans::{Loans, Returned};
+use crate::guard::queue::{Id, Line, Lined, Waiter};
+use crate::platform::clock::Instant;
+
+pub(super) struct Places {
+    limit: usize,
+    adaptive: Option<Box<Adaptive>>,
+    taken: usize,
+    /// How many of the places taken belong to attempts that still wait for a rate limit.
+    pub(super) parked: usize,
+    next_id: Id,
+    pub(super) line: Line,
+    pub(super) loans: Loans,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Size {
+    Fixed(usize),
+    Adaptive(Bounds),
+}
+
+impl Places {
+    pub(super) fn new(size: Size) -> Self {
+        let (limit, adaptive) = match size {
+            Size::Fixed(limit) => (limit, None),
+            Size::Adaptive(bounds) => {
+                let adaptive = Box::new(Adaptive::new(bounds));
+                (adaptive.limit(), Some(adaptive))
+            }
+        };
+        let (line, loans) = Default::default();
+        Self { limit, adaptive, taken: 0, parked: 0, next_id: Id::FIRST_WITHOUT_WAIT, line, loans }
+    }
+
+    pub(super) fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub(super) fn taken(&self) -> usize {
+        self.taken
+    }
+
+    #[inline]
+    pub(super) fn adapts(&self) -> bool {
+        self.adaptive.is_some()
+    }
+
+    /// For an attempt that has not waited.
+    #[inline]
+    pub(super) fn try_take(&mut self, lender: Option<Id>) -> Option<Id> {
+        let id = self.next_id;
+        self.next_id.0 += 1;
+        self.take(id, lender).then_some(id)
+    }
+
+    /// A loan comes first, as it leaves the free places to others.
+    #[inline]
+    fn take(&mut self, id: Id, lender: Option<Id>) -> bool {
+        if lender.is_some_and(|lender| self.loans.try_lend(lender, id)) {
+            return true;
+        }
+        let is_free = self.taken < self.limit;
+        self.taken += usize::from(is_free);
+        is_free
+    }
+
+    /// Says whether the waiter has a place now. If not, it is in the line.
+    pub(super) fn ask(
+        &mut self,
+        waiter: &Waiter,
+        has_joined: bool,
+        lender: Option<Id>,
+        now: Instant,
+    ) -> bool {
+        if has_joined && !self.line.contains(waiter.id) {
+            if self.taken <= self.limit || self.loans.is_borrower(waiter.id) {
+                return true;
+            }
+            // The limit fell after the grant.
+            self.taken -= 1;
+        }
+        if self.take(waiter.id, lender) {
+            self.line.leave(waiter.id);
+            return true;
+        }
+        self.line.join(waiter, now);
+        false
+    }
+
+    /// Makes one more place for a waiter in the line, if the limit adapts and sees no trouble.
+    pub(super) fn stretch_for(&mut self, waiter: &Waiter, now: Instant) -> bool {
+        let Some(adaptive) = self.adaptive.as_mut().filter(|_| self.parked == 0) else {
+            return false;
+        };
+        if !adaptive.stretch_to(self.taken + 1, waiter.waited(now), now) {
+            return false;
+        }
+        self.limit = adaptive.limit();
+        self.taken += 1;
+        self.line.serve(waiter.id)
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self, id: Id) {
+        if self.loans.is_empty() {
+            self.taken -= 1;
+        } else {
+            self.release_among_loans(id);
+        }
+        self.grant();
+    }
+
+    #[cold]
+    fn release_among_loans(&mut self, id: Id) {
+        // Nested calls that outlive this attempt may find another lender further out.
+        while let Some(waiter) = self.loans.next_request(id) {
+            self.line.wake(waiter);
+        }
+        match self.loans.end(id) {
+            Returned::ToLimit => self.taken -= 1,
+            Returned::NotYet => {}
+            Returned::ToLender(lender) => {
+                while let Some(waiter) = self.loans.next_request(lender) {
+                    self.line.wake(waiter);
+                    if self.line.leave(waiter) {
+                        self.loans.try_lend(lender, waiter);
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn record(&mut self, sample: &Sample) {
+        self.line.latency.record(sample.ending, sample.ran_for);
+        if let Some(adaptive) = &mut self.adaptive {
+            adaptive.record(sample);
+            self.limit = adaptive.limit();
+            self.grant();
+        }
+    }
+
+    /// How many attempts are at the service.
+    #[inline]
+    pub(super) fn in_use(&self) -> usize {
+        self.taken.saturating_sub(self.parked)
+    }
+
+    /// Restores the invariant.
+    #[inline]
+    fn grant(&mut self) {
+        if !self.line.is_empty() {
+            self.grant_to_waiters();
+        }
+    }
+
+    #[cold]
+    fn grant_to_waiters(&mut self) {
+        while let Some(next) = self.line.next().filter(|_| self.taken < self.limit) {
+            self.line.wake(next);
+            self.line.serve(next);
+            self.taken += 1;
+        }
+    }
+}
+
+impl Lined for Places {
+    #[inline]
+    fn line(&mut self) -> &mut Line {
+        &mut self.line
+    }
+}

@@ -1,0 +1,10 @@
+//! The rate limit: evenly spaced turns, a line for them, and the pause that a server asks for.
+
+mod pace;
+mod rate_limit;
+mod turn;
+mod turns;
+
+pub use rate_limit::RateLimit;
+pub(crate) use turn::Turn;
+pub(crate) use turns::Delay;

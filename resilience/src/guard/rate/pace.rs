@@ -1,0 +1,90 @@
+//! When the next turn is due. This is the generic cell rate algorithm, in whole numbers.
+
+use crate::platform::clock::{FAR_FUTURE, TIMER_SLACK};
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rate {
+    pub(super) count: u32,
+    pub(super) period: Duration,
+    pub(super) burst: u32,
+}
+
+/// Time in units of a nanosecond divided by the rate's `count`. The gap between two turns is a
+/// whole number of them, so no fraction of a turn is ever dropped.
+type Units = i128;
+
+pub(super) struct Pace {
+    units_per_nanosecond: Units,
+    gap: Units,
+    /// How far ahead of the even pace a burst may get.
+    tolerance: Units,
+    /// How far the turns taken are ahead of the even pace. Below zero, time has gone unused.
+    ahead: Units,
+    /// For so long after a timer woke a waiter late, newcomers too may make up for that.
+    catch_up_for: Duration,
+}
+
+impl Pace {
+    pub(super) fn new(Rate { count, period, burst }: Rate) -> Self {
+        let gap = period.min(FAR_FUTURE).as_nanos() as Units;
+        Self {
+            units_per_nanosecond: count.max(1).into(),
+            gap,
+            tolerance: gap * Units::from(burst.saturating_sub(1)),
+            ahead: 0,
+            catch_up_for: Duration::ZERO,
+        }
+    }
+
+    #[inline]
+    pub(super) fn pass_time(&mut self, elapsed: Duration) {
+        self.ahead = self.ahead.saturating_sub(self.units(elapsed));
+        self.catch_up_for = self.catch_up_for.saturating_sub(elapsed);
+    }
+
+    #[inline]
+    pub(super) fn is_due(&self) -> bool {
+        self.ahead <= self.tolerance
+    }
+
+    pub(super) fn has_been_due_for(&self, time: Duration) -> bool {
+        self.ahead <= self.tolerance - self.units(time)
+    }
+
+    /// The time until a turn is due, for someone with so many others in front.
+    pub(super) fn due_in(&self, in_front: usize) -> Duration {
+        let units = (self.ahead - self.tolerance).max(0) as u128;
+        let units = units.saturating_add((self.gap as u128).saturating_mul(in_front as u128));
+        let nanoseconds = units.div_ceil(self.units_per_nanosecond as u128);
+        Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX)).min(FAR_FUTURE)
+    }
+
+    /// Takes a turn that is due. Unused time is forgotten, so idling earns no more than the burst.
+    #[inline]
+    pub(super) fn take(&mut self) {
+        if self.catch_up_for.is_zero() {
+            self.ahead = self.ahead.max(0);
+        }
+        self.ahead += self.gap;
+    }
+
+    /// The same for a waiter. A timer always fires a little late, and that time is not forgotten:
+    /// a rate above the timer's resolution could not be kept.
+    pub(super) fn take_after_wait(&mut self) {
+        const TICK: Duration = Duration::from_millis(1);
+        let is_timers_fault = self.ahead < 0 && self.ahead >= -self.units(TIMER_SLACK);
+        self.catch_up_for = if is_timers_fault { TICK } else { Duration::ZERO };
+        self.take();
+    }
+
+    /// No turn is due before `time` has passed, and then only one.
+    pub(super) fn hold_for(&mut self, time: Duration) {
+        self.ahead = self.ahead.max(self.tolerance + self.units(time));
+    }
+
+    #[inline]
+    fn units(&self, time: Duration) -> Units {
+        time.as_nanos() as Units * self.units_per_nanosecond
+    }
+}

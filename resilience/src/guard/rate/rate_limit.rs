@@ -1,0 +1,105 @@
+use super::pace::Rate;
+use super::turns::Turns;
+use crate::guard::protocol::Guard;
+use crate::guard::queue::Shared;
+use crate::platform::clock::Clock;
+use crate::platform::sync::{Arc, OnceLock};
+use std::fmt;
+use std::time::Duration;
+
+/// Spaces out the starts of attempts, to keep within a quota. Retries count too.
+///
+/// At most `count + burst - 1` attempts start in any `period`, and the others wait in line. Give the
+/// calls a `deadline` or a `queue_timeout`, or the line grows for as long as they come too fast. A
+/// rate does not protect a service that has slowed down; a
+/// [`ConcurrencyLimit`](crate::ConcurrencyLimit) does.
+///
+/// When one attempt is judged [`Verdict::After`](crate::Verdict::After), as a `Retry-After` header
+/// is, every caller pauses for that long, up to that call's `max_retry_after`.
+///
+/// Keep it in a `static`, a field or an `Arc`. A `const` would be a new limit at every use.
+///
+/// ```
+/// use resilience::{RateLimit, resilient};
+/// use std::time::Duration;
+///
+/// static QUOTA: RateLimit = RateLimit::new(10, Duration::from_secs(1)).burst(2);
+///
+/// #[resilient(retries = 3, rate = QUOTA)]
+/// async fn ask() -> Result<(), String> {
+///     Ok(())
+/// }
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+/// let started = tokio::time::Instant::now();
+/// for at in [0, 0, 100, 200] {
+///     ask().await.unwrap();
+///     assert_eq!(started.elapsed().as_millis(), at);
+/// }
+/// # }
+/// ```
+pub struct RateLimit {
+    rate: Rate,
+    shares_retry_after: bool,
+    /// Made at the first use, since a `const fn` cannot allocate.
+    shared: OnceLock<Arc<Shared<Turns>>>,
+}
+
+impl RateLimit {
+    /// A limit of `count` attempts in each `period`, evenly spaced. A `count` of 0 counts as 1.
+    ///
+    /// Turns that fall due within one tick of the timer start together, so a rate above the timer's
+    /// resolution still holds.
+    #[must_use]
+    pub const fn new(count: u32, period: Duration) -> Self {
+        let rate = Rate { count, period, burst: 1 };
+        Self { rate, shares_retry_after: true, shared: OnceLock::new() }
+    }
+
+    /// Lets this many attempts start at once after an idle time. The default is 1, and 0 counts as 1.
+    #[must_use]
+    pub const fn burst(mut self, attempts: u32) -> Self {
+        self.rate.burst = attempts;
+        self
+    }
+
+    /// Whether one attempt's [`Verdict::After`](crate::Verdict::After) pauses every caller. By
+    /// default it does. Turn that off if the server's hints concern single requests.
+    #[must_use]
+    pub const fn share_retry_after(mut self, share: bool) -> Self {
+        self.shares_retry_after = share;
+        self
+    }
+
+    /// Takes a turn if that needs no wait.
+    #[inline]
+    pub(crate) fn try_take(&self, clock: Clock) -> bool {
+        // The clock is read under the lock, so that no thread brings an earlier time than the last.
+        self.shared().lock().try_take(clock.now())
+    }
+
+    pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) {
+        if self.shares_retry_after && !hint.is_zero() {
+            self.shared().update(|turns| turns.pause(hint, clock.now()));
+        }
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> &Arc<Shared<Turns>> {
+        self.shared.get_or_init(|| Shared::new(Turns::new(self.rate)))
+    }
+}
+
+#[doc(hidden)]
+impl Guard for RateLimit {
+    type Ticket = ();
+}
+
+impl fmt::Debug for RateLimit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("RateLimit")
+            .field("rate", &self.rate)
+            .field("shares_retry_after", &self.shares_retry_after)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,145 @@
+//! The state of a rate limit. It takes no lock, and is told the time.
+//!
+//! A turn is taken at the moment that its attempt starts, never booked ahead. So a waiter that is
+//! dropped has nothing to give back, and waiters that wake late cannot bunch up.
+//!
+//! Invariant: the head of the line is awake, or sleeps until the next turn is due. Whatever makes
+//! another waiter the head also wakes it.
+
+use super::pace::{Pace, Rate};
+use crate::guard::queue::{Id, Line, Lined, Waiter};
+use crate::platform::clock::{self, FAR_FUTURE, Instant};
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+/// A head that leaves its turn unused for this long is not being polled, and is passed over.
+const GRACE: Duration = Duration::from_millis(250);
+
+pub(super) struct Turns {
+    pace: Pace,
+    pause_left: Duration,
+    /// When the state was last brought up to date. Everything else is relative to this, so a
+    /// `static` limit survives going from one test's paused clock to the next.
+    now: Option<Instant>,
+    pub(super) line: Line,
+    /// The waiters that hold a place in a concurrency limit, which a pause makes them give back.
+    holding_places: BTreeSet<Id>,
+}
+
+/// Why a waiter cannot start yet, and when it should ask again without a signal.
+pub(crate) enum Delay {
+    Pause { until: Instant, recheck_at: Option<Instant> },
+    Queue { recheck_at: Option<Instant> },
+}
+
+impl Turns {
+    pub(super) fn new(rate: Rate) -> Self {
+        let (pause_left, now, line, holding_places) = Default::default();
+        Self { pace: Pace::new(rate), pause_left, now, line, holding_places }
+    }
+
+    #[inline]
+    fn catch_up(&mut self, now: Instant) {
+        let elapsed = now.saturating_duration_since(self.now.replace(now).unwrap_or(now));
+        self.pace.pass_time(elapsed);
+        self.pause_left = self.pause_left.saturating_sub(elapsed);
+    }
+
+    /// For an attempt that has not waited.
+    #[inline]
+    pub(super) fn try_take(&mut self, now: Instant) -> bool {
+        self.catch_up(now);
+        let is_free = self.line.is_empty() && self.pace.is_due();
+        if is_free {
+            self.pace.take();
+        }
+        is_free
+    }
+
+    /// During a pause, puts the waiter in line.
+    pub(super) fn heed_pause(&mut self, waiter: &Waiter, now: Instant) -> Option<Delay> {
+        self.catch_up(now);
+        (!self.pause_left.is_zero()).then(|| self.wait(waiter, now))
+    }
+
+    /// Takes a turn, or puts the waiter in line.
+    pub(super) fn ask(
+        &mut self,
+        waiter: &Waiter,
+        holds_place: bool,
+        now: Instant,
+    ) -> Option<Delay> {
+        self.catch_up(now);
+        let head = self.line.next();
+        let was_in_line = self.line.contains(waiter.id);
+        let is_first = head.is_none_or(|head| head == waiter.id);
+        let head_is_stuck = was_in_line && !is_first && self.pace.has_been_due_for(GRACE);
+        if !(self.pace.is_due() && (is_first || head_is_stuck)) {
+            if holds_place {
+                self.holding_places.insert(waiter.id);
+            }
+            return Some(self.wait(waiter, now));
+        }
+        if let Some(head) = head.filter(|_| head_is_stuck) {
+            // It joins again, in its old position, if it is ever polled.
+            self.line.wake(head);
+            self.line.leave(head);
+        }
+        if was_in_line {
+            self.pace.take_after_wait();
+        } else {
+            self.pace.take();
+        }
+        self.holding_places.remove(&waiter.id);
+        self.line.serve(waiter.id);
+        self.wake_head_unless(None);
+        None
+    }
+
+    fn wait(&mut self, waiter: &Waiter, now: Instant) -> Delay {
+        let head_before = self.line.next();
+        self.line.join(waiter, now);
+        let sleep = if self.line.next() == Some(waiter.id) {
+            self.pace.due_in(0)
+        } else {
+            self.wake_head_unless(head_before);
+            // It is woken when it becomes the head. This is only in case the head is stuck.
+            self.pace.due_in(self.line.len()).max(waiter.waited(now)) + GRACE
+        };
+        let recheck_at = clock::expiry(|| now, sleep);
+        match self.pause_left {
+            Duration::ZERO => Delay::Queue { recheck_at },
+            left => Delay::Pause { until: now + left, recheck_at },
+        }
+    }
+
+    pub(super) fn leave(&mut self, id: Id) {
+        let head_before = self.line.next();
+        self.holding_places.remove(&id);
+        self.line.leave(id);
+        self.wake_head_unless(head_before);
+    }
+
+    /// Never shortens a pause.
+    pub(super) fn pause(&mut self, time: Duration, now: Instant) {
+        self.catch_up(now);
+        self.pause_left = self.pause_left.max(time.min(FAR_FUTURE));
+        self.pace.hold_for(self.pause_left);
+        for id in std::mem::take(&mut self.holding_places) {
+            self.line.wake(id);
+        }
+    }
+
+    fn wake_head_unless(&mut self, is_awake: Option<Id>) {
+        if let Some(head) = self.line.next().filter(|head| Some(*head) != is_awake) {
+            self.line.wake(head);
+        }
+    }
+}
+
+impl Lined for Turns {
+    #[inline]
+    fn line(&mut self) -> &mut Line {
+        &mut self.line
+    }
+}

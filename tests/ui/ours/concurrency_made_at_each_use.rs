@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(retries = 1, concurrency = resilience::ConcurrencyLimit::adaptive())]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

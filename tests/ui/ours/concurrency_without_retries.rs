@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(concurrency = 20)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

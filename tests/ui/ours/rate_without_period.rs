@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(retries = 1, rate = 100)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}
