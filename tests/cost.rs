@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use futures::FutureExt;
-use resilience::{CircuitBreaker, Policy, RetryBudget, resilient};
+use resilience::{CircuitBreaker, Policy, RateLimit, RetryBudget, resilient};
 use resilience_tests::{Fault, Outcome, millis};
 use std::hint::black_box;
 use std::pin::pin;
@@ -58,6 +58,21 @@ fn a_success_allocates_nothing() {
     assert_eq!(allocations(async || headline::<0>(false).await, Ok(())), 0);
     assert_eq!(allocations(async || guarded::<0>(false).await, Ok(())), 0);
     assert_eq!(allocations(async || configured(&Policy::new(), String::new()).await, Ok(())), 0);
+}
+
+#[test]
+fn a_free_place_or_turn_allocates_nothing() {
+    #[resilient(retries = 5, deadline = 1s, concurrency = 2, rate = quota)]
+    async fn fixed(quota: &RateLimit) -> Outcome {
+        work::<0>(false).await
+    }
+    #[resilient(retries = 5, concurrency = adaptive)]
+    async fn adaptive() -> Outcome {
+        work::<0>(false).await
+    }
+    let quota = RateLimit::new(1, millis(1)).burst(1000);
+    assert_eq!(allocations(async || fixed(&quota).await, Ok(())), 0);
+    assert_eq!(allocations(async || adaptive().await, Ok(())), 0);
 }
 
 #[test]

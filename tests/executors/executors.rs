@@ -15,7 +15,16 @@ async fn runs_late() -> Result<(), Error> {
     pending().await
 }
 
+#[resilient(retries = 0, concurrency = 1, rate = 1/10ms)]
+async fn limited() -> Result<(), Error> {
+    Ok(())
+}
+
 async fn waits_timeouts_and_deadlines() {
+    let started = Instant::now();
+    assert_eq!(futures::join!(limited(), limited(), limited()), (Ok(()), Ok(()), Ok(())));
+    assert!(started.elapsed() >= Duration::from_millis(20));
+
     let started = Instant::now();
     assert!(matches!(times_out().await, Err(Error::TimedOut { attempts: 3, .. })));
     assert!(started.elapsed() >= Duration::from_millis(3 * 5 + 10 + 20));

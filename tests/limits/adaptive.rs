@@ -1,0 +1,119 @@
+//! What moves an adaptive limit, and what does not.
+
+use crate::{after, assert_idle, in_place, work};
+use futures::future::join_all;
+use resilience::{ConcurrencyLimit, Verdict, resilient};
+use resilience_tests::{Fault, Outcome, Service, millis};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+const INITIAL: usize = 20;
+
+/// Fails with `verdict`, unless it times out first.
+#[resilient(retries = 0, concurrency = slots, timeout = 1s, retry_on = |_| verdict)]
+async fn failing(slots: &ConcurrencyLimit, time: u64, verdict: Verdict) -> Outcome {
+    after(time, async { Err(Fault::Rejected) }).await
+}
+
+/// So many callers each make one call after another, for `time` milliseconds.
+async fn keep_calling<T>(callers: usize, time: u64, call: impl AsyncFn() -> T) {
+    let caller = async || loop {
+        call().await;
+    };
+    let _: Result<Vec<()>, _> =
+        timeout(millis(time), join_all((0..callers).map(|_| caller()))).await;
+}
+
+async fn healthy(slots: &ConcurrencyLimit, callers: usize, time: u64, latency: u64) {
+    let service = Service::default();
+    keep_calling(callers, time, async || in_place(slots, &service, latency).await).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn signs_of_overload_shrink_it_to_its_minimum_and_it_grows_back_fast() {
+    let signs = [(5, Verdict::Busy), (5, Verdict::After(millis(1))), (5000, Verdict::Retry)];
+    for ((time, verdict), min) in signs.into_iter().zip([1, 3, 1]) {
+        let slots = ConcurrencyLimit::adaptive().between(min, 150);
+        healthy(&slots, 100, 500, 20).await;
+        keep_calling(100, 5000, async || failing(&slots, time, verdict).await).await;
+        assert_eq!(slots.limit(), min, "{verdict:?}");
+        healthy(&slots, 100, 15 * 20, 20).await;
+        assert!((100..=150).contains(&slots.limit()), "{verdict:?} {slots:?}");
+        assert_idle(&slots);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn ordinary_errors_and_impatient_callers_leave_it_alone() {
+    let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+    healthy(&slots, 30, 500, 20).await;
+    let before = slots.limit();
+    for (time, verdict) in [(1, Verdict::Retry), (20, Verdict::Fail), (60, Verdict::Retry)] {
+        keep_calling(100, 500, async || failing(&slots, time, verdict).await).await;
+    }
+    keep_calling(30, 200, async || timeout(millis(1), in_place(&slots, &service, 20)).await).await;
+    assert_eq!(slots.limit(), before);
+}
+
+#[tokio::test(start_paused = true)]
+async fn callers_that_give_up_on_a_hung_service_shrink_it() {
+    let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+    healthy(&slots, 10, 500, 20).await;
+    keep_calling(10, 3000, async || timeout(millis(500), in_place(&slots, &service, 9999)).await)
+        .await;
+    assert_eq!(slots.limit(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_grows_only_while_it_is_used_and_gives_up_what_it_stops_using() {
+    let slots = ConcurrencyLimit::adaptive();
+    healthy(&slots, 5, 20_000, 20).await;
+    assert_eq!(slots.limit(), INITIAL);
+    healthy(&slots, 200, 1000, 20).await;
+    assert!((200..=400).contains(&slots.limit()), "{slots:?}");
+    healthy(&slots, 5, 5000, 20).await;
+    assert_eq!(slots.limit(), INITIAL);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_burst_on_a_healthy_service_is_not_refused() {
+    #[resilient(retries = 0, concurrency = slots, deadline = 3s, queue_timeout = millis(patience))]
+    async fn call(slots: &ConcurrencyLimit, service: &Service, patience: u64) -> Outcome {
+        work(service, 1000).await
+    }
+    for patience in [0, 100, u64::MAX] {
+        let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+        let results = join_all((0..1000).map(|_| call(&slots, &service, patience))).await;
+        assert_eq!(results, vec![Ok(()); 1000], "{patience}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_queue_is_not_taken_for_the_baseline_even_if_it_is_there_from_the_start() {
+    #[resilient(retries = 0, concurrency = slots)]
+    async fn call(slots: &ConcurrencyLimit, workers: &Semaphore) -> Outcome {
+        let _worker = workers.acquire().await;
+        after(20, async { Ok(()) }).await
+    }
+    let (slots, workers) = (ConcurrencyLimit::adaptive(), Semaphore::new(5));
+    let watch = async {
+        let mut limits = Vec::new();
+        for _ in 0..100 {
+            limits.push(after(1000, async { slots.limit() }).await);
+        }
+        limits
+    };
+    let ((), limits) =
+        futures::join!(keep_calling(200, 100_000, async || call(&slots, &workers).await), watch);
+    assert!(limits[5..].iter().all(|limit| (3..=12).contains(limit)), "{limits:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_service_that_has_become_slower_is_not_taken_for_a_queue() {
+    for latency in [27, 50, 200, 900] {
+        let slots = ConcurrencyLimit::adaptive();
+        healthy(&slots, 5, 1000, 20).await;
+        healthy(&slots, 100, 100 * latency, latency).await;
+        assert!(slots.limit() >= 100, "{latency} {slots:?}");
+    }
+}
