@@ -1,0 +1,144 @@
+//! The adaptive limit against services and troubles drawn at random, on the paused clock.
+//!
+//! `CASES=100 cargo test --release --test overload -- --nocapture` draws more, and prints the figures.
+
+mod service;
+mod traffic;
+
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+use service::{Failure, Spec, Trouble, Work};
+use std::ops::Range;
+use std::time::Duration;
+use traffic::{Case, Score};
+
+const OVERLOAD: Range<f64> = 1.2..4.0;
+
+struct Draw(SmallRng);
+
+impl Draw {
+    /// Evenly on a logarithmic scale.
+    fn within(&mut self, range: Range<f64>) -> f64 {
+        self.0.random_range(range.start.ln()..range.end.ln()).exp()
+    }
+
+    /// A healthy service below its capacity.
+    fn calm(&mut self, seed: u64) -> Case {
+        let workers = self.within(6.0..100.0);
+        let service = Spec {
+            workers: workers as usize,
+            mean_work: self.within(workers / 700.0..0.15),
+            work: if self.0.random_ratio(1, 6) { Work::Constant } else { Work::Varied },
+            sheds: false,
+            errors: 0.0,
+            error: Failure::Broken,
+            trouble: Trouble::None,
+        };
+        let processes = self.within(1.0..(workers / 2.0).min(16.0)) as usize;
+        Case { service, processes, load: self.within(0.5..0.85), scored_for: 30.0, seed }
+    }
+
+    /// The slow mode stays well within the timeout.
+    fn two_modes(&mut self, service: &mut Spec) {
+        service.work = Work::TwoModes(self.within(0.1..0.5));
+        service.mean_work = service.mean_work.min(0.06);
+    }
+}
+
+/// Draws cases from `first_seed` on. Each must reach a goodput of 95%, and a median of a second.
+fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> Vec<(Case, Score)> {
+    let cases = std::env::var("CASES").map_or(2, |cases| cases.parse().unwrap());
+    let run = |seed| {
+        let mut draw = Draw(SmallRng::seed_from_u64(seed));
+        let mut case = draw.calm(seed);
+        shape(&mut case, &mut draw);
+        (case, traffic::run(case))
+    };
+    let mut results: Vec<_> = (first_seed..first_seed + cases).map(run).collect();
+    results.sort_by(|(_, a), (_, b)| a.goodput.total_cmp(&b.goodput));
+    let mean = results.iter().map(|(_, score)| score.goodput.min(1.0)).sum::<f64>() / cases as f64;
+    let slowest = results.iter().map(|(_, score)| score.median).max().unwrap();
+    let (name, worst) = (std::thread::current().name().map(str::to_owned).unwrap(), &results[0]);
+    println!("{name}: mean {mean:.3}, worst {:.3}, slowest median {slowest:?}", worst.1.goodput);
+    assert!(worst.1.goodput >= 0.95, "{worst:#?}");
+    assert!(slowest <= Duration::from_secs(1));
+    results
+}
+
+fn assert_none_refused(results: &[(Case, Score)]) {
+    for (case, score) in results {
+        assert_eq!(score.refused, 0, "{case:#?}");
+    }
+}
+
+#[test]
+fn a_healthy_service_has_no_call_refused() {
+    assert_none_refused(&check(0, |_, _| {}));
+}
+
+#[test]
+fn nor_has_one_whose_latency_has_two_modes() {
+    assert_none_refused(&check(1000, |case, draw| draw.two_modes(&mut case.service)));
+}
+
+#[test]
+fn failures_that_do_not_come_from_load() {
+    check(2000, |case, draw| {
+        let (error, most) =
+            [(Failure::Broken, 0.3), (Failure::Busy, 0.1), (Failure::TimedOut, 0.1)]
+                [case.seed as usize % 3];
+        (case.service.error, case.service.errors) = (error, draw.within(0.02..most));
+        case.load *= 1.0 - case.service.errors;
+    });
+}
+
+#[test]
+fn after_an_outage() {
+    check(3000, |case, draw| case.service.trouble = Trouble::Down(draw.within(1.0..30.0)));
+}
+
+#[test]
+fn after_a_stall() {
+    check(4000, |case, draw| case.service.trouble = Trouble::Stall(draw.within(1.0..30.0)));
+}
+
+#[test]
+fn overload_of_a_service_that_queues() {
+    for (case, score) in check(5000, |case, draw| case.load = draw.within(OVERLOAD)) {
+        let is_near_capacity = score.mean_limit < 3.0 * case.service.workers as f64;
+        assert!(is_near_capacity || case.processes > 1, "{case:#?} {score:?}");
+    }
+}
+
+#[test]
+fn overload_of_a_service_that_sheds() {
+    check(6000, |case, draw| (case.load, case.service.sheds) = (draw.within(OVERLOAD), true));
+}
+
+#[test]
+fn overload_of_a_service_whose_latency_has_two_modes() {
+    check(7000, |case, draw| {
+        case.load = draw.within(OVERLOAD);
+        draw.two_modes(&mut case.service);
+    });
+}
+
+#[test]
+fn a_service_that_becomes_slower() {
+    check(8000, |case, draw| {
+        case.service.trouble =
+            Trouble::Work(draw.within(1.2..4.0).min(0.35 / case.service.mean_work));
+    });
+}
+
+#[test]
+fn a_service_that_loses_workers() {
+    check(9000, |case, draw| case.service.trouble = Trouble::Workers(draw.within(0.3..0.7)));
+}
+
+#[test]
+fn an_overloaded_service_whose_capacity_grows() {
+    check(10_000, |case, draw| {
+        case.load = draw.within(2.0..4.0);
+        case.service.trouble = Trouble::Workers(draw.within(1.5..4.0));
+    });
+}
