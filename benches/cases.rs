@@ -3,7 +3,9 @@
 use backon::{ExponentialBuilder, Retryable};
 use failsafe::futures::CircuitBreaker as _;
 use layered::{Execute, Service as _, Stack};
-use resilience::{Backoff, CircuitBreaker, Jitter, Policy, RetryBudget, resilient};
+use resilience::{
+    Backoff, CircuitBreaker, ConcurrencyLimit, Jitter, Policy, RateLimit, RetryBudget, resilient,
+};
 use seatbelt::{RecoveryInfo, ResilienceContext};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -97,6 +99,16 @@ async fn guarded_block(input: u64) -> Outcome {
 
 #[resilient(retries = 0, timeout = 5s)]
 async fn with_timeout(input: u64) -> Outcome {
+    operation(input).await
+}
+
+#[resilient(retries = 0, concurrency = slots)]
+async fn in_place(slots: &ConcurrencyLimit, input: u64) -> Outcome {
+    operation(input).await
+}
+
+#[resilient(retries = 0, rate = quota)]
+async fn in_turn(quota: &RateLimit, input: u64) -> Outcome {
     operation(input).await
 }
 
@@ -207,6 +219,11 @@ pub fn each_case(measurement: &mut impl Measurement) {
     });
     measurement
         .case("tower: retry, budget", Also::Shares, |input| with_tower(Some(&budget), input));
+    let (fixed, adaptive) = (ConcurrencyLimit::new(100), ConcurrencyLimit::adaptive());
+    measurement.case("resilience: concurrency", Also::Shares, |input| in_place(&fixed, input));
+    measurement.case("resilience: adaptive", Also::Shares, |input| in_place(&adaptive, input));
+    let quota = RateLimit::new(u32::MAX, Duration::from_secs(1)).burst(u32::MAX);
+    measurement.case("resilience: rate", Also::Shares, |input| in_turn(&quota, input));
     measurement.case("resilience: timeout", Also::Nothing, with_timeout);
     measurement.case("tokio::time::timeout", Also::Nothing, with_tokio_timeout);
 }

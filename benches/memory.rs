@@ -1,10 +1,11 @@
 //! Allocations, the sizes of futures, and very many calls that wait at once.
 
 use allocation_counter::measure;
+use resilience::resilient;
 use resilience_benches::{Also, FAILURES, Measurement, Outcome, RETRIES};
 use resilience_benches::{drive, each_case, headline, runtime};
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const CALLS: u32 = 1000;
 
@@ -13,11 +14,16 @@ fn main() {
     println!("|---|--:|--:|--:|");
     each_case(&mut Table);
 
-    println!("\n| Calls waiting at once | ns per call | Bytes per call |\n|--:|--:|--:|");
-    for calls in [100_000, 1_000_000] {
-        let (started, count) = (Instant::now(), f64::from(calls));
-        let bytes = measure(|| wait_together(calls)).bytes_max as f64 / count;
-        println!("| {calls} | {:.0} | {bytes:.0} |", started.elapsed().as_nanos() as f64 / count);
+    println!("\n| Calls waiting at once | For | ns per call | Bytes per call |\n|--:|---|--:|--:|");
+    let waits =
+        [("a backoff", in_backoff as fn(u32)), ("a place", for_place), ("a turn", for_turn)];
+    for (name, wait_together) in waits {
+        for calls in [100_000, 1_000_000] {
+            let (started, count) = (Instant::now(), f64::from(calls));
+            let bytes = measure(|| wait_together(calls)).bytes_max as f64 / count;
+            let nanoseconds = started.elapsed().as_nanos() as f64 / count;
+            println!("| {calls} | {name} | {nanoseconds:.0} | {bytes:.0} |");
+        }
     }
 }
 
@@ -44,11 +50,36 @@ impl Measurement for Table {
     }
 }
 
-/// Each task fails once. The paused clock moves only when all of them wait.
-fn wait_together(calls: u32) {
+/// Each task fails once.
+fn in_backoff(calls: u32) {
+    FAILURES.store(calls, Relaxed);
+    together(calls, headline);
+}
+
+/// The first task holds the only place until all the others wait.
+fn for_place(calls: u32) {
+    #[resilient(retries = 0, concurrency = 1)]
+    async fn call(input: u64) -> Outcome {
+        if input == 0 {
+            Box::pin(tokio::time::sleep(Duration::from_secs(1))).await;
+        }
+        Ok(input)
+    }
+    together(calls, call);
+}
+
+fn for_turn(calls: u32) {
+    #[resilient(retries = 0, rate = 10_000/s)]
+    async fn call(input: u64) -> Outcome {
+        Ok(input)
+    }
+    together(calls, call);
+}
+
+/// The paused clock moves only when all the tasks wait.
+fn together<F: Future<Output = Outcome> + Send + 'static>(calls: u32, call: fn(u64) -> F) {
     runtime(true).block_on(async {
-        FAILURES.store(calls, Relaxed);
-        let tasks: Vec<_> = (0..calls).map(|input| tokio::spawn(headline(input.into()))).collect();
+        let tasks: Vec<_> = (0..calls).map(|input| tokio::spawn(call(input.into()))).collect();
         for task in tasks {
             task.await.unwrap().unwrap();
         }
