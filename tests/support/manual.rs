@@ -19,6 +19,9 @@ mod contributing {}
 #[doc = include_str!("../../docs/guards.md")]
 mod guards {}
 
+#[doc = include_str!("../../docs/limits.md")]
+mod limits {}
+
 #[doc = include_str!("../../docs/migrating.md")]
 mod migrating {}
 
