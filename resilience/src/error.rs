@@ -2,9 +2,9 @@ use std::{fmt, io, time::Duration};
 
 /// An attempt was cut off or not let through, so there is no result of the function's own.
 ///
-/// Only `timeout`, `deadline`, `breaker` and `queue_timeout` make one. It reaches the caller as the
-/// function's own error type, through `From` or the `into_error` option. [`io::Error`], [`String`],
-/// `Box<dyn Error>` and `anyhow::Error` work as they are.
+/// Only `timeout`, `deadline`, `breaker`, `queue_timeout` and `dependency` make one. It reaches the
+/// caller as the function's own error type, through `From` or the `into_error` option.
+/// [`io::Error`], [`String`], `Box<dyn Error>` and `anyhow::Error` work as they are.
 ///
 /// ```
 /// #[resilience::resilient(retries = 1, timeout = 2s)]
@@ -60,6 +60,14 @@ pub enum Error {
         /// How long the refused attempt waited.
         waited: Duration,
     },
+    /// A dependency's `faults` setting failed the attempt on purpose, before its body ran.
+    #[non_exhaustive]
+    Injected {
+        /// The name of the call.
+        name: &'static str,
+        /// How many attempts were made, this one included.
+        attempts: u32,
+    },
 }
 
 impl fmt::Display for Error {
@@ -83,6 +91,9 @@ impl fmt::Display for Error {
             Self::Limited { name, waited, .. } => {
                 write!(formatter, "`{name}` was refused by its limit after waiting {waited:?}")
             }
+            Self::Injected { name, attempts } => {
+                write!(formatter, "`{name}` failed on attempt {attempts} with an injected fault")
+            }
         }
     }
 }
@@ -90,11 +101,13 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl From<Error> for io::Error {
-    /// Keeps the error inside. The kind is `TimedOut`, or `Other` for a refusal.
+    /// Keeps the error inside. The kind is `TimedOut`, `Other` for a refusal, or `ConnectionReset`
+    /// for an injected fault.
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::TimedOut { .. } | Error::DeadlineExceeded { .. } => io::ErrorKind::TimedOut,
             Error::CircuitOpen { .. } | Error::Limited { .. } => io::ErrorKind::Other,
+            Error::Injected { .. } => io::ErrorKind::ConnectionReset,
         };
         Self::new(kind, error)
     }

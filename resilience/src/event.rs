@@ -58,7 +58,8 @@ pub struct Retry {
 pub struct GiveUp {
     /// The name of the call.
     pub name: &'static str,
-    /// The last attempt that ran, or 0 if the circuit breaker let none through.
+    /// The last attempt that ran, or 0 if none was let through. Under `when_open`, refused
+    /// attempts count too.
     pub attempt: u32,
     /// Why there is no further attempt.
     pub reason: Reason,

@@ -24,7 +24,7 @@
 //! A retry repeats whatever the failed attempt already did, and adds load to a service that is
 //! struggling. Retry only what is safe to do twice (see [`unsent`] and [`IdempotencyKey`]), at one
 //! layer, and bound the load with a [`RetryBudget`] or a [`CircuitBreaker`]. To keep an overloaded
-//! service alive, add a [`ConcurrencyLimit`].
+//! service alive, add a [`ConcurrencyLimit`]. A [`Dependency`] is all of these in one value.
 //!
 //! [`resilient`] lists every option. [`retry!`] is the same loop around a block.
 //!
@@ -37,8 +37,9 @@
 //! | `futures-timer` (default) | the timer for every other executor |
 //! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types |
 //! | `tracing` | an event for each retry, give-up and breaker change |
-//! | `metrics` | counters for the same |
-//! | `serde` | [`Policy`] from and to a config file |
+//! | `metrics` | counters for the same, and gauges and histograms for each [`Dependency`] |
+//! | `serde` | [`Policy`] and [`DependencyConfig`] from and to a config file |
+//! | `fault-injection` | failures and delays on purpose, through a [`DependencyConfig`] |
 //! | `test-util` | the `testing` module |
 
 #![warn(missing_docs)]
@@ -53,6 +54,7 @@ mod classify;
 #[cfg(feature = "serde")]
 mod config;
 mod context;
+mod dependency;
 mod error;
 pub mod event;
 mod guard;
@@ -69,6 +71,10 @@ pub mod __private;
 
 pub use classify::{Classify, transient, unsent};
 pub use context::enclosing::time_left;
+pub use dependency::config::DependencyConfig;
+pub use dependency::handle::Dependency;
+pub use dependency::keyed::Dependencies;
+pub use dependency::status::DependencyStatus;
 pub use error::Error;
 pub use guard::breaker::CircuitBreaker;
 pub use guard::budget::RetryBudget;

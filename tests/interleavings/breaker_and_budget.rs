@@ -15,7 +15,7 @@ fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
 
 fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
     let mut permit = Permit::default();
-    breaker.admit(&mut permit).ok().map(|_| permit)
+    breaker.admit(&mut permit, "model").ok().map(|_| permit)
 }
 
 fn may_retry(budget: &RetryBudget) -> bool {

@@ -6,13 +6,14 @@ mod breaker_and_budget;
 #[path = "../../resilience/src/context"]
 #[expect(dead_code)]
 mod context {
-    pub mod places;
+    pub mod holders;
     pub mod probes;
 }
 #[path = "../../resilience/src/guard/mod.rs"]
 #[expect(dead_code, unused_imports)]
 mod guard;
 mod limits;
+mod observe;
 mod platform;
 #[path = "../../resilience/src/policy"]
 #[expect(dead_code)]

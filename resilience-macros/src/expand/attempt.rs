@@ -6,7 +6,7 @@
 
 use super::arguments::Arguments;
 use super::before_retry::BeforeRetry;
-use super::local::{Attempt, Call, Local};
+use super::local::{Attempt, Call, Local, Using};
 use super::output::Output;
 use crate::options::Options;
 use crate::paths::Paths;
@@ -24,6 +24,8 @@ pub struct Body<'a> {
     pub enclosure: Enclosure,
     /// A `Duration`, if the attempt can be cut off.
     pub timeout: Option<&'a TokenStream>,
+    /// It may inject a fault, which is a `CutOff` too.
+    pub dependency: Option<&'a Local<Using>>,
 }
 
 /// When the body must run in a context of its own, for the resilient calls inside it.
@@ -72,19 +74,31 @@ impl Body<'_> {
         attempt: &Local<Attempt>,
     ) -> TokenStream {
         let is_enclosed = self.enclosure != Enclosure::Never;
-        if self.options.is_blocking() && is_enclosed {
-            return code!(#call.enclose_blocking(&#attempt, || { #statements }));
-        } else if self.options.is_blocking() {
-            return self.as_function(statements);
+        let (private, fault) = (
+            &self.paths.private,
+            self.dependency.map(|dependency| code!(#dependency.draw_fault())),
+        );
+        if self.options.is_blocking() {
+            let run = match is_enclosed {
+                true => code!(#call.enclose_blocking(&#attempt, || { #statements })),
+                false => self.as_function(statements),
+            };
+            return match fault {
+                Some(fault) => code!(#private::with_fault_blocking(#fault, || #run)),
+                None => run,
+            };
         }
         let mut future = code!(async { #statements });
         if is_enclosed {
             future = code!(#call.enclose(&#attempt, #future));
         }
-        if let Some(timeout) = self.timeout {
-            future = code!(#call.limit_time(#timeout, #future));
+        match (self.timeout, fault) {
+            (None, _) => code!(#future.await),
+            (Some(timeout), None) => code!(#call.limit_time(#timeout, #future).await),
+            (Some(timeout), Some(fault)) => code! {
+                #private::CutOff::flatten(#call.limit_time(#timeout, #private::with_fault(#fault, #future)).await)
+            },
         }
-        code!(#future.await)
     }
 
     fn as_function(&self, statements: TokenStream) -> TokenStream {

@@ -4,9 +4,11 @@
 //! budget = 10%            =>   static BUDGET: RetryBudget = RetryBudget::new(0.1);
 //!                              step(Guards(&[&BUDGET]))
 //! breaker = self.breaker  =>   step(Guards(&[&self.breaker]))
+//! dependency = self.shop  =>   step(Guards(&[dependency.breaker(), dependency.budget(), ..]))
 //! ```
 
-use crate::options::{GuardUse, Options, Source, Step};
+use super::local::{Local, Using};
+use crate::options::{GuardUse, Options, SUPPLIED, Source, Step, Supplied};
 use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -26,9 +28,25 @@ struct Guard {
 }
 
 impl<'a> Guards<'a> {
-    pub fn new(options: &Options, paths: &'a Paths) -> Self {
+    pub fn new(options: &Options, paths: &'a Paths, dependency: Option<&Local<Using>>) -> Self {
         let mut all = Self { paths, declarations: TokenStream::new(), guards: Vec::new() };
         options.guards().for_each(|(key, guard)| all.add(key, guard));
+        if let Some(dependency) = dependency {
+            let is_written =
+                |supplied: &&Supplied| options.guards().any(|(key, _)| key == supplied.option);
+            for Supplied { option, type_name, steps } in
+                SUPPLIED.iter().filter(|supplied| !is_written(supplied))
+            {
+                let [method, ty] =
+                    [option, type_name].map(|name| Ident::new(name, Span::mixed_site()));
+                let root = &paths.root;
+                all.guards.push(Guard {
+                    ty: code!(#root::#ty),
+                    reference: code!(#dependency.#method()),
+                    steps,
+                });
+            }
+        }
         all
     }
 

@@ -27,6 +27,8 @@ macro_rules! roles {
 roles! {
     /// The runtime's `Call`.
     Call = "__call",
+    /// The runtime's `Using`: the call's hold on its dependency.
+    Using = "__dependency",
     /// The runtime's `Attempt`.
     Attempt = "__attempt",
     /// What an attempt gave, of the function's own type.

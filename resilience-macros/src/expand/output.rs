@@ -77,9 +77,14 @@ impl<'a> Output<'a> {
     pub fn error_text(&self, result: &Local<AttemptResult>) -> TokenStream {
         let private = &self.paths.private;
         if self.knows_error_type {
-            code!(#private::Inspect(&#result).error_text_if_display())
+            code! {
+                #private::ErrorText {
+                    message: #private::Inspect(&#result).error_text_if_display(),
+                    source: #private::AsError(#private::AsPointer(&#result)).source_if_error(),
+                }
+            }
         } else {
-            code!(#private::None)
+            code!(#private::ErrorText::NONE)
         }
     }
 }

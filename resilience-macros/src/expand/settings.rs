@@ -8,6 +8,7 @@
 //!
 //! Literals go into the constant, so they take no room in the future.
 
+use super::local::{Local, Using};
 use crate::options::{
     Backoff, DurationValue, Jitter, Number, Options, Property, Retries, duration_code,
 };
@@ -24,6 +25,7 @@ pub struct Settings {
     pub lent: TokenStream,
     /// A `Duration`.
     pub timeout: TokenStream,
+    pub dependency: Option<Local<Using>>,
 }
 
 impl Settings {
@@ -31,22 +33,30 @@ impl Settings {
         let private = &paths.private;
         let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0 };
         let mut fields = Fields::default();
+        let dependency = options.dependency.as_ref().map(|given| reader.dependency(&given.value.0));
+        if let Some(dependency) = &dependency {
+            fields.variable.push(code!(dependency: #private::Some(&#dependency)));
+        }
         fields.read(&mut reader, "policy", |reader| {
-            let policy = reader.policy(options);
+            let policy = reader.policy(options, dependency.as_ref());
             code!(&#policy)
         });
-        let timeout = match &options.timeout {
-            Some(given) => {
-                fields.read(&mut reader, "timeout", |reader| reader.limit(&given.value.0))
-            }
-            None => code!(#private::Duration::MAX),
-        };
-        if let Some(given) = &options.deadline {
-            fields.read(&mut reader, "deadline", |reader| reader.limit(&given.value.0));
-        }
-        if let Some(given) = &options.queue_timeout {
-            fields.read(&mut reader, "queue_timeout", |reader| reader.limit(&given.value));
-        }
+        let mut limit =
+            |name, written: Option<&DurationValue>, is_supplied: bool| match (written, &dependency)
+            {
+                (Some(value), _) => fields.read(&mut reader, name, |reader| reader.limit(value)),
+                (None, Some(dependency)) if is_supplied => {
+                    fields.read(&mut reader, name, |reader| reader.supplied(dependency, name))
+                }
+                _ => code!(#private::Duration::MAX),
+            };
+        let timeout = limit(
+            "timeout",
+            options.timeout.as_ref().map(|given| &given.value.0),
+            !options.is_blocking(),
+        );
+        limit("deadline", options.deadline.as_ref().map(|given| &given.value.0), true);
+        limit("queue_timeout", options.queue_timeout.as_ref().map(|given| &given.value), true);
         fields.read(&mut reader, "name", |reader| {
             match options.name.as_ref().map(|given| &given.value) {
                 Some(Expr::Lit(literal)) if matches!(literal.lit, syn::Lit::Str(_)) => {
@@ -61,6 +71,10 @@ impl Settings {
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
             (options.any(Property::Queues) && options.any(Property::EndsQueueing))
                 .then(|| code!(queue_can_refuse: true)),
+            options.when_open.as_ref().map(|given| {
+                let variant = Ident::new(given.value.variant, Span::mixed_site());
+                code!(when_open: #private::WhenOpen::#variant)
+            }),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 
@@ -76,7 +90,7 @@ impl Settings {
         } else {
             code!(&#ty { #(#variable,)* ..#name })
         };
-        Self { declarations, lent, timeout }
+        Self { declarations, lent, timeout, dependency }
     }
 }
 
@@ -88,7 +102,7 @@ struct Fields {
 }
 
 impl Fields {
-    /// A field is constant if reading it binds no variable. Returns its value.
+    /// A field is constant if reading it needs no variable. Returns its value.
     fn read(
         &mut self,
         reader: &mut Reader<'_>,
@@ -118,6 +132,21 @@ impl Reader<'_> {
         variable.into_token_stream()
     }
 
+    fn dependency(&mut self, expr: &Expr) -> Local<Using> {
+        let (local, span) = (Local::new(), first_span(expr));
+        let private = self.paths.private_at(span);
+        let using = code_at!(span=> #private::Using::new(&(#expr)));
+        self.bindings.extend(code!(let #local = #using;));
+        local
+    }
+
+    /// A setting of the dependency's. It needs no variable, but is no constant either.
+    fn supplied(&mut self, dependency: &Local<Using>, name: &str) -> TokenStream {
+        self.count += 1;
+        let name = Ident::new(name, Span::mixed_site());
+        code!(#dependency.#name())
+    }
+
     /// Passes `expr` through the runtime's function of this name, which says what types it takes.
     fn converted(&mut self, expr: &dyn ToTokens, conversion: &str) -> TokenStream {
         let span = first_span(&expr);
@@ -140,11 +169,14 @@ impl Reader<'_> {
         }
     }
 
-    fn policy(&mut self, options: &Options) -> TokenStream {
+    fn policy(&mut self, options: &Options, dependency: Option<&Local<Using>>) -> TokenStream {
         let root = &self.paths.root;
         let mut policy = match options.policy.as_ref().map(|given| &given.value) {
             Some(expr) => self.converted(&code_at!(first_span(expr)=> &(#expr)), "policy"),
-            None => code!(#root::Policy::new()),
+            None => match dependency.map(|dependency| self.supplied(dependency, "policy")) {
+                Some(policy) => code!((*#policy)),
+                None => code!(#root::Policy::new()),
+            },
         };
         let calls = [
             options.retries.as_ref().map(|given| self.retries(&given.value)),

@@ -43,17 +43,23 @@ pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
     let output = &Output::new(&plan, paths);
     let before_retry = (options.before_retry.as_ref())
         .map(|given| BeforeRetry::new(paths, output, &given.value.0, options.is_blocking()));
+    let settings = Settings::new(options, paths, &plan.default_name);
     let steps = Steps {
         plan: &plan,
         options,
         paths,
         output,
-        settings: Settings::new(options, paths, &plan.default_name),
-        guards: Guards::new(options, paths),
+        guards: Guards::new(options, paths, settings.dependency.as_ref()),
+        settings,
         hooks: Hooks { options, paths, output },
         before_retry,
         call: Local::new(),
-        exits: Exits { call: code!('__call), turn: code!('__turn), ending: code!('__ending) },
+        exits: Exits {
+            call: code!('__call),
+            turn: code!('__turn),
+            ending: code!('__ending),
+            failed: code!('__failed),
+        },
     };
     steps.whole_call()
 }
@@ -79,6 +85,8 @@ struct Exits {
     turn: TokenStream,
     /// Ends the last attempt with the reason to give up, or `None` for a success.
     ending: TokenStream,
+    /// Under `when_open`, skips from a refusal to the steps that follow a failure.
+    failed: TokenStream,
 }
 
 impl Steps<'_> {
@@ -122,31 +130,33 @@ impl Steps<'_> {
         let (attempt, result) = (Local::<Attempt>::new(), Local::<AttemptResult>::new());
         let cut_off = self.options.any(Property::CutsOff).then(Local::<CutOff>::new);
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
-        let (ending, give_up) = (
-            self.ending(&attempt, &result, cut_off.as_ref()),
-            self.give_up(&result, code!(__reason)),
-        );
+        let (change, give_up) =
+            (Local::<CircuitChange>::new(), self.give_up(&result, code!(__reason)));
+        let (judge, decide) =
+            (self.judge(&attempt, &result, cut_off.as_ref()), self.decide(&result, &change));
         let admit = self.admit(&attempt, &result);
         // A refusal may supply the result too. Otherwise it is bound at once, which spares a drop flag.
         let (before, within) = if self.can_be_refused() {
-            let run = self.run(&attempt, code!(#result), cut_off.as_ref());
-            (code!(let #result: #ty;), Some(code!(#admit #run)))
+            let (run, failed) =
+                (self.run(&attempt, code!(#result), cut_off.as_ref()), &self.exits.failed);
+            let label = self.options.when_open.as_ref().map(|_| code!(#failed:));
+            (code!(let #result: #ty;), code!(#label { #admit #run #judge }))
         } else {
             let run = self.run(&attempt, code!(let #result: #ty), cut_off.as_ref());
-            (code!(#admit #run), None)
+            (code!(#admit #run), code!({ #judge }))
         };
         code! {
             #number
             #before
-            let __reason = #label: { #within #ending };
+            let __reason = #label: { let (mut __failed, #change) = #within; #decide };
             if let #private::Some(__reason) = __reason { #give_up }
             return #result;
         }
     }
 
     fn admit(&self, attempt: &Local<Attempt>, result: &Local<AttemptResult>) -> TokenStream {
-        let (private, call, settings, label) =
-            (&self.paths.private, &self.call, &self.settings.lent, &self.exits.ending);
+        let Paths { root, private, .. } = self.paths;
+        let (call, settings, label) = (&self.call, &self.settings.lent, &self.exits.ending);
         let stopwatch = self.times_attempts().then(|| code!(#private::Stopwatch));
         let pass = self.queues().then(|| code!(#private::Pass));
         let parts = list_of_types(stopwatch.into_iter().chain(pass).chain(self.guards.tickets()));
@@ -164,7 +174,16 @@ impl Steps<'_> {
             };
         }
         let refused = self.hooks.result_from(code!(#call.refusal_error(#settings, __refusal)));
-        let on_circuit = self.hooks.on_circuit(&change);
+        let (on_circuit, refusers) =
+            (self.hooks.on_circuit(&change), self.guards.lent_to(Step::Queue));
+        let when_open = self.options.when_open.as_ref().map(|_| {
+            let failed = &self.exits.failed;
+            code! {
+                if let #private::Some(__failed) = #call.fail_if_open(#settings, __refusal) {
+                    break #failed (__failed, #private::None::<#root::event::Circuit>);
+                }
+            }
+        });
         code! {
             #new_attempt
             {
@@ -174,7 +193,8 @@ impl Steps<'_> {
                     #private::Ok(#change) => { #on_circuit }
                     #private::Err(__refusal) => {
                         #result = #refused;
-                        break #label #private::Some(__refusal.reason());
+                        #when_open
+                        break #label #private::Some(#private::Cause::refused(#settings, __refusal, #refusers));
                     }
                 }
             }
@@ -224,6 +244,7 @@ impl Steps<'_> {
             before_retry: self.before_retry.as_ref(),
             enclosure: self.enclosure(),
             timeout: cut_off.map(|_| &self.settings.timeout),
+            dependency: self.settings.dependency.as_ref(),
         };
         let body = body.run(&self.plan.body, call, attempt);
         let Some(cut_off) = cut_off else {
@@ -244,16 +265,16 @@ impl Steps<'_> {
         }
     }
 
-    /// What follows an attempt. Unless it schedules a retry, its value is that of [`Exits::ending`].
-    fn ending(
+    /// Asks the predicate and tells the guards. Unless it is a success, the value is `record_failure`'s.
+    fn judge(
         &self,
         attempt: &Local<Attempt>,
         result: &Local<AttemptResult>,
         cut_off: Option<&Local<CutOff>>,
     ) -> TokenStream {
         let Self { options, hooks, guards, call, .. } = self;
-        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.lent);
-        let Exits { turn: turn_label, ending: label, .. } = &self.exits;
+        let (private, settings, label) =
+            (&self.paths.private, &self.settings.lent, &self.exits.ending);
         let verdict = hooks.verdict(call, result);
         let (cut_off, verdict) = match cut_off {
             Some(cut_off) => (
@@ -262,7 +283,7 @@ impl Steps<'_> {
             ),
             None => (code!(#private::None), verdict),
         };
-        let (recording, deciding) = (guards.lent_to(Step::Record), guards.lent_to(Step::Decide));
+        let recording = guards.lent_to(Step::Record);
         let change = Local::<CircuitChange>::new();
         let on_circuit = hooks.on_circuit(&change);
         let record_success = (guards.take_part_in(Step::Record) || self.queues()).then(|| {
@@ -270,17 +291,6 @@ impl Steps<'_> {
         });
         let on_success =
             hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
-        let on_failure =
-            hooks.notify_of_failure(&options.on_failure, result, code!(__failed.event(#settings)));
-        let look_ahead = self
-            .if_guarded(Step::LookAhead, |guards| code!(#call.look_ahead(&mut __failed, #guards);));
-        let text = self.output.error_text(result);
-        let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
-        // With `stop_on`, the wait happens while the failure is still there to be returned.
-        let stop_on = hooks.stopped_during(code!(__retry.wait)).map(
-            |stopped| code!(if #stopped { break #label #private::Some(#root::Reason::Stopped); }),
-        );
-        let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
         let end = self.queues().then(|| code!(#call.end(&mut #attempt);));
         code! {
             #end
@@ -289,14 +299,37 @@ impl Steps<'_> {
                 #on_success
                 break #label #private::None;
             };
-            let (mut __failed, #change) = #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #recording);
+            #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #recording)
+        }
+    }
+
+    /// What follows a failure. Unless it schedules a retry, its value is that of [`Exits::ending`].
+    fn decide(&self, result: &Local<AttemptResult>, change: &Local<CircuitChange>) -> TokenStream {
+        let Self { options, hooks, guards, call, .. } = self;
+        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.lent);
+        let Exits { turn: turn_label, ending: label, .. } = &self.exits;
+        let (on_circuit, deciding) = (hooks.on_circuit(change), guards.lent_to(Step::Decide));
+        let on_failure =
+            hooks.notify_of_failure(&options.on_failure, result, code!(__failed.event(#settings)));
+        let look_ahead = self.if_guarded(
+            Step::LookAhead,
+            |guards| code!(#call.look_ahead(#settings, &mut __failed, #guards);),
+        );
+        let text = self.output.error_text(result);
+        let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
+        // With `stop_on`, the wait happens while the failure is still there to be returned.
+        let stop_on = hooks.stopped_during(code!(__retry.wait)).map(
+            |stopped| code!(if #stopped { break #label #private::Some(#private::Cause::of(#root::Reason::Stopped)); }),
+        );
+        let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
+        code! {
             #on_circuit
             #on_failure
             #look_ahead
             let __decision = #call.decide(#settings, __failed, #text, #deciding);
             match __decision {
                 #private::Ok(__retry) => { #on_retry #stop_on #hold_failure break #turn_label __retry.wait; }
-                #private::Err(__reason) => #private::Some(__reason),
+                #private::Err(__reason) => #private::Some(#private::Cause::of(__reason)),
             }
         }
     }

@@ -15,6 +15,7 @@ mod value;
 pub use bindings::{Names, StateVariable};
 pub use callable::{Callable, Hook};
 pub use duration::{DurationValue, to_code as duration_code};
+pub use guard::dependency::{SUPPLIED, Supplied};
 pub use schedule::{Backoff, Jitter, Retries};
 pub use table::{Given, Options, Property};
 pub use value::{GuardUse, Number, Source, Step};

@@ -111,10 +111,15 @@ options! {
     ],
     single_layer: Flag = "single_layer" [Encloses, Stores("SingleLayer")],
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
+    when_open: guard::when_open::WhenOpen = "when_open = wait" [Stores("Refusals")],
     budget: guard::budget::Budget = "budget = 10%",
     concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries],
     rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries],
     queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
+    dependency: guard::dependency::Dependency = "dependency = self.payments" [
+        Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TIMES_CALL, TimesAttempts,
+        Stores("Deadline"), Stores("OnDependency")
+    ],
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
 
     blocking: Flag = "blocking",

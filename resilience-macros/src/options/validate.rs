@@ -47,8 +47,15 @@ impl Options {
     }
 
     fn validate_guards(&self) -> syn::Result<()> {
-        if let (Some(hook), None) = (key(&self.on_circuit), &self.breaker) {
+        let has_breaker = self.breaker.is_some() || self.dependency.is_some();
+        if let (Some(hook), false) = (key(&self.on_circuit), has_breaker) {
             bail!(hook, "`on_circuit` would never run; add a `breaker`");
+        }
+        if let (Some(option), false) = (key(&self.when_open), has_breaker) {
+            bail!(option, "`when_open` would never act; add a `breaker` or a `dependency`");
+        }
+        if let (Some(option), true) = (key(&self.when_open), self.never_retries()) {
+            bail!(option, "`when_open` uses up a retry, and `retries = 0` allows none; allow some");
         }
         if let (Some(option), false) = (key(&self.queue_timeout), self.any(Property::Queues)) {
             bail!(
@@ -68,7 +75,9 @@ impl Options {
             );
         }
         let needs_retries = self.first_that(Property::NeedsRetries);
-        if let (Some(guard), None, None) = (needs_retries, &self.retries, &self.policy) {
+        let has_retries =
+            self.retries.is_some() || self.policy.is_some() || self.dependency.is_some();
+        if let (Some(guard), false) = (needs_retries, has_retries) {
             bail!(
                 guard,
                 "`{guard}` needs `retries = N` beside it, or `retries = 0` for none; the default \

@@ -8,17 +8,23 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-/// The limit that dropped an attempt.
+/// What ended an attempt before it had a result of its own.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CutOff {
     Timeout,
     Deadline,
+    Injected,
 }
 
 impl CutOff {
     #[inline]
     pub fn of<R>(outcome: &Result<R, Self>) -> Option<Self> {
         outcome.as_ref().err().copied()
+    }
+
+    #[inline]
+    pub fn flatten<R>(outcome: Result<Result<R, Self>, Self>) -> Result<R, Self> {
+        outcome?
     }
 
     /// The verdict that stands in for the predicate's. Past the deadline there is nothing to ask.

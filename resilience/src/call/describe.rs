@@ -2,6 +2,7 @@
 
 use super::cut_off::CutOff;
 use super::parts::Parts;
+use super::refused::Refusals;
 use super::settings::Settings;
 use super::stages::Attempt;
 use super::steps::Call;
@@ -30,7 +31,9 @@ impl<C: Parts> Call<C> {
     /// The error that stands in for a refused attempt's result.
     #[cold]
     pub fn refusal_error(&self, settings: &Settings<'_>, refusal: Refusal) -> Error {
-        let (name, attempts) = (settings.name, self.progress.failed_attempts);
+        let refused = self.parts.get().map_or(0, |Refusals(count)| *count);
+        let (name, attempts) =
+            (settings.name, self.progress.failed_attempts.saturating_sub(refused));
         match refusal {
             Refusal::PastDeadline => {
                 Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
@@ -46,6 +49,7 @@ impl<C: Parts> Call<C> {
         let (name, attempts) = (settings.name, self.attempt_number());
         match cut_off {
             CutOff::Timeout => Error::TimedOut { name, attempts, limit: settings.timeout },
+            CutOff::Injected => Error::Injected { name, attempts },
             CutOff::Deadline => {
                 Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
             }

@@ -3,7 +3,7 @@
 use super::parts::Parts;
 use super::stopwatch::{self, Deadline};
 use crate::context::enclosing::Enclosing;
-use crate::context::places::Holder;
+use crate::context::holders::{DEPENDENCIES, Holder, PLACES};
 use crate::context::probes::{self, Probe};
 use crate::guard::breaker::Permit;
 use crate::guard::queue::Pass;
@@ -15,6 +15,10 @@ use std::task::{Context, Poll};
 /// The part that a `single_layer` call has.
 #[derive(Default)]
 pub struct SingleLayer;
+
+/// The part that a call with a dependency has: the address of that.
+#[derive(Default)]
+pub struct OnDependency(pub(super) usize);
 
 /// What the calls inside an attempt see.
 pub(super) struct InnerContext<'a, C, A> {
@@ -49,7 +53,9 @@ impl<C: Parts, A: Parts> InnerContext<'_, C, A> {
     #[inline]
     pub(super) fn around<R>(&self, work: impl FnOnce() -> R) -> R {
         let _entered = self.limits().map(Enclosing::enter);
-        let _lending = self.place().map(Holder::enter);
+        let _lending = self.place().map(|place| PLACES.enter(place));
+        let _on_dependency = (self.call.get())
+            .map(|OnDependency(address)| DEPENDENCIES.enter(Holder { of: *address, attempt: 0 }));
         match self.probe() {
             Some(probe) => probes::inside(probe, work),
             None => work(),

@@ -3,9 +3,11 @@
 pub(crate) mod cut_off;
 mod describe;
 pub(crate) mod enclosed;
+pub(crate) mod faults;
 pub(crate) mod harness;
 pub(crate) mod parts;
 mod queue;
+pub(crate) mod refused;
 pub(crate) mod settings;
 pub(crate) mod stages;
 pub(crate) mod steps;

@@ -12,6 +12,7 @@ use crate::guard::lent::Guards;
 use crate::guard::protocol::{Ending, Refusal};
 use crate::guard::queue::{Limits, Pass, Patience, Recheck};
 use crate::guard::rate::RateLimit;
+use crate::observe;
 use crate::policy::settings::Retries;
 use crate::policy::verdict::Verdict;
 
@@ -34,7 +35,14 @@ impl<C: Parts> Call<C> {
         guards.get::<CircuitBreaker>().map_or(Ok(()), CircuitBreaker::would_admit)?;
         let limits =
             Limits { concurrency: guards.get(), rate: guards.get(), clock: settings.clock() };
-        pass.advance(limits, || self.patience(settings))
+        let step = pass.advance(limits, || self.patience(settings));
+        if let Some(dependency) = settings.measured() {
+            if !matches!(step, Ok(Some(_))) {
+                observe::queue_left(dependency.subject(), pass.waited(settings.clock()));
+            }
+            dependency.publish();
+        }
+        step
     }
 
     /// Frees the attempt's place, before the predicate and the hooks run.
@@ -64,11 +72,12 @@ pub(super) fn record(settings: &Settings<'_>, attempt: &mut impl Parts, ending: 
     }
 }
 
-/// Passes a server's hint on to the other callers of a rate limit.
+/// Passes a server's hint on to the other callers of a rate limit. Says whether they are paused.
 #[inline]
-pub(super) fn share_hint(settings: &Settings<'_>, verdict: Verdict, guards: Guards<'_>) {
-    if let (Verdict::After(hint), Some(limit)) = (verdict, guards.get::<RateLimit>()) {
-        let hint = hint.min(settings.policy.effective_max_retry_after());
-        limit.heed_retry_after(harness::shortened(hint), settings.clock());
-    }
+pub(super) fn share_hint(settings: &Settings<'_>, verdict: Verdict, guards: Guards<'_>) -> bool {
+    let (Verdict::After(hint), Some(limit)) = (verdict, guards.get::<RateLimit>()) else {
+        return false;
+    };
+    let hint = hint.min(settings.policy.effective_max_retry_after());
+    limit.heed_retry_after(harness::shortened(hint), settings.clock())
 }

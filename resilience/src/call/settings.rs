@@ -1,3 +1,5 @@
+use crate::dependency::using::Using;
+use crate::observe::Subject;
 use crate::platform::clock::{Clock, Instant};
 use crate::policy::settings::Policy;
 use std::time::Duration;
@@ -14,10 +16,20 @@ pub struct Settings<'a> {
     pub queue_timeout: Duration,
     /// `deadline` or `queue_timeout` is written, so the call can make an error of a limit's refusal.
     pub queue_can_refuse: bool,
+    pub when_open: WhenOpen,
+    pub dependency: Option<&'a Using>,
     pub has_idempotency_key: bool,
     /// A hook is told how long each attempt ran.
     pub reports_elapsed: bool,
     pub is_blocking: bool,
+}
+
+/// What a call does when its breaker is open.
+#[derive(Clone, Copy)]
+pub enum WhenOpen {
+    GiveUp,
+    Wait,
+    Retry,
 }
 
 impl Settings<'_> {
@@ -28,6 +40,8 @@ impl Settings<'_> {
         deadline: Duration::MAX,
         queue_timeout: Duration::MAX,
         queue_can_refuse: false,
+        when_open: WhenOpen::GiveUp,
+        dependency: None,
         has_idempotency_key: false,
         reports_elapsed: false,
         is_blocking: false,
@@ -44,13 +58,24 @@ impl Settings<'_> {
     }
 
     #[inline]
+    pub(super) fn subject(&self) -> Option<&Subject> {
+        self.dependency.map(Using::subject)
+    }
+
+    /// The dependency, if its calls are measured.
+    #[inline]
+    pub(super) fn measured(&self) -> Option<&Using> {
+        self.dependency.filter(|_| cfg!(feature = "metrics"))
+    }
+
+    #[inline]
     pub(super) fn limits_call_time(&self) -> bool {
         is_limit(self.policy.max_elapsed) || is_limit(self.deadline)
     }
 
     #[inline]
     pub(super) fn needs_attempt_time(&self) -> bool {
-        self.reports_elapsed || is_limit(self.policy.reset_after)
+        self.reports_elapsed || is_limit(self.policy.reset_after) || self.measured().is_some()
     }
 }
 

@@ -24,6 +24,10 @@ pub struct Failed {
     pub(super) ran_for: Option<Duration>,
     /// The reason that a guard has given against another attempt.
     pub(super) objection: Option<Reason>,
+    /// Until an open breaker lets a probe through, if the call waits for that.
+    pub(super) least_wait: Duration,
+    /// Its retry costs no budget.
+    pub(super) is_free: bool,
 }
 
 impl Failed {

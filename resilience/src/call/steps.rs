@@ -4,6 +4,7 @@
 //! once:     start -> count
 //! attempt:  new_attempt -> queue <-> (wait_in_line) -> admit -> (on_attempt) -> begin
 //!           -> enclose, limit_time (before_retry, body) -> end -> (predicate)
+//! refusal:  fail_if_open, and on as for a failure; or give_up
 //! success:  record_success -> (on_success)
 //! failure:  record_failure -> (on_failure) -> look_ahead -> decide -> (on_retry, wait, next attempt)
 //!                                                                 \-> give_up -> (on_give_up, fallback)
@@ -13,8 +14,9 @@
 //! code. `call/tests.rs` is such a caller in ordinary Rust.
 
 use super::cut_off::{CutOff, TimeLimited};
-use super::enclosed::{Enclosed, InnerContext};
+use super::enclosed::{Enclosed, InnerContext, OnDependency};
 use super::parts::Parts;
+use super::refused::Cause;
 use super::settings::Settings;
 use super::stages::{Attempt, Failed, Scheduled, WithChange};
 use super::{harness, queue, stopwatch};
@@ -24,7 +26,7 @@ use crate::guard::breaker::CircuitBreaker;
 use crate::guard::budget::RetryBudget;
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::lent::Guards;
-use crate::guard::protocol::{Ending, Guard, Refusal};
+use crate::guard::protocol::{Ending, Guard, Health, Refusal};
 use crate::guard::queue::Pass;
 use crate::observe::{self, ErrorText};
 use crate::policy::decision::{self, Situation};
@@ -62,6 +64,9 @@ impl<C: Parts> Call<C> {
         if settings.limits_call_time() {
             stopwatch::start(&mut parts, settings);
         }
+        if let (Some(part), Some(dependency)) = (parts.get_mut(), settings.dependency) {
+            *part = OnDependency(dependency.address());
+        }
         Self { progress: Progress { failed_attempts: 0, schedule: Schedule::START }, parts }
     }
 
@@ -95,10 +100,10 @@ impl<C: Parts> Call<C> {
         let mut change = None;
         each_guard!(guard in guards {
             if let Some(ticket) = attempt.parts.get_mut() {
-                change = guard.admit(ticket)?.or(change);
+                change = guard.admit(ticket, settings.name)?.or(change);
             }
         });
-        Ok(observe::circuit(settings.name, change))
+        Ok(observe::circuit(settings.name, settings.subject(), change))
     }
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
@@ -165,7 +170,10 @@ impl<C: Parts> Call<C> {
         attempt: &mut Attempt<A>,
         guards: Guards<'_>,
     ) -> Option<event::Circuit> {
-        record(settings, attempt, Ending::Answer, guards)
+        if let Some(dependency) = settings.measured() {
+            dependency.count_outcome("success");
+        }
+        record(settings, attempt, Ending::Answer, Health::Good, guards)
     }
 
     /// Tells the guards that the attempt failed.
@@ -181,29 +189,44 @@ impl<C: Parts> Call<C> {
         let ending = match (cut_off, verdict) {
             (Some(CutOff::Deadline), _) => Ending::Abandoned,
             (Some(CutOff::Timeout), _) => Ending::TimedOut,
+            (Some(CutOff::Injected), _) => Ending::Error,
             (None, Verdict::Busy | Verdict::After(_)) => Ending::Busy,
             (None, verdict) if verdict.blames_service() => Ending::Error,
             (None, _) => Ending::Answer,
         };
-        queue::share_hint(settings, verdict, guards);
-        let change = record(settings, attempt, ending, guards);
-        // This holds even if the circuit is due for a probe at once.
-        let opened_circuit = change.is_some_and(|change| change.state == CircuitState::Open);
-        let failed = Failed {
+        // For a dependency, the pause is the whole answer to a hint: the service is not failing.
+        let is_excused =
+            queue::share_hint(settings, verdict, guards) && settings.dependency.is_some();
+        let health = if is_excused { Health::Unknown } else { ending.health() };
+        let change = record(settings, attempt, ending, health, guards);
+        let mut failed = Failed {
             number: self.attempt_number(),
             verdict,
             cut_off,
             ran_for: stopwatch::elapsed(&attempt.parts, settings),
-            objection: opened_circuit.then_some(Reason::CircuitOpen),
+            objection: None,
+            least_wait: Duration::ZERO,
+            is_free: is_excused,
         };
+        // This holds even if the circuit is due for a probe at once.
+        if change.is_some_and(|change| change.state == CircuitState::Open) {
+            failed.meet_open_circuit(settings, Duration::ZERO);
+        }
+        if let Some(dependency) = settings.measured() {
+            dependency.publish();
+        }
         (failed, change)
     }
 
     /// Asks the guards whether they would refuse another attempt, so that the call does not wait in
     /// vain. It comes after `on_failure`, which may have opened the breaker.
     #[inline]
-    pub fn look_ahead(&self, failed: &mut Failed, guards: Guards<'_>) {
-        each_guard!(guard in guards { failed.objection = failed.objection.or_else(|| guard.look_ahead()) });
+    pub fn look_ahead(&self, settings: &Settings<'_>, failed: &mut Failed, guards: Guards<'_>) {
+        each_guard!(guard in guards {
+            if let Some(retry_in) = guard.look_ahead() {
+                failed.meet_open_circuit(settings, retry_in);
+            }
+        });
     }
 
     /// Schedules a retry, or gives the reason for none.
@@ -230,13 +253,17 @@ impl<C: Parts> Call<C> {
                 .map(|time| time_limit.saturating_sub(time)),
             has_idempotency_key: settings.has_idempotency_key,
             objection: failed.objection,
+            least_wait: failed.least_wait,
         };
-        let delay = self.progress.next_delay(settings.policy, &situation)?;
+        let is_nested = settings.dependency.is_some_and(|dependency| dependency.is_nested);
+        let delay = self.progress.next_delay(settings.policy, &situation, is_nested)?;
         // Last, so that a retry is paid for only when it will happen.
-        each_guard!(guard in guards { guard.pay_for_retry()? });
+        if !failed.is_free {
+            each_guard!(guard in guards { guard.pay_for_retry()? });
+        }
 
         let event = event::Retry { name: settings.name, attempt: failed.number, delay };
-        observe::retry(&event, error);
+        observe::retry(&event, settings.subject(), error);
         let Some(skipped) = harness::retry(&event) else {
             return Ok(Scheduled { event, wait: delay });
         };
@@ -249,12 +276,15 @@ impl<C: Parts> Call<C> {
     pub fn give_up(
         &self,
         settings: &Settings<'_>,
-        reason: Reason,
+        Cause { reason, loudness }: Cause,
         error: ErrorText<'_>,
     ) -> event::GiveUp {
         let event =
             event::GiveUp { name: settings.name, attempt: self.progress.failed_attempts, reason };
-        observe::give_up(&event, error);
+        observe::give_up(&event, settings.subject(), error, loudness);
+        if let Some(dependency) = settings.measured() {
+            dependency.count_outcome(reason.label());
+        }
         harness::give_up(&event);
         event
     }
@@ -265,26 +295,36 @@ fn record<A: Parts>(
     settings: &Settings<'_>,
     attempt: &mut Attempt<A>,
     ending: Ending,
+    health: Health,
     guards: Guards<'_>,
 ) -> Option<event::Circuit> {
     let mut change = None;
     each_guard!(guard in guards {
         if let Some(ticket) = attempt.parts.get_mut() {
-            change = guard.record(ticket, ending.health()).or(change);
+            change = guard.record(ticket, health).or(change);
         }
     });
     queue::record(settings, &mut attempt.parts, ending);
-    observe::circuit(settings.name, change)
+    if let Some(dependency) = settings.measured() {
+        let ran_for = stopwatch::elapsed(&attempt.parts, settings).unwrap_or_default();
+        observe::attempt_ended(dependency.subject(), ran_for);
+    }
+    observe::circuit(settings.name, settings.subject(), change)
 }
 
 impl Progress {
     /// Not generic, so that every call in a program shares this code.
     #[cold]
-    fn next_delay(&mut self, policy: &Policy, situation: &Situation) -> Result<Duration, Reason> {
+    fn next_delay(
+        &mut self,
+        policy: &Policy,
+        situation: &Situation,
+        is_nested_in_dependency: bool,
+    ) -> Result<Duration, Reason> {
         let enclosing = Enclosing::current();
         let demands = decision::Demands {
             time_left: enclosing.time_left(),
-            single_layer: enclosing.single_layer,
+            single_layer: enclosing.single_layer || is_nested_in_dependency,
         };
         decision::decide(policy, &mut self.schedule, situation, demands)
     }

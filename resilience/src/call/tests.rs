@@ -2,6 +2,7 @@
 
 use super::cut_off::CutOff;
 use super::enclosed::SingleLayer;
+use super::refused::Cause;
 use super::settings::Settings;
 use super::steps::Call;
 use super::stopwatch::{Deadline, Stopwatch};
@@ -11,6 +12,7 @@ use crate::error::Error;
 use crate::guard::breaker::{CircuitBreaker, Permit};
 use crate::guard::budget::RetryBudget;
 use crate::guard::lent::Guards;
+use crate::observe::ErrorText;
 use crate::platform::on_paused_clock;
 use crate::policy::{backoff::Backoff, reason::Reason, settings::Policy, verdict::Verdict};
 use std::time::Duration;
@@ -55,13 +57,13 @@ async fn drive<T>(
         let verdict = CutOff::verdict(cut_off).unwrap_or(Verdict::Retry);
         let (mut failed, _) =
             call.record_failure(&SETTINGS, &mut attempt, cut_off, verdict, guards);
-        call.look_ahead(&mut failed, guards);
-        match call.decide(&SETTINGS, failed, Some(&error), guards) {
+        call.look_ahead(&SETTINGS, &mut failed, guards);
+        match call.decide(&SETTINGS, failed, ErrorText::NONE, guards) {
             Ok(retry) => wait(retry.wait).await,
             Err(reason) => break (reason, error),
         }
     };
-    Err((call.give_up(&SETTINGS, reason, Some(&error)).reason, error))
+    Err((call.give_up(&SETTINGS, Cause::of(reason), ErrorText::NONE).reason, error))
 }
 
 async fn down(attempt: u32) -> Result<(), String> {

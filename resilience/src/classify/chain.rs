@@ -75,7 +75,9 @@ fn examine_io(error: &io::Error) -> Option<Finding> {
 
 fn examine_ours(error: &crate::error::Error) -> Finding {
     Finding::may_have_run(match error {
-        crate::error::Error::TimedOut { .. } => Verdict::Retry,
+        crate::error::Error::TimedOut { .. } | crate::error::Error::Injected { .. } => {
+            Verdict::Retry
+        }
         // The caller's lack of time, and its own queue, say nothing about the service.
         crate::error::Error::DeadlineExceeded { .. } | crate::error::Error::Limited { .. } => {
             Verdict::Stop

@@ -1,9 +1,13 @@
-//! [`Policy`](crate::Policy) in a config file.
+//! [`Policy`](crate::Policy) and [`DependencyConfig`](crate::DependencyConfig) in a config file.
 //!
 //! Users keep these files: whatever one release writes or reads, every later one must read alike.
 
-mod read;
+mod guard_syntax;
+mod read_dependency;
+mod read_policy;
 mod scalar;
 mod spelling;
+mod table;
 mod words;
-mod write;
+mod write_dependency;
+mod write_policy;

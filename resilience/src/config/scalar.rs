@@ -15,8 +15,8 @@ use std::{fmt, time::Duration};
 /// Numbers and booleans pass through text too, so `5` and `"5"`, as from an environment variable,
 /// are the same.
 pub(super) struct Syntax<T> {
-    expected: &'static str,
-    parse: fn(&str) -> Option<T>,
+    pub(super) expected: &'static str,
+    pub(super) parse: fn(&str) -> Option<T>,
 }
 
 pub(super) const RETRIES: Syntax<Retries> = Syntax {

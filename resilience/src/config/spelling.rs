@@ -47,6 +47,16 @@ pub(super) fn count(text: &str) -> Option<u32> {
     number(text).filter(is_count).map(|number| number as u32)
 }
 
+/// Reads `10%`, `10 percent` and `0.1`. A bare `1` may mean all or a hundredth, so it is not read.
+pub(super) fn share(text: &str) -> Option<f64> {
+    let share = match text.strip_suffix('%').or(text.strip_suffix("percent")) {
+        // Moving the point in the text, unlike dividing, gives exactly what `0.29` gives.
+        Some(percent) => format!("{}e-2", number(percent.trim_end())?).parse().ok()?,
+        None => number(text).filter(|share| *share != 1.0 || text.contains('.'))?,
+    };
+    (0.0..=1.0).contains(&share).then_some(share)
+}
+
 /// Reads `1m 30s`, `1_000ms`, `.5s`, `1e3ms`, `1d 12h`, `PT30S` and `Duration::from_secs(5)`.
 pub(super) fn duration(text: &str) -> Option<Duration> {
     if let Some(constructor) = after_path(text, "duration") {

@@ -1,10 +1,13 @@
-//! The words that a policy is written with.
+//! The words that a config is written with.
 
 use crate::policy::jitter::Jitter;
 
 pub(super) const FOREVER: &str = "forever";
 /// `Duration::MAX`.
 pub(super) const UNLIMITED: &str = "unlimited";
+
+pub(super) const OFF: &str = "off";
+pub(super) const ADAPTIVE: &str = "adaptive";
 
 pub(super) const JITTERS: [(&str, Jitter); 4] = [
     ("none", Jitter::None),

@@ -3,5 +3,5 @@
 //! It is set only while an attempt is being polled, so it reaches nothing else on the thread.
 
 pub(crate) mod enclosing;
-pub(crate) mod places;
+pub(crate) mod holders;
 pub(crate) mod probes;

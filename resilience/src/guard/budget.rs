@@ -1,10 +1,29 @@
-use super::protocol::Guard;
+use super::protocol::{Change, Guard, Health};
 use crate::platform::sync::AtomicU64;
 use crate::policy::reason::Reason;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// One retry, in the fixed-point unit of the budget. `u32::MAX` of them fit in a `u64`.
 const RETRY: u64 = 1_000_000_000;
+
+const DEFAULT_CAPACITY: u64 = 100 * RETRY;
+const UNLIMITED: u64 = u64::MAX;
+
+/// How a dependency's budget earns its retries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Funding {
+    ShareOfCalls(f64),
+    /// One for each answer. That covers a service that fails half its requests, and allows no retry
+    /// for one that is down.
+    Answers,
+    Unlimited,
+}
+
+impl Funding {
+    pub(crate) fn share_of_calls(share: f64) -> Self {
+        Self::ShareOfCalls(if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) })
+    }
+}
 
 /// Caps retries at a share of all calls, so that an outage cannot multiply the load.
 ///
@@ -32,8 +51,10 @@ const RETRY: u64 = 1_000_000_000;
 /// ```
 #[derive(Debug)]
 pub struct RetryBudget {
-    earned_per_call: u64,
-    capacity: u64,
+    // A dependency changes these three while the budget is in use.
+    earned_per_call: AtomicU64,
+    earned_per_answer: AtomicU64,
+    capacity: AtomicU64,
     spent: AtomicU64,
 }
 
@@ -43,21 +64,44 @@ impl RetryBudget {
     /// `share` is clamped to `0.0..=1.0`, and NaN counts as 0.
     #[must_use]
     pub const fn new(share: f64) -> Self {
-        // Rounds down, after allowing for a decimal such as 0.29 being stored a little low.
-        let earned_per_call = (share.clamp(0.0, 1.0) * RETRY as f64 + 1e-3) as u64;
-        Self { earned_per_call, capacity: 100 * RETRY, spent: AtomicU64::new(0) }
+        Self {
+            earned_per_call: AtomicU64::new(fixed_point(share)),
+            earned_per_answer: AtomicU64::new(0),
+            capacity: AtomicU64::new(DEFAULT_CAPACITY),
+            spent: AtomicU64::new(0),
+        }
     }
 
     /// Sets how many retries the budget starts with and can save up. At 0 it allows none.
     #[must_use]
     pub const fn burst(mut self, retries: u32) -> Self {
-        self.capacity = retries as u64 * RETRY;
+        self.capacity = AtomicU64::new(retries as u64 * RETRY);
         self
     }
 
+    /// What is spent stays spent.
+    pub(crate) fn set_funding(&self, funding: Funding) {
+        let (per_call, per_answer, capacity) = match funding {
+            Funding::ShareOfCalls(share) => (fixed_point(share), 0, DEFAULT_CAPACITY),
+            Funding::Answers => (0, RETRY, DEFAULT_CAPACITY),
+            Funding::Unlimited => (0, RETRY, UNLIMITED),
+        };
+        self.earned_per_call.store(per_call, Relaxed);
+        self.earned_per_answer.store(per_answer, Relaxed);
+        self.capacity.store(capacity, Relaxed);
+    }
+
+    /// In whole retries.
+    pub(crate) fn left(&self) -> Option<u32> {
+        let capacity =
+            Some(self.capacity.load(Relaxed)).filter(|capacity| *capacity != UNLIMITED)?;
+        Some((capacity.saturating_sub(self.spent.load(Relaxed)) / RETRY) as u32)
+    }
+
     #[cold]
-    fn repay(&self) {
-        self.try_update(|spent| Some(spent.saturating_sub(self.earned_per_call)));
+    fn repay(&self, earned: &AtomicU64) {
+        let earned = earned.load(Relaxed);
+        self.try_update(|spent| (earned > 0).then(|| spent.saturating_sub(earned)));
     }
 
     fn try_update(&self, update: impl FnMut(u64) -> Option<u64>) -> bool {
@@ -73,13 +117,27 @@ impl Guard for RetryBudget {
     #[inline]
     fn count(&self) {
         if self.spent.load(Relaxed) != 0 {
-            self.repay();
+            self.repay(&self.earned_per_call);
         }
     }
 
+    #[inline]
+    fn record(&self, (): &mut (), health: Health) -> Change {
+        if health == Health::Good && self.spent.load(Relaxed) != 0 {
+            self.repay(&self.earned_per_answer);
+        }
+        None
+    }
+
     fn pay_for_retry(&self) -> Result<(), Reason> {
-        let is_paid =
-            self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= self.capacity));
+        let capacity = self.capacity.load(Relaxed);
+        let is_paid = capacity == UNLIMITED
+            || self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= capacity));
         if is_paid { Ok(()) } else { Err(Reason::BudgetEmpty) }
     }
+}
+
+/// Rounds down, after allowing for a decimal such as 0.29 being stored a little low.
+const fn fixed_point(share: f64) -> u64 {
+    (share.clamp(0.0, 1.0) * RETRY as f64 + 1e-3) as u64
 }

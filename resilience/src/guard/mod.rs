@@ -11,3 +11,4 @@ pub(crate) mod protocol;
 #[doc(hidden)]
 pub(crate) mod queue;
 pub(crate) mod rate;
+pub(crate) mod refusal_log;

@@ -14,9 +14,9 @@ pub trait Guard: 'static {
     #[inline]
     fn count(&self) {}
 
-    /// Lets an attempt through, and fills in its ticket.
+    /// Lets an attempt through, and fills in its ticket. The name is the call's.
     #[inline]
-    fn admit(&self, _: &mut Self::Ticket) -> Result<Change, Refusal> {
+    fn admit(&self, _: &mut Self::Ticket, _: &'static str) -> Result<Change, Refusal> {
         Ok(None)
     }
 
@@ -26,9 +26,9 @@ pub trait Guard: 'static {
         None
     }
 
-    /// The reason not to wait for another attempt, if the guard would refuse it.
+    /// How much longer an open circuit would refuse another attempt, if it would.
     #[inline]
-    fn look_ahead(&self) -> Option<Reason> {
+    fn look_ahead(&self) -> Option<Duration> {
         None
     }
 

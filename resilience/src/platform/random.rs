@@ -19,6 +19,11 @@ pub(crate) fn between(low: Duration, high: Duration) -> Duration {
     })
 }
 
+/// `share` is from 0 to 1.
+pub(crate) fn chance(share: f64) -> bool {
+    GENERATOR.with_borrow_mut(|generator| generator.random_bool(share))
+}
+
 /// Straight from the system, because a generator in memory would repeat its bytes after a fork.
 pub(crate) fn unguessable<const LENGTH: usize>() -> Result<[u8; LENGTH], impl std::fmt::Debug> {
     let mut bytes = [0; LENGTH];

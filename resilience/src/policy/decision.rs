@@ -17,6 +17,8 @@ pub(crate) struct Situation {
     pub(crate) has_idempotency_key: bool,
     /// The reason that a guard has given against another attempt.
     pub(crate) objection: Option<Reason>,
+    /// Until an open breaker lets a probe through, if the call waits for that.
+    pub(crate) least_wait: Duration,
 }
 
 /// What the enclosing calls demand of it.
@@ -60,7 +62,7 @@ pub(crate) fn decide(
     if situation.ran_for.is_some_and(|ran_for| ran_for >= policy.reset_after) {
         schedule.restart_backoff();
     }
-    let wait = wait_for(verdict, policy, schedule);
+    let wait = wait_for(verdict, situation.least_wait, policy, schedule);
     let reaches = |time_left: Option<Duration>| time_left.is_some_and(|left| wait >= left);
     if reaches(situation.time_left) || (obeys_enclosing_calls && reaches(enclosing.time_left)) {
         return Err(Reason::OutOfTime);
@@ -69,15 +71,24 @@ pub(crate) fn decide(
 }
 
 #[inline]
-fn wait_for(verdict: Verdict, policy: &Policy, schedule: &mut Schedule) -> Duration {
+fn wait_for(
+    verdict: Verdict,
+    least: Duration,
+    policy: &Policy,
+    schedule: &mut Schedule,
+) -> Duration {
     let pace = if verdict == Verdict::Busy { Pace::Busy } else { Pace::Ordinary };
     let scheduled = schedule.next_wait(policy, pace);
-    match verdict {
-        Verdict::Exactly(wait) => wait,
-        Verdict::After(hint) if policy.effective_jitter() == Jitter::None => hint.max(scheduled),
-        // Callers who got the same hint must still spread out.
-        Verdict::After(hint) => hint.saturating_add(scheduled),
-        _ => scheduled,
+    let least = match verdict {
+        Verdict::Exactly(wait) => return wait.max(least),
+        Verdict::After(hint) => hint.max(least),
+        _ if least.is_zero() => return scheduled,
+        _ => least,
+    };
+    match policy.effective_jitter() {
+        Jitter::None => least.max(scheduled),
+        // Callers who wait for the same moment must still spread out.
+        _ => least.saturating_add(scheduled),
     }
 }
 
@@ -94,6 +105,7 @@ mod tests {
             time_left: Some(Duration::ZERO),
             has_idempotency_key: false,
             objection: Some(Reason::CircuitOpen),
+            least_wait: Duration::ZERO,
         };
         let reason = |policy: &Policy, situation: &Situation| {
             let enclosing = Demands { time_left: None, single_layer: true };

@@ -2,8 +2,6 @@
 
 use super::inspect::{Inspect, Otherwise};
 use crate::error::Error;
-use crate::observe::ErrorText;
-use std::fmt::Display;
 
 /// The function's return type, in a form that lints on it pass over.
 pub type Declared<R> = R;
@@ -93,22 +91,9 @@ impl<T, E> Inspect<'_, Result<T, E>> {
     }
 }
 
-impl<'a, T, E: Display> Inspect<'a, Result<T, E>> {
-    #[inline]
-    pub fn error_text_if_display(&self) -> ErrorText<'a> {
-        // An address that no one reads would still keep the result out of registers.
-        if cfg!(feature = "tracing") { Some(self.0.as_ref().err()?) } else { None }
-    }
-}
-
 impl Otherwise {
     #[inline]
     pub fn is_err_if_result(&self) -> bool {
         false
-    }
-
-    #[inline]
-    pub fn error_text_if_display(&self) -> ErrorText<'static> {
-        None
     }
 }

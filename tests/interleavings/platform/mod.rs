@@ -12,7 +12,9 @@ pub mod clock {
     pub const TIMER_SLACK: Duration = Duration::ZERO;
 
     #[derive(Clone, Copy)]
-    pub struct Clock;
+    pub enum Clock {
+        Timer,
+    }
 
     impl Clock {
         pub fn now(self) -> Instant {

@@ -8,7 +8,8 @@ use proc_macro2::Literal;
 use syn::Expr;
 use syn::parse::ParseStream;
 
-const TYPE: &str = "ConcurrencyLimit";
+pub const TYPE: &str = "ConcurrencyLimit";
+pub const STEPS: &[Step] = &[Step::Queue];
 
 pub enum Concurrency {
     Shared(Box<Expr>),
@@ -56,6 +57,6 @@ impl Value for Concurrency {
                 own(code!(new(#limit)))
             }
         };
-        Some(GuardUse { type_name: TYPE, source, steps: &[Step::Queue] })
+        Some(GuardUse { type_name: TYPE, source, steps: STEPS })
     }
 }

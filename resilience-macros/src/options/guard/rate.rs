@@ -11,7 +11,8 @@ use std::time::Duration;
 use syn::parse::ParseStream;
 use syn::{BinOp, Expr};
 
-const TYPE: &str = "RateLimit";
+pub const TYPE: &str = "RateLimit";
+pub const STEPS: &[Step] = &[Step::Queue, Step::Record];
 
 pub enum Rate {
     Shared(Box<Expr>),
@@ -42,7 +43,7 @@ impl Value for Rate {
                 Source::Own { value: code!(#root::RateLimit::new(#count, #period)), settings }
             }
         };
-        Some(GuardUse { type_name: TYPE, source, steps: &[Step::Queue, Step::Record] })
+        Some(GuardUse { type_name: TYPE, source, steps: STEPS })
     }
 }
 

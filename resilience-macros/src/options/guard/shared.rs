@@ -19,7 +19,7 @@ pub fn shared(key: &Key, expr: &Expr, type_name: &str) -> syn::Result<Box<Expr>>
     Ok(setting(expr)?.into())
 }
 
-fn constructs(expr: &Expr, type_name: &str) -> bool {
+pub fn constructs(expr: &Expr, type_name: &str) -> bool {
     match peel(expr) {
         Expr::Reference(reference) => constructs(&reference.expr, type_name),
         Expr::MethodCall(call) => constructs(&call.receiver, type_name),

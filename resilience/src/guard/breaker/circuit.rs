@@ -1,7 +1,8 @@
 //! The breaker's state machine. It takes no lock, and is told the time.
 
 use super::permit::{Permit, ProbeToken, Summary};
-use super::window::{FailureRate, Window};
+use super::thresholds::Thresholds;
+use super::window::Window;
 use crate::context::probes::{self, Probe};
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::protocol::Health;
@@ -9,13 +10,6 @@ use crate::platform::clock::Instant;
 use crate::platform::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
-
-#[derive(Debug)]
-pub(super) struct Thresholds {
-    pub(super) failures: u32,
-    pub(super) open_for: Duration,
-    pub(super) rate: Option<FailureRate>,
-}
 
 pub(super) struct Circuit {
     /// Renewed at each change of state and unique in the process, so a permit matches neither a
@@ -30,6 +24,8 @@ enum Phase {
     Unused,
     Closed {
         failures: u32,
+        /// When the first of those failed attempts started.
+        failing_since: Option<Instant>,
     },
     Open {
         since: Instant,
@@ -53,7 +49,7 @@ impl Circuit {
         let is_closed = matches!(self.phase, Phase::Closed { .. });
         // A failure rate needs to hear of every success.
         let has_no_failures =
-            matches!(self.phase, Phase::Closed { failures: 0 }) && thresholds.rate.is_none();
+            matches!(self.phase, Phase::Closed { failures: 0, .. }) && thresholds.rate.is_none();
         Summary::new(self.generation, is_closed, has_no_failures)
     }
 
@@ -67,14 +63,18 @@ impl Circuit {
         }
     }
 
-    /// Whether a call that has just failed should give up. Inside a probe, it may retry for as long
-    /// as a closed breaker would have let it.
-    pub(super) fn refuses_retry(&self, thresholds: &Thresholds, now: Instant) -> bool {
+    pub(super) fn is_forced_open(&self) -> bool {
+        matches!(self.phase, Phase::ForcedOpen)
+    }
+
+    /// How much longer the retry of a call that has just failed would be refused, if it would. Inside
+    /// a probe, a call may retry for as long as a closed breaker would have let it.
+    pub(super) fn refuses_retry(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
         match self.phase {
             Phase::Probing { nested_failures, .. } if probes::is_inside(self.generation) => {
-                nested_failures >= thresholds.failures.max(1)
+                (nested_failures >= thresholds.failures).then_some(Duration::ZERO)
             }
-            _ => self.refusal_here(thresholds, now).is_some(),
+            _ => self.refusal_here(thresholds, now),
         }
     }
 
@@ -140,6 +140,7 @@ impl Circuit {
         thresholds: &Thresholds,
         permit: &Permit,
         health: Health,
+        ran_for: Duration,
         now: Instant,
     ) -> Option<CircuitState> {
         if permit.generation() != self.generation || health == Health::Unknown {
@@ -153,9 +154,13 @@ impl Circuit {
             count(nested_failures);
             return None;
         }
-        if let Phase::Closed { failures } = &mut self.phase {
+        if let Phase::Closed { failures, failing_since } = &mut self.phase {
             count(failures);
-            let too_many = failed && *failures >= thresholds.failures;
+            *failing_since =
+                failed.then(|| failing_since.or(now.checked_sub(ran_for)).unwrap_or(now));
+            let too_many = failing_since.is_some_and(|since| {
+                thresholds.are_reached(*failures, now.saturating_duration_since(since))
+            });
             let too_often =
                 thresholds.rate.as_ref().is_some_and(|rate| self.window.record(rate, health, now));
             if !too_many && !too_often {
@@ -171,7 +176,7 @@ impl Circuit {
     }
 
     pub(super) fn close(&mut self) {
-        self.enter(Phase::Closed { failures: 0 });
+        self.enter(Phase::Closed { failures: 0, failing_since: None });
     }
 
     pub(super) fn force_open(&mut self) {

@@ -1,13 +1,15 @@
-use super::circuit::{Circuit, Thresholds};
-use super::permit::{Permit, Summary};
-use super::window::FailureRate;
+use super::circuit::Circuit;
+use super::core::Core;
+use super::permit::Permit;
+use super::thresholds::{FailureRate, Slow, Thresholds};
+use super::timed::Timed;
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::protocol::{Change, Guard, Health, Refusal};
+use crate::guard::refusal_log::RefusalLog;
+use crate::observe::Subject;
 use crate::platform::clock;
-use crate::platform::sync::{AtomicU64, Mutex, lock};
-use crate::policy::reason::Reason;
+use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// Stops calls to a failing service for a while, then tries one call before letting the rest in.
@@ -19,8 +21,8 @@ use std::time::Duration;
 ///   replaced after `open_for`. Calls nested inside the probe pass too.
 ///
 /// A timeout and every [`Verdict`](crate::Verdict) but `Stop` and `Progress` count as failures.
-/// A deadline or a dropped call counts neither way, nor does a result from before the last change
-/// of state.
+/// A deadline or a dropped call counts neither way, unless it is [`slow`](Self::slow). Nor does a
+/// result from before the last change of state.
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new breaker at every use.
 ///
@@ -41,10 +43,12 @@ use std::time::Duration;
 /// # }
 /// ```
 pub struct CircuitBreaker {
-    /// The bits of a [`Summary`]. Written only under the lock.
-    summary: AtomicU64,
+    /// Not used if the breaker is timed. It then never looks closed, so the quick checks fail.
+    core: Core,
     thresholds: Thresholds,
-    circuit: Mutex<Circuit>,
+    /// Made at the first use, since a `const fn` cannot allocate.
+    timed: OnceLock<Arc<Timed>>,
+    pub(crate) refusals: RefusalLog,
 }
 
 impl CircuitBreaker {
@@ -53,11 +57,7 @@ impl CircuitBreaker {
     /// A `failures` of 0 counts as 1.
     #[must_use]
     pub const fn new(failures: u32, open_for: Duration) -> Self {
-        Self {
-            summary: AtomicU64::new(0),
-            thresholds: Thresholds { failures, open_for, rate: None },
-            circuit: Mutex::new(Circuit::UNUSED),
-        }
+        Self::of(Thresholds::new(failures, open_for))
     }
 
     /// Also opens when at least `rate` of the attempts in the last `window` failed, once there are
@@ -67,14 +67,25 @@ impl CircuitBreaker {
     /// least one failure to open. Such a breaker takes a lock and reads the clock for every result.
     #[must_use]
     pub const fn failure_rate(mut self, rate: f64, min_attempts: u32, window: Duration) -> Self {
-        self.thresholds.rate = Some(FailureRate { rate: rate.min(1.0), min_attempts, window });
+        self.thresholds.rate = Some(FailureRate::new(rate, min_attempts, window));
+        self
+    }
+
+    /// Counts an attempt that ran at least this long as a failure, however it ended: also if it
+    /// succeeded, a deadline cut it off, or its caller dropped it.
+    ///
+    /// This catches a service that hangs while its callers give up before their `timeout`. Such a
+    /// breaker reads the clock twice for each attempt.
+    #[must_use]
+    pub const fn slow(mut self, from: Duration) -> Self {
+        self.thresholds.slow = Slow::from(from);
         self
     }
 
     /// The state that the next attempt would meet.
     #[must_use]
     pub fn state(&self) -> CircuitState {
-        lock(&self.circuit).state(&self.thresholds, clock::now())
+        self.read(|circuit, thresholds| circuit.state(thresholds, clock::now()))
     }
 
     /// Opens the breaker and holds it open until [`reset`](Self::reset).
@@ -87,43 +98,80 @@ impl CircuitBreaker {
         self.update(Circuit::close);
     }
 
+    const fn of(thresholds: Thresholds) -> Self {
+        Self { core: Core::new(), thresholds, timed: OnceLock::new(), refusals: RefusalLog::new() }
+    }
+
+    /// A timed breaker, whatever its thresholds, since only such a one can change them.
+    pub(crate) fn of_dependency(thresholds: Thresholds, subject: &Arc<Subject>) -> Self {
+        Self {
+            timed: Timed::new(thresholds, Some(Arc::clone(subject))).into(),
+            ..Self::of(thresholds)
+        }
+    }
+
+    pub(crate) fn set_thresholds(&self, thresholds: Thresholds) {
+        if let Some(timed) = self.timed() {
+            timed.set_thresholds(thresholds);
+        }
+    }
+
+    pub(crate) fn thresholds(&self) -> Thresholds {
+        self.timed.get().map_or(self.thresholds, |timed| timed.thresholds())
+    }
+
+    pub(crate) fn is_forced_open(&self) -> bool {
+        self.current_core().read(Circuit::is_forced_open)
+    }
+
     /// Refuses as `admit` would, but takes no probe's place.
     #[inline]
     pub(crate) fn would_admit(&self) -> Result<(), Refusal> {
-        if self.summary().is_closed() { Ok(()) } else { self.would_admit_under_lock() }
+        if self.current_core().is_closed() { Ok(()) } else { self.would_admit_under_lock() }
     }
 
     #[cold]
     fn would_admit_under_lock(&self) -> Result<(), Refusal> {
-        let check = lock(&self.circuit).check(&self.thresholds, clock::now());
+        let check = self.read(|circuit, thresholds| circuit.check(thresholds, clock::now()));
         check.map_err(|retry_in| Refusal::CircuitOpen { retry_in })
     }
 
     #[cold]
-    fn admit_under_lock(&self, permit: &mut Permit) -> Result<Change, Refusal> {
-        let admission = self.update(|circuit| circuit.admit(&self.thresholds, clock::now()));
-        let change;
-        (*permit, change) = admission.map_err(|retry_in| Refusal::CircuitOpen { retry_in })?;
-        Ok(change)
+    fn admit_slowly(&self, permit: &mut Permit, name: &'static str) -> Result<Change, Refusal> {
+        match self.timed() {
+            Some(timed) => Timed::admit(timed, permit, name),
+            None => self.core.admit(&self.thresholds, permit),
+        }
     }
 
-    /// Also frees a probe's place.
     #[cold]
-    fn record_under_lock(&self, permit: &mut Permit, health: Health) -> Change {
-        let permit = std::mem::take(permit);
-        self.update(|circuit| circuit.record(&self.thresholds, &permit, health, clock::now()))
+    fn record_slowly(&self, permit: &mut Permit, health: Health) -> Change {
+        match permit.watch.take() {
+            Some(watch) => watch.record(permit, health),
+            None => self.core.record(&self.thresholds, permit, health, Duration::ZERO),
+        }
     }
 
     #[inline]
-    fn summary(&self) -> Summary {
-        Summary(self.summary.load(Relaxed))
+    fn timed(&self) -> Option<&Arc<Timed>> {
+        self.timed.get().or_else(|| {
+            let is_timed = self.thresholds.slow != Slow::Never;
+            is_timed.then(|| self.timed.get_or_init(|| Timed::new(self.thresholds, None)))
+        })
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut Circuit) -> T) -> T {
-        let mut circuit = lock(&self.circuit);
-        let outcome = change(&mut circuit);
-        self.summary.store(circuit.summary(&self.thresholds).0, Relaxed);
-        outcome
+    #[inline]
+    fn current_core(&self) -> &Core {
+        self.timed().map_or(&self.core, |timed| &timed.core)
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&Circuit, &Thresholds) -> T) -> T {
+        let thresholds = self.thresholds();
+        self.current_core().read(|circuit| read(circuit, &thresholds))
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Circuit)) {
+        self.current_core().update(&self.thresholds(), change);
     }
 }
 
@@ -132,27 +180,28 @@ impl Guard for CircuitBreaker {
     type Ticket = Permit;
 
     #[inline]
-    fn admit(&self, permit: &mut Permit) -> Result<Change, Refusal> {
-        let summary = self.summary();
-        if summary.is_closed() {
-            permit.healthy_summary = summary.without_failures();
-            return Ok(None);
+    fn admit(&self, permit: &mut Permit, name: &'static str) -> Result<Change, Refusal> {
+        if self.core.admit_without_lock(permit) {
+            Ok(None)
+        } else {
+            self.admit_slowly(permit, name)
         }
-        self.admit_under_lock(permit)
     }
 
     #[inline]
     fn record(&self, permit: &mut Permit, health: Health) -> Change {
-        if health == Health::Good && self.summary() == permit.healthy_summary {
-            return None;
+        if self.core.would_not_change(permit, health) {
+            None
+        } else {
+            self.record_slowly(permit, health)
         }
-        self.record_under_lock(permit, health)
     }
 
-    fn look_ahead(&self) -> Option<Reason> {
-        let refuses = !self.summary().is_closed()
-            && lock(&self.circuit).refuses_retry(&self.thresholds, clock::now());
-        refuses.then_some(Reason::CircuitOpen)
+    fn look_ahead(&self) -> Option<Duration> {
+        if self.current_core().is_closed() {
+            return None;
+        }
+        self.read(|circuit, thresholds| circuit.refuses_retry(thresholds, clock::now()))
     }
 }
 
@@ -161,7 +210,7 @@ impl fmt::Debug for CircuitBreaker {
         formatter
             .debug_struct("CircuitBreaker")
             .field("state", &self.state())
-            .field("thresholds", &self.thresholds)
+            .field("thresholds", &self.thresholds())
             .finish()
     }
 }

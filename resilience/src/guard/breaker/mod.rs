@@ -2,7 +2,10 @@
 
 mod circuit;
 mod circuit_breaker;
+mod core;
 mod permit;
+pub(crate) mod thresholds;
+mod timed;
 mod window;
 
 pub use circuit_breaker::CircuitBreaker;

@@ -1,3 +1,4 @@
+use super::timed::Watch;
 use crate::context::probes::Probe;
 use crate::platform::sync::Arc;
 
@@ -39,11 +40,12 @@ pub struct Permit {
     /// probe's generation is never closed, so a probe's result always takes the lock.
     pub(super) healthy_summary: Summary,
     pub(super) probe: Option<ProbeToken>,
+    pub(super) watch: Option<Watch>,
 }
 
 impl Permit {
     pub(super) fn new(generation: u64, probe: Option<ProbeToken>) -> Self {
-        Self { healthy_summary: Summary::new(generation, true, true), probe }
+        Self { healthy_summary: Summary::new(generation, true, true), probe, watch: None }
     }
 
     #[inline]
@@ -60,6 +62,15 @@ impl Default for Permit {
     /// A permit whose result no breaker counts, since none reaches its generation.
     #[inline]
     fn default() -> Self {
-        Self { healthy_summary: Summary(u64::MAX), probe: None }
+        Self { healthy_summary: Summary(u64::MAX), probe: None, watch: None }
+    }
+}
+
+impl Drop for Permit {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(watch) = self.watch.take() {
+            watch.record_drop(self);
+        }
     }
 }

@@ -1,17 +1,11 @@
 //! A failure rate over a sliding time window, in constant memory.
 
+use super::thresholds::FailureRate;
 use crate::guard::protocol::Health;
 use crate::platform::clock::Instant;
 use std::time::Duration;
 
 const SLOTS: usize = 20;
-
-#[derive(Debug)]
-pub(super) struct FailureRate {
-    pub(super) rate: f64,
-    pub(super) min_attempts: u32,
-    pub(super) window: Duration,
-}
 
 pub(super) struct Window {
     first_result: Option<Instant>,
@@ -46,7 +40,7 @@ impl Window {
 
     fn slide(&mut self, window: Duration, now: Instant) {
         let age = now.saturating_duration_since(*self.first_result.get_or_insert(now));
-        let slot = age.as_nanos() * SLOTS as u128 / window.as_nanos().max(1);
+        let slot = age.as_nanos() * SLOTS as u128 / window.as_nanos();
         let slot = u64::try_from(slot).unwrap_or(u64::MAX).max(self.newest_slot);
         for expired in (self.newest_slot..slot).take(SLOTS) {
             *self.tally(expired + 1) = NO_RESULTS;

@@ -1,6 +1,6 @@
 /// The least and the most that a limit may be. Neither is ever 0.
-#[derive(Clone, Copy)]
-pub(super) struct Bounds {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bounds {
     pub(super) min: usize,
     pub(super) max: usize,
 }

@@ -2,6 +2,7 @@ use super::bounds::Bounds;
 use super::places::{Places, Size};
 use crate::guard::protocol::Guard;
 use crate::guard::queue::Shared;
+use crate::guard::refusal_log::RefusalLog;
 use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
 
@@ -40,6 +41,7 @@ pub struct ConcurrencyLimit {
     size: Size,
     /// Made at the first use, since a `const fn` cannot allocate.
     shared: OnceLock<Arc<Shared<Places>>>,
+    pub(crate) refusals: RefusalLog,
 }
 
 impl ConcurrencyLimit {
@@ -57,7 +59,7 @@ impl ConcurrencyLimit {
     /// grows rather than refuse a call.
     #[must_use]
     pub const fn adaptive() -> Self {
-        Self::of(Size::Adaptive(Bounds::WIDEST))
+        Self::of(Size::ADAPTIVE)
     }
 
     /// Keeps the limit within `min..=max`. By default it is at least 1, and has no maximum.
@@ -92,8 +94,17 @@ impl ConcurrencyLimit {
         self.read(|places| places.line.len())
     }
 
-    const fn of(size: Size) -> Self {
-        Self { size, shared: OnceLock::new() }
+    pub(crate) const fn of(size: Size) -> Self {
+        Self { size, shared: OnceLock::new(), refusals: RefusalLog::new() }
+    }
+
+    pub(crate) fn resize(&self, size: Size) {
+        self.shared().update(|places| places.resize(size));
+    }
+
+    /// Like `in_flight`, but without the attempts that wait for a rate limit.
+    pub(crate) fn in_use(&self) -> usize {
+        self.read(Places::in_use)
     }
 
     /// Reading does not count as a use, so that `between` still works after it.

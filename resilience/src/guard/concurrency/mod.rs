@@ -9,3 +9,4 @@ mod places;
 
 pub use concurrency_limit::ConcurrencyLimit;
 pub(crate) use place::Place;
+pub(crate) use places::Size;

@@ -3,7 +3,7 @@
 use super::adaptive::Sample;
 use super::concurrency_limit::ConcurrencyLimit;
 use super::places::Places;
-use crate::context::places::{self, Holder};
+use crate::context::holders::{Holder, PLACES};
 use crate::guard::protocol::Ending;
 use crate::guard::queue::{Id, Shared, Waiter};
 use crate::platform::clock::{Clock, Instant};
@@ -117,7 +117,7 @@ impl Place {
     /// What nested calls need in order to borrow the place.
     #[inline]
     pub(crate) fn holder(&self) -> Option<Holder> {
-        self.limit.as_ref().map(|limit| Holder { limit: address(limit), attempt: self.id.0 })
+        self.limit.as_ref().map(|limit| Holder { of: address(limit), attempt: self.id.0 })
     }
 
     #[inline]
@@ -207,5 +207,5 @@ fn address(limit: &Shared<Places>) -> usize {
 
 #[inline]
 fn lender(limit: &Shared<Places>) -> Option<Id> {
-    places::lender(address(limit)).map(Id)
+    PLACES.nearest(address(limit)).map(Id)
 }

@@ -21,23 +21,38 @@ pub(super) struct Places {
     pub(super) loans: Loans,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Size {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Size {
     Fixed(usize),
     Adaptive(Bounds),
 }
 
+impl Size {
+    pub(crate) const ADAPTIVE: Self = Self::Adaptive(Bounds::WIDEST);
+    pub(crate) const UNLIMITED: Self = Self::Fixed(usize::MAX);
+}
+
 impl Places {
     pub(super) fn new(size: Size) -> Self {
-        let (limit, adaptive) = match size {
-            Size::Fixed(limit) => (limit, None),
+        let (line, loans, next_id) = (Line::default(), Loans::default(), Id::FIRST_WITHOUT_WAIT);
+        let mut places =
+            Self { limit: 0, adaptive: None, taken: 0, parked: 0, next_id, line, loans };
+        places.resize(size);
+        places
+    }
+
+    /// A limit that adapts already keeps what it has learned, and its bounds.
+    pub(super) fn resize(&mut self, size: Size) {
+        self.limit = match size {
+            Size::Fixed(limit) => {
+                self.adaptive = None;
+                limit
+            }
             Size::Adaptive(bounds) => {
-                let adaptive = Box::new(Adaptive::new(bounds));
-                (adaptive.limit(), Some(adaptive))
+                self.adaptive.get_or_insert_with(|| Adaptive::new(bounds).into()).limit()
             }
         };
-        let (line, loans) = Default::default();
-        Self { limit, adaptive, taken: 0, parked: 0, next_id: Id::FIRST_WITHOUT_WAIT, line, loans }
+        self.grant();
     }
 
     pub(super) fn limit(&self) -> usize {

@@ -45,6 +45,10 @@ impl Pass {
         self.waiting.is_some()
     }
 
+    pub(crate) fn waited(&self, clock: Clock) -> Duration {
+        self.waiting.as_ref().map_or(Duration::ZERO, |waiting| waiting.waiter.waited(clock.now()))
+    }
+
     /// Goes as far as the limits allow. `None` means that the attempt may start.
     #[inline(always)]
     pub(crate) fn advance(

@@ -2,9 +2,11 @@
 
 mod pace;
 mod rate_limit;
+mod resume;
 mod turn;
 mod turns;
 
+pub(crate) use pace::Rate;
 pub use rate_limit::RateLimit;
 pub(crate) use turn::Turn;
 pub(crate) use turns::Delay;

@@ -3,11 +3,23 @@
 use crate::platform::clock::{FAR_FUTURE, TIMER_SLACK};
 use std::time::Duration;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Rate {
-    pub(super) count: u32,
-    pub(super) period: Duration,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Rate {
+    pub(crate) count: u32,
+    pub(crate) period: Duration,
     pub(super) burst: u32,
+}
+
+impl Rate {
+    pub(crate) const UNLIMITED: Self = Self { count: 1, period: Duration::ZERO, burst: 1 };
+
+    pub(crate) const fn new(count: u32, period: Duration) -> Self {
+        match count {
+            _ if period.is_zero() => Self::UNLIMITED,
+            0 => Self { count: 1, period, burst: 1 },
+            _ => Self { count, period, burst: 1 },
+        }
+    }
 }
 
 /// Time in units of a nanosecond divided by the rate's `count`. The gap between two turns is a
@@ -29,12 +41,24 @@ impl Pace {
     pub(super) fn new(Rate { count, period, burst }: Rate) -> Self {
         let gap = period.min(FAR_FUTURE).as_nanos() as Units;
         Self {
-            units_per_nanosecond: count.max(1).into(),
+            units_per_nanosecond: count.into(),
             gap,
             tolerance: gap * Units::from(burst.saturating_sub(1)),
             ahead: 0,
             catch_up_for: Duration::ZERO,
         }
+    }
+
+    /// The share of a gap that was still to be waited stays the same, up to one gap.
+    pub(super) fn changed_to(&self, rate: Rate) -> Self {
+        let mut changed = Self::new(rate);
+        let share = (self.ahead as f64 / self.gap.max(1) as f64).clamp(0.0, 1.0);
+        changed.ahead = (changed.gap as f64 * share) as Units;
+        changed
+    }
+
+    pub(super) fn set_gap(&mut self, gap: Duration) {
+        self.gap = self.units(gap);
     }
 
     #[inline]

@@ -2,9 +2,11 @@ use super::pace::Rate;
 use super::turns::Turns;
 use crate::guard::protocol::Guard;
 use crate::guard::queue::Shared;
+use crate::guard::refusal_log::RefusalLog;
 use crate::platform::clock::Clock;
 use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Spaces out the starts of attempts, to keep within a quota. Retries count too.
@@ -39,9 +41,13 @@ use std::time::Duration;
 /// ```
 pub struct RateLimit {
     rate: Rate,
-    shares_retry_after: bool,
+    shares_retry_after: AtomicBool,
+    /// A copy of [`Turns::is_wide_open`], which spares a dependency without a rate the lock and the
+    /// clock. Written only under the lock.
+    is_wide_open: AtomicBool,
     /// Made at the first use, since a `const fn` cannot allocate.
     shared: OnceLock<Arc<Shared<Turns>>>,
+    pub(crate) refusals: RefusalLog,
 }
 
 impl RateLimit {
@@ -51,8 +57,7 @@ impl RateLimit {
     /// resolution still holds.
     #[must_use]
     pub const fn new(count: u32, period: Duration) -> Self {
-        let rate = Rate { count, period, burst: 1 };
-        Self { rate, shares_retry_after: true, shared: OnceLock::new() }
+        Self::of(Rate::new(count, period))
     }
 
     /// Lets this many attempts start at once after an idle time. The default is 1, and 0 counts as 1.
@@ -66,21 +71,53 @@ impl RateLimit {
     /// default it does. Turn that off if the server's hints concern single requests.
     #[must_use]
     pub const fn share_retry_after(mut self, share: bool) -> Self {
-        self.shares_retry_after = share;
+        self.shares_retry_after = AtomicBool::new(share);
         self
+    }
+
+    pub(crate) const fn of(rate: Rate) -> Self {
+        Self {
+            rate,
+            shares_retry_after: AtomicBool::new(true),
+            is_wide_open: AtomicBool::new(false),
+            shared: OnceLock::new(),
+            refusals: RefusalLog::new(),
+        }
+    }
+
+    pub(crate) fn set(&self, rate: Rate, shares_retry_after: bool) {
+        self.shares_retry_after.store(shares_retry_after, Relaxed);
+        self.shared().update(|turns| {
+            turns.set_rate(rate, shares_retry_after, Clock::Timer.now());
+            self.is_wide_open.store(turns.is_wide_open(), Relaxed);
+        });
+    }
+
+    pub(crate) fn waiting(&self) -> usize {
+        self.shared().lock().line.len()
     }
 
     /// Takes a turn if that needs no wait.
     #[inline]
     pub(crate) fn try_take(&self, clock: Clock) -> bool {
+        if self.is_wide_open.load(Relaxed) {
+            return true;
+        }
         // The clock is read under the lock, so that no thread brings an earlier time than the last.
-        self.shared().lock().try_take(clock.now())
+        let mut turns = self.shared().lock();
+        let is_taken = turns.try_take(clock.now());
+        self.is_wide_open.store(turns.is_wide_open(), Relaxed);
+        is_taken
     }
 
-    pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) {
-        if self.shares_retry_after && !hint.is_zero() {
-            self.shared().update(|turns| turns.pause(hint, clock.now()));
-        }
+    /// Says whether the hint started a pause or met one.
+    pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) -> bool {
+        self.shares_retry_after.load(Relaxed)
+            && self.shared().update(|turns| {
+                turns.pause(hint, clock.now());
+                self.is_wide_open.store(turns.is_wide_open(), Relaxed);
+                turns.is_paused()
+            })
     }
 
     #[inline]

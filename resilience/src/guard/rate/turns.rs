@@ -7,6 +7,7 @@
 //! another waiter the head also wakes it.
 
 use super::pace::{Pace, Rate};
+use super::resume::Resume;
 use crate::guard::queue::{Id, Line, Lined, Waiter};
 use crate::platform::clock::{self, FAR_FUTURE, Instant};
 use std::collections::BTreeSet;
@@ -16,7 +17,10 @@ use std::time::Duration;
 const GRACE: Duration = Duration::from_millis(250);
 
 pub(super) struct Turns {
+    rate: Rate,
     pace: Pace,
+    /// Sets the pace after a pause, if there is no rate.
+    resume: Option<Resume>,
     pause_left: Duration,
     /// When the state was last brought up to date. Everything else is relative to this, so a
     /// `static` limit survives going from one test's paused clock to the next.
@@ -34,8 +38,32 @@ pub(crate) enum Delay {
 
 impl Turns {
     pub(super) fn new(rate: Rate) -> Self {
-        let (pause_left, now, line, holding_places) = Default::default();
-        Self { pace: Pace::new(rate), pause_left, now, line, holding_places }
+        let (resume, pause_left, now, line, holding_places) = Default::default();
+        Self { rate, pace: Pace::new(rate), resume, pause_left, now, line, holding_places }
+    }
+
+    /// A pause goes on, unless `keeps_pause` is false.
+    pub(super) fn set_rate(&mut self, rate: Rate, keeps_pause: bool, now: Instant) {
+        self.catch_up(now);
+        if rate == self.rate && (keeps_pause || !self.is_paused()) {
+            return;
+        }
+        if !keeps_pause {
+            self.pause_left = Duration::ZERO;
+        }
+        (self.rate, self.pace, self.resume) = (rate, self.pace.changed_to(rate), None);
+        self.pause(self.pause_left, now);
+        self.wake_head_unless(None);
+    }
+
+    pub(super) fn is_paused(&self) -> bool {
+        !self.pause_left.is_zero()
+    }
+
+    /// Nothing can delay an attempt until the next pause or change of rate.
+    #[inline]
+    pub(super) fn is_wide_open(&self) -> bool {
+        self.rate.period.is_zero() && self.resume.is_none() && self.line.is_empty()
     }
 
     #[inline]
@@ -51,6 +79,10 @@ impl Turns {
         self.catch_up(now);
         let is_free = self.line.is_empty() && self.pace.is_due();
         if is_free {
+            // The callers no longer come faster than the pace, so they have resumed.
+            if self.resume.take().is_some() {
+                self.pace.set_gap(Duration::ZERO);
+            }
             self.pace.take();
         }
         is_free
@@ -59,7 +91,7 @@ impl Turns {
     /// During a pause, puts the waiter in line.
     pub(super) fn heed_pause(&mut self, waiter: &Waiter, now: Instant) -> Option<Delay> {
         self.catch_up(now);
-        (!self.pause_left.is_zero()).then(|| self.wait(waiter, now))
+        self.is_paused().then(|| self.wait(waiter, now))
     }
 
     /// Takes a turn, or puts the waiter in line.
@@ -84,6 +116,9 @@ impl Turns {
             // It joins again, in its old position, if it is ever polled.
             self.line.wake(head);
             self.line.leave(head);
+        }
+        if let Some(resume) = &mut self.resume {
+            self.pace.set_gap(resume.next_gap(self.line.len()));
         }
         if was_in_line {
             self.pace.take_after_wait();
@@ -123,6 +158,12 @@ impl Turns {
     /// Never shortens a pause.
     pub(super) fn pause(&mut self, time: Duration, now: Instant) {
         self.catch_up(now);
+        if time.is_zero() {
+            return;
+        }
+        if self.rate.period.is_zero() && (!self.is_paused() || self.resume.is_none()) {
+            self.resume = Some(Resume::after(time, self.resume.take()));
+        }
         self.pause_left = self.pause_left.max(time.min(FAR_FUTURE));
         self.pace.hold_for(self.pause_left);
         for id in std::mem::take(&mut self.holding_places) {
@@ -130,8 +171,8 @@ impl Turns {
         }
     }
 
-    fn wake_head_unless(&mut self, is_awake: Option<Id>) {
-        if let Some(head) = self.line.next().filter(|head| Some(*head) != is_awake) {
+    fn wake_head_unless(&mut self, previous_head: Option<Id>) {
+        if let Some(head) = self.line.next().filter(|head| Some(*head) != previous_head) {
             self.line.wake(head);
         }
     }

@@ -7,9 +7,11 @@ use jiff::fmt::friendly::SpanPrinter;
 use serde::ser::{Serialize, Serializer};
 use std::time::Duration;
 
-enum Value {
+pub(super) enum Value {
     Count(u32),
     Factor(f64),
+    Switch(bool),
+    Text(String),
     Word(&'static str),
     Duration(Duration),
     Table(Vec<(&'static str, Value)>),
@@ -20,11 +22,10 @@ impl Serialize for Value {
         match self {
             Self::Count(count) => count.serialize(serializer),
             Self::Factor(factor) => factor.serialize(serializer),
+            Self::Switch(switch) => switch.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
             Self::Word(word) => word.serialize(serializer),
-            Self::Duration(Duration::MAX) => UNLIMITED.serialize(serializer),
-            Self::Duration(duration) => {
-                SpanPrinter::new().unsigned_duration_to_string(duration).serialize(serializer)
-            }
+            Self::Duration(duration) => duration_text(*duration).serialize(serializer),
             Self::Table(entries) => {
                 serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
             }
@@ -35,23 +36,39 @@ impl Serialize for Value {
 /// Needs the `serde` feature.
 impl Serialize for Policy {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let retries = match self.retries {
-            Retries::AtMost(count) => Value::Count(count),
-            Retries::Forever => Value::Word(FOREVER),
-        };
-        let jitter = JITTERS.iter().find(|(_, jitter)| Some(*jitter) == self.jitter);
-        let limit = |limit| (limit != Duration::MAX).then_some(Value::Duration(limit));
-        let entries = [
-            ("retries", Some(retries)),
-            ("backoff", self.backoff.map(backoff)),
-            ("jitter", jitter.map(|(word, _)| Value::Word(word))),
-            ("max_elapsed", limit(self.max_elapsed)),
-            ("max_retry_after", self.max_retry_after.map(Value::Duration)),
-            ("reset_after", limit(self.reset_after)),
-        ];
-        let stated = entries.into_iter().filter_map(|(key, value)| Some((key, value?)));
-        Value::Table(stated.collect()).serialize(serializer)
+        table(policy_entries(self)).serialize(serializer)
     }
+}
+
+/// A key, with its value if it is stated.
+pub(super) type Entry = (&'static str, Option<Value>);
+
+pub(super) fn table(entries: impl IntoIterator<Item = Entry>) -> Value {
+    Value::Table(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+}
+
+pub(super) fn duration_text(duration: Duration) -> String {
+    match duration {
+        Duration::MAX => UNLIMITED.to_owned(),
+        _ => SpanPrinter::new().unsigned_duration_to_string(&duration),
+    }
+}
+
+pub(super) fn policy_entries(policy: &Policy) -> [Entry; 6] {
+    let retries = match policy.retries {
+        Retries::AtMost(count) => Value::Count(count),
+        Retries::Forever => Value::Word(FOREVER),
+    };
+    let jitter = JITTERS.iter().find(|(_, jitter)| Some(*jitter) == policy.jitter);
+    let limit = |limit| (limit != Duration::MAX).then_some(Value::Duration(limit));
+    [
+        ("retries", Some(retries)),
+        ("backoff", policy.backoff.map(backoff)),
+        ("jitter", jitter.map(|(word, _)| Value::Word(word))),
+        ("max_elapsed", limit(policy.max_elapsed)),
+        ("max_retry_after", policy.max_retry_after.map(Value::Duration)),
+        ("reset_after", limit(policy.reset_after)),
+    ]
 }
 
 fn backoff(backoff: Backoff) -> Value {

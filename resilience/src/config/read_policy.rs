@@ -1,6 +1,7 @@
 //! Reads the policy's table and the backoff's table within it.
 
-use super::scalar::{DURATION, FACTOR, JITTER, KIND, Kind, LIMIT, RETRIES, Scalar, Syntax};
+use super::scalar::{DURATION, FACTOR, JITTER, KIND, Kind, RETRIES, Scalar};
+use super::table::Table;
 use crate::policy::backoff::Backoff;
 use crate::policy::settings::Policy;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
@@ -23,22 +24,32 @@ impl<'de> Visitor<'de> for PolicyTable {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Policy, A::Error> {
-        const KEYS: &[&str] =
-            &["retries", "backoff", "jitter", "max_elapsed", "max_retry_after", "reset_after"];
-        let mut table = Table { map, prefix: "", seen: Vec::new() };
-        let mut policy = Policy::new();
-        while let Some(key) = table.next_key(KEYS)? {
-            match key {
-                "retries" => policy.retries = table.value(key, RETRIES)?.unwrap_or(policy.retries),
-                "backoff" => policy.backoff = table.map.next_value_seed(BackoffTable)?,
-                "jitter" => policy.jitter = table.value(key, JITTER)?,
-                "max_elapsed" => policy.max_elapsed = table.limit(key)?,
-                "max_retry_after" => policy.max_retry_after = table.value(key, DURATION)?,
-                _ => policy.reset_after = table.limit(key)?,
-            }
+        let (mut table, mut policy) = (Table::new(map, ""), Policy::new());
+        while let Some(key) = table.next_key(&POLICY_KEYS)? {
+            read_policy_key(&mut table, key, &mut policy)?;
         }
         Ok(policy)
     }
+}
+
+pub(super) const POLICY_KEYS: [&str; 6] =
+    ["retries", "backoff", "jitter", "max_elapsed", "max_retry_after", "reset_after"];
+
+/// `key` is one of [`POLICY_KEYS`].
+pub(super) fn read_policy_key<'de, A: MapAccess<'de>>(
+    table: &mut Table<A>,
+    key: &str,
+    policy: &mut Policy,
+) -> Result<(), A::Error> {
+    match key {
+        "retries" => policy.retries = table.value(key, RETRIES)?.unwrap_or(policy.retries),
+        "backoff" => policy.backoff = table.map.next_value_seed(BackoffTable)?,
+        "jitter" => policy.jitter = table.value(key, JITTER)?,
+        "max_elapsed" => policy.max_elapsed = table.limit(key)?,
+        "max_retry_after" => policy.max_retry_after = table.value(key, DURATION)?,
+        _ => policy.reset_after = table.limit(key)?,
+    }
+    Ok(())
 }
 
 struct BackoffTable;
@@ -76,7 +87,7 @@ impl<'de> Visitor<'de> for BackoffTable {
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
         const KEYS: &[&str] = &["type", "delay", "step", "base", "max", "factor"];
-        let mut table = Table { map, prefix: "backoff.", seen: Vec::new() };
+        let mut table = Table::new(map, "backoff.");
         let mut entries = BackoffEntries::default();
         while let Some(key) = table.next_key(KEYS)? {
             match key {
@@ -147,38 +158,5 @@ impl BackoffEntries {
     fn duration(&self, wanted: &str, default: Option<Duration>) -> Result<Duration, String> {
         let stated = self.durations.iter().find(|(key, _)| *key == wanted).map(|(_, value)| *value);
         stated.or(default).ok_or_else(|| format!("`backoff.{wanted}` is missing"))
-    }
-}
-
-/// A map whose keys must be known, and must not repeat.
-struct Table<A> {
-    map: A,
-    prefix: &'static str,
-    seen: Vec<&'static str>,
-}
-
-impl<'de, A: MapAccess<'de>> Table<A> {
-    fn next_key(&mut self, keys: &[&'static str]) -> Result<Option<&'static str>, A::Error> {
-        let Some(written) = self.map.next_key::<String>()? else { return Ok(None) };
-        let (prefix, shown) = (self.prefix, written.escape_debug());
-        let Some(key) = keys.iter().find(|key| **key == written.replace('-', "_")) else {
-            let keys = keys.join("`, `");
-            return Err(Error::custom(format_args!(
-                "unknown key `{prefix}{shown}`; the keys are `{keys}`"
-            )));
-        };
-        if self.seen.contains(key) {
-            return Err(Error::custom(format_args!("`{prefix}{key}` is given twice")));
-        }
-        self.seen.push(key);
-        Ok(Some(key))
-    }
-
-    fn value<T>(&mut self, key: &str, syntax: Syntax<T>) -> Result<Option<T>, A::Error> {
-        self.map.next_value_seed(Scalar { key: &format!("{}{key}", self.prefix), syntax })
-    }
-
-    fn limit(&mut self, key: &str) -> Result<Duration, A::Error> {
-        Ok(self.value(key, LIMIT)?.unwrap_or(Duration::MAX))
     }
 }

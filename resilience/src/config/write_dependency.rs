@@ -1,0 +1,97 @@
+//! Writes every guard, also at its default, so that a stored file says what it means.
+
+use super::spelling;
+use super::words::{ADAPTIVE, OFF};
+use super::write_policy::{Value, duration_text, policy_entries, table};
+use crate::dependency::config::DependencyConfig;
+use crate::dependency::faults::Faults;
+use crate::guard::breaker::thresholds::{Slow, Thresholds};
+use crate::guard::budget::Funding;
+use crate::guard::concurrency::Size;
+use crate::guard::rate::Rate;
+use serde::ser::{Serialize, Serializer};
+use std::time::Duration;
+
+/// Needs the `serde` feature.
+impl Serialize for DependencyConfig {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let concurrency = match self.concurrency {
+            Size::UNLIMITED => Value::Word(OFF),
+            Size::Fixed(limit) => Value::Count(limit.try_into().unwrap_or(u32::MAX)),
+            Size::Adaptive(_) => Value::Word(ADAPTIVE),
+        };
+        let budget = match self.budget {
+            Funding::ShareOfCalls(of_calls) => share(of_calls),
+            Funding::Answers => Value::Word(ADAPTIVE),
+            Funding::Unlimited => Value::Word(OFF),
+        };
+        let guards = [
+            ("timeout", Some(limit(self.timeout))),
+            ("deadline", Some(limit(self.deadline))),
+            ("concurrency", Some(concurrency)),
+            ("rate", Some(rate(self.rate))),
+            ("queue_timeout", Some(limit(self.queue_timeout))),
+            ("share_retry_after", Some(Value::Switch(self.shares_retry_after))),
+            ("budget", Some(budget)),
+            ("breaker", Some(breaker(self.breaker))),
+            ("faults", (self.faults != Faults::NONE).then(|| faults(self.faults))),
+        ];
+        table(policy_entries(&self.policy).into_iter().chain(guards)).serialize(serializer)
+    }
+}
+
+fn limit(limit: Duration) -> Value {
+    if limit == Duration::MAX { Value::Word(OFF) } else { Value::Duration(limit) }
+}
+
+/// A percentage, unless only the plain number reads back exactly.
+fn share(share: f64) -> Value {
+    let percentage = format!("{}%", (share * 1e8).round() / 1e6);
+    if spelling::share(&percentage) == Some(share) {
+        Value::Text(percentage)
+    } else {
+        Value::Factor(share)
+    }
+}
+
+fn rate(rate: Rate) -> Value {
+    let period = duration_text(rate.period);
+    let period = match &*period {
+        "1s" => "s",
+        "1m" => "min",
+        "1h" => "h",
+        other => other,
+    };
+    if rate == Rate::UNLIMITED {
+        Value::Word(OFF)
+    } else {
+        Value::Text(format!("{}/{period}", rate.count))
+    }
+}
+
+fn breaker(thresholds: Thresholds) -> Value {
+    let Thresholds { failures, open_for, rate, slow, .. } = thresholds;
+    match thresholds {
+        _ if thresholds == Thresholds::ADAPTIVE => Value::Word(ADAPTIVE),
+        _ if thresholds == Thresholds::OFF => Value::Word(OFF),
+        _ => table([
+            (
+                "failures",
+                (failures != u32::MAX || rate.is_none()).then_some(Value::Count(failures)),
+            ),
+            ("open_for", Some(Value::Duration(open_for))),
+            ("slow", if let Slow::From(time) = slow { Some(Value::Duration(time)) } else { None }),
+            ("failure_rate", rate.map(|rate| share(rate.rate))),
+            ("min_attempts", rate.map(|rate| Value::Count(rate.min_attempts))),
+            ("window", rate.map(|rate| Value::Duration(rate.window))),
+        ]),
+    }
+}
+
+fn faults(Faults { fail, slow, delay }: Faults) -> Value {
+    table([
+        ("fail", Some(share(fail))),
+        ("slow", Some(share(slow))),
+        ("delay", Some(Value::Duration(delay))),
+    ])
+}

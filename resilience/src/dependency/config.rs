@@ -1,0 +1,183 @@
+use super::faults::Faults;
+use crate::guard::breaker::{CircuitBreaker, thresholds::Thresholds};
+use crate::guard::budget::Funding;
+use crate::guard::concurrency::Size;
+use crate::guard::rate::Rate;
+use crate::policy::{backoff::Backoff, jitter::Jitter, settings::Policy};
+use std::time::Duration;
+
+/// The settings of a [`Dependency`](crate::Dependency), as plain data.
+///
+/// | Setting | Default |
+/// |---|---|
+/// | [`policy`](Self::policy), or its settings one by one | [`Policy::new`]: 3 retries |
+/// | [`timeout`](Self::timeout), [`deadline`](Self::deadline) | 10 s and 30 s |
+/// | [`concurrency`](Self::concurrency) | [adaptive](crate::ConcurrencyLimit::adaptive) |
+/// | [`rate`](Self::rate), [`queue_timeout`](Self::queue_timeout) | none |
+/// | [`share_retry_after`](Self::share_retry_after) | on |
+/// | [`budget`](Self::budget) | 100 retries, and each answer earns one back |
+/// | [`breaker`](Self::breaker) | opens only for a service that is down |
+///
+/// With the `serde` feature, it reads from and writes to self-describing formats under the same
+/// names. There `"off"` turns a setting off, as `None` does here.
+///
+/// ```toml
+/// retries = 5
+/// timeout = "1s"
+/// deadline = "5s"
+/// concurrency = "adaptive"
+/// rate = "100/s"
+/// budget = "10%"
+/// breaker = { failures = 5, open_for = "30s" }
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct DependencyConfig {
+    pub(crate) policy: Policy,
+    pub(crate) timeout: Duration,
+    pub(crate) deadline: Duration,
+    pub(crate) concurrency: Size,
+    pub(crate) rate: Rate,
+    pub(crate) queue_timeout: Duration,
+    pub(crate) shares_retry_after: bool,
+    pub(crate) budget: Funding,
+    pub(crate) breaker: Thresholds,
+    pub(crate) faults: Faults,
+}
+
+impl DependencyConfig {
+    /// The config with every default.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self {
+            policy: Policy::new(),
+            timeout: Duration::from_secs(10),
+            deadline: Duration::from_secs(30),
+            concurrency: Size::ADAPTIVE,
+            rate: Rate::UNLIMITED,
+            queue_timeout: Duration::MAX,
+            shares_retry_after: true,
+            budget: Funding::Answers,
+            breaker: Thresholds::ADAPTIVE,
+            faults: Faults::NONE,
+        }
+    }
+
+    /// Sets every retry setting at once.
+    #[must_use]
+    pub const fn policy(mut self, policy: Policy) -> Self {
+        self.policy = policy;
+        self
+    }
+
+    /// As [`Policy::retries`].
+    #[must_use]
+    pub const fn retries(self, retries: u32) -> Self {
+        Self { policy: self.policy.retries(retries), ..self }
+    }
+
+    /// As [`Policy::backoff`].
+    #[must_use]
+    pub const fn backoff(self, backoff: Backoff) -> Self {
+        Self { policy: self.policy.backoff(backoff), ..self }
+    }
+
+    /// As [`Policy::jitter`].
+    #[must_use]
+    pub const fn jitter(self, jitter: Jitter) -> Self {
+        Self { policy: self.policy.jitter(jitter), ..self }
+    }
+
+    /// As [`Policy::max_elapsed`].
+    #[must_use]
+    pub const fn max_elapsed(self, limit: Duration) -> Self {
+        Self { policy: self.policy.max_elapsed(limit), ..self }
+    }
+
+    /// As [`Policy::max_retry_after`]. It also bounds the shared pause.
+    #[must_use]
+    pub const fn max_retry_after(self, limit: Duration) -> Self {
+        Self { policy: self.policy.max_retry_after(limit), ..self }
+    }
+
+    /// As [`Policy::reset_after`].
+    #[must_use]
+    pub const fn reset_after(self, healthy_run: Duration) -> Self {
+        Self { policy: self.policy.reset_after(healthy_run), ..self }
+    }
+
+    /// Drops an attempt after this long. Zero counts as a nanosecond.
+    #[must_use]
+    pub fn timeout(self, limit: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: time_limit(limit.into()), ..self }
+    }
+
+    /// Limits the whole call, with its waits. Zero counts as a nanosecond.
+    #[must_use]
+    pub fn deadline(self, limit: impl Into<Option<Duration>>) -> Self {
+        Self { deadline: time_limit(limit.into()), ..self }
+    }
+
+    /// Lets a fixed number of attempts run at once, or with `None` any number. 0 counts as 1.
+    #[must_use]
+    pub fn concurrency(self, limit: impl Into<Option<usize>>) -> Self {
+        let most = u32::MAX as usize;
+        let fixed = |limit: usize| Size::Fixed(limit.clamp(1, most));
+        Self { concurrency: limit.into().map_or(Size::UNLIMITED, fixed), ..self }
+    }
+
+    /// Lets `count` attempts start in each `period`, as [`RateLimit::new`](crate::RateLimit::new)
+    /// does. A `period` of zero means no rate.
+    #[must_use]
+    pub const fn rate(self, count: u32, period: Duration) -> Self {
+        Self { rate: Rate::new(count, period), ..self }
+    }
+
+    /// Refuses an attempt that has waited this long for the limits. With `None`, it waits as long as
+    /// the deadline allows.
+    #[must_use]
+    pub fn queue_timeout(self, limit: impl Into<Option<Duration>>) -> Self {
+        Self { queue_timeout: limit.into().unwrap_or(Duration::MAX), ..self }
+    }
+
+    /// Whether one attempt's [`Verdict::After`](crate::Verdict::After) pauses every caller.
+    #[must_use]
+    pub const fn share_retry_after(self, share: bool) -> Self {
+        Self { shares_retry_after: share, ..self }
+    }
+
+    /// Caps retries at this share of all calls, as [`RetryBudget::new`](crate::RetryBudget::new)
+    /// does, or with `None` not at all.
+    #[must_use]
+    pub fn budget(self, share: impl Into<Option<f64>>) -> Self {
+        Self { budget: share.into().map_or(Funding::Unlimited, Funding::share_of_calls), ..self }
+    }
+
+    /// Takes the settings of this breaker, and nothing of its state. With `None`, the dependency's
+    /// breaker opens only when it is forced to.
+    #[must_use]
+    pub fn breaker(self, breaker: impl Into<Option<CircuitBreaker>>) -> Self {
+        let thresholds = breaker.into().map_or(Thresholds::OFF, |breaker| breaker.thresholds());
+        Self { breaker: thresholds, ..self }
+    }
+
+    /// Delays the share `slow` of all attempts by `delay`, within their timeout, and fails the share
+    /// `fail` with [`Error::Injected`](crate::Error::Injected) before their body runs.
+    ///
+    /// The shares are clamped to `0.0..=1.0`.
+    #[cfg(feature = "fault-injection")]
+    #[must_use]
+    pub const fn faults(self, fail: f64, slow: f64, delay: Duration) -> Self {
+        Self { faults: Faults::new(fail, slow, delay), ..self }
+    }
+}
+
+impl Default for DependencyConfig {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A config file cannot hold a zero, since people write that both for "none" and by mistake.
+fn time_limit(limit: Option<Duration>) -> Duration {
+    limit.unwrap_or(Duration::MAX).max(Duration::from_nanos(1))
+}

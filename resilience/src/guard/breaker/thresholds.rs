@@ -1,0 +1,92 @@
+//! When a breaker opens, and for how long.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Thresholds {
+    /// Failures in a row.
+    pub(crate) failures: u32,
+    /// Fewer are enough if they have gone on for a while.
+    pub(crate) lasting: Option<Lasting>,
+    pub(crate) rate: Option<FailureRate>,
+    pub(crate) slow: Slow,
+    pub(crate) open_for: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lasting {
+    failures: u32,
+    time: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FailureRate {
+    pub(crate) rate: f64,
+    pub(crate) min_attempts: u32,
+    pub(crate) window: Duration,
+}
+
+/// From when on an attempt counts as a failure for its time alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Slow {
+    Never,
+    From(Duration),
+    /// Far above the usual latency.
+    Learned,
+}
+
+const NANOSECOND: Duration = Duration::from_nanos(1);
+
+impl FailureRate {
+    /// Like the other constructors here, it clamps to what a config file can hold.
+    pub(crate) const fn new(rate: f64, min_attempts: u32, window: Duration) -> Self {
+        let window = if window.is_zero() { NANOSECOND } else { window };
+        // `min` turns NaN into 1.
+        Self { rate: rate.min(1.0).max(0.0), min_attempts: at_least_one(min_attempts), window }
+    }
+}
+
+impl Slow {
+    pub(crate) const fn from(time: Duration) -> Self {
+        match time.as_secs() {
+            u64::MAX => Self::Never,
+            _ if time.is_zero() => Self::From(NANOSECOND),
+            _ => Self::From(time),
+        }
+    }
+}
+
+const fn at_least_one(count: u32) -> u32 {
+    if count == 0 { 1 } else { count }
+}
+
+impl Thresholds {
+    /// Opens only when it is forced to.
+    pub(crate) const OFF: Self = Self::new(u32::MAX, Duration::ZERO);
+
+    /// Opens for a service that is down, and not for one that is flaky or busy: those still answer
+    /// some attempts. It probes often, as every moment open after a recovery costs calls.
+    pub(crate) const ADAPTIVE: Self = Self {
+        lasting: Some(Lasting { failures: 10, time: Duration::from_millis(250) }),
+        slow: Slow::Learned,
+        ..Self::new(50, Duration::from_millis(500))
+    };
+
+    pub(crate) const fn new(failures: u32, open_for: Duration) -> Self {
+        Self {
+            failures: at_least_one(failures),
+            lasting: None,
+            rate: None,
+            slow: Slow::Never,
+            open_for,
+        }
+    }
+
+    /// Whether so many failures in a row, over so much time, open the breaker.
+    pub(super) fn are_reached(&self, failures: u32, time: Duration) -> bool {
+        failures >= self.failures
+            || self
+                .lasting
+                .is_some_and(|lasting| failures >= lasting.failures && time >= lasting.time)
+    }
+}

@@ -1,0 +1,135 @@
+//! A breaker that times its attempts.
+//!
+//! A slow attempt is a failure even if its caller drops it. So its permit must be able to reach the
+//! circuit by itself, and the circuit lives in an `Arc`.
+
+use super::core::Core;
+use super::permit::Permit;
+use super::thresholds::{Slow, Thresholds};
+use crate::guard::protocol::{Change, Health, Refusal};
+use crate::observe::{self, Subject};
+use crate::platform::clock::{self, Instant};
+use crate::platform::sync::{Arc, AtomicU64, Mutex, lock};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+type Nanoseconds = u64;
+
+/// In place of a time: no attempt is slow, or none has been timed yet.
+const NEVER: Nanoseconds = u64::MAX;
+const LEARNED: Nanoseconds = NEVER - 1;
+/// A learned `slow` is this many times the mean latency of answers, and at least so long.
+const LEARNED_FACTOR: u64 = 5;
+const LEARNED_AT_LEAST: Nanoseconds = 10_000_000;
+
+pub(super) struct Timed {
+    pub(super) core: Core,
+    thresholds: Mutex<Thresholds>,
+    /// A copy of `thresholds.slow` that needs no lock.
+    slow: AtomicU64,
+    mean_latency: AtomicU64,
+    epoch: Instant,
+    subject: Option<Arc<Subject>>,
+}
+
+/// The part of a permit that times the attempt.
+pub(super) struct Watch {
+    breaker: Arc<Timed>,
+    /// From the breaker's epoch, which takes half the room of an `Instant`.
+    started: i64,
+    /// The call's, for the log.
+    name: &'static str,
+}
+
+impl Timed {
+    pub(super) fn new(thresholds: Thresholds, subject: Option<Arc<Subject>>) -> Arc<Self> {
+        Arc::new(Self {
+            core: Core::new(),
+            thresholds: Mutex::new(thresholds),
+            slow: AtomicU64::new(encode(thresholds.slow)),
+            mean_latency: AtomicU64::new(NEVER),
+            epoch: clock::now(),
+            subject,
+        })
+    }
+
+    pub(super) fn thresholds(&self) -> Thresholds {
+        *lock(&self.thresholds)
+    }
+
+    pub(super) fn set_thresholds(&self, thresholds: Thresholds) {
+        *lock(&self.thresholds) = thresholds;
+        self.slow.store(encode(thresholds.slow), Relaxed);
+        self.core.update(&thresholds, |circuit| {
+            if thresholds == Thresholds::OFF && !circuit.is_forced_open() {
+                circuit.close();
+            }
+        });
+    }
+
+    pub(super) fn admit(
+        this: &Arc<Self>,
+        permit: &mut Permit,
+        name: &'static str,
+    ) -> Result<Change, Refusal> {
+        let change = match this.core.admit_without_lock(permit) {
+            true => None,
+            false => this.core.admit(&this.thresholds(), permit)?,
+        };
+        permit.watch = Some(Watch { breaker: Arc::clone(this), started: this.now(), name });
+        Ok(change)
+    }
+
+    /// Negative under a paused clock that is behind the one that made the breaker.
+    fn now(&self) -> i64 {
+        let now = clock::now();
+        match now.checked_duration_since(self.epoch) {
+            Some(after) => after.as_nanos() as i64,
+            None => -((self.epoch - now).as_nanos() as i64),
+        }
+    }
+
+    /// Also learns from an answer, so that `slow` follows a service that has become slower for good.
+    fn is_slow(&self, ran_for: Nanoseconds, health: Health) -> bool {
+        let slow = self.slow.load(Relaxed);
+        if slow != LEARNED {
+            return ran_for >= slow;
+        }
+        // Threads that race here lose a sample, which a mean can spare.
+        let mean = self.mean_latency.load(Relaxed);
+        if health == Health::Good {
+            let blended = if mean == NEVER { ran_for } else { mean - mean / 8 + ran_for / 8 };
+            self.mean_latency.store(blended, Relaxed);
+        }
+        ran_for >= mean.saturating_mul(LEARNED_FACTOR).max(LEARNED_AT_LEAST)
+    }
+}
+
+impl Watch {
+    pub(super) fn record(&self, permit: &mut Permit, health: Health) -> Change {
+        let breaker = &*self.breaker;
+        let ran_for = (breaker.now() - self.started).max(0).unsigned_abs();
+        let health = if breaker.is_slow(ran_for, health) { Health::Bad } else { health };
+        if breaker.core.would_not_change(permit, health) {
+            return None;
+        }
+        breaker.core.record(&breaker.thresholds(), permit, health, Duration::from_nanos(ran_for))
+    }
+
+    /// No hook can run for a call that is gone, but the log still hears of a change.
+    #[cold]
+    pub(super) fn record_drop(self, permit: &mut Permit) {
+        let change = self.record(permit, Health::Unknown);
+        observe::circuit(self.name, self.breaker.subject.as_deref(), change);
+    }
+}
+
+fn encode(slow: Slow) -> Nanoseconds {
+    match slow {
+        Slow::Never => NEVER,
+        Slow::Learned => LEARNED,
+        Slow::From(time) => {
+            time.as_nanos().try_into().ok().filter(|time| *time != LEARNED).unwrap_or(NEVER)
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The `tracing` events.
+//!
+//! Errors, names and keys are recorded as strings, which subscribers quote and escape. Through
+//! `Display`, a line break in a server's message could forge a log entry.
+
+use super::{ErrorText, Loudness, Subject};
+use crate::event::{Circuit, GiveUp, Retry};
+use crate::guard::circuit_state::CircuitState;
+use crate::policy::reason::Reason;
+use std::sync::atomic::Ordering::Relaxed;
+
+macro_rules! log {
+    ($level:ident, $event:ident, $subject:ident, $message:literal, $($fields:tt)*) => {
+        tracing::$level!(
+            target: "resilience",
+            name = $event.name,
+            $($fields)*,
+            dependency = $subject.map(|subject| &*subject.family.name),
+            key = $subject.and_then(|subject| subject.key.as_deref()),
+            $message
+        )
+    };
+}
+
+macro_rules! log_failure {
+    ($level:ident, $event:ident, $subject:ident, $error:ident, $message:literal, $($fields:tt)*) => {
+        log!(
+            $level, $event, $subject, $message,
+            attempt = $event.attempt,
+            $($fields)*,
+            error = $error.message.map(ToString::to_string),
+            causes = causes($error)
+        )
+    };
+}
+
+pub(super) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'_>) {
+    log_failure!(
+        info,
+        event,
+        subject,
+        error,
+        "retrying",
+        delay = tracing::field::debug(event.delay)
+    );
+}
+
+pub(super) fn give_up(
+    event: &GiveUp,
+    subject: Option<&Subject>,
+    error: ErrorText<'_>,
+    loudness: Loudness,
+) {
+    let reason = event.reason.label();
+    match loudness {
+        // An everyday answer, such as "not found", is no cause for alarm.
+        Loudness::Usual if event.reason == Reason::NotRetryable => {
+            log_failure!(info, event, subject, error, "giving up", reason);
+        }
+        Loudness::Usual => log_failure!(warn, event, subject, error, "giving up", reason),
+        Loudness::Refusals(refused) => {
+            log_failure!(warn, event, subject, error, "giving up", reason, refused)
+        }
+        Loudness::Quiet => log_failure!(debug, event, subject, error, "giving up", reason),
+    }
+}
+
+/// A dependency's breaker probes often, so only the start and the end of an outage are warnings.
+pub(super) fn circuit(event: &Circuit, subject: Option<&Subject>) {
+    let (state, is_down) = (event.state.label(), event.state != CircuitState::Closed);
+    let is_news =
+        subject.is_none_or(|subject| subject.is_known_down.swap(is_down, Relaxed) != is_down);
+    if is_news {
+        log!(warn, event, subject, "circuit breaker changed state", state);
+    } else {
+        log!(debug, event, subject, "circuit breaker changed state", state);
+    }
+}
+
+fn causes(error: ErrorText<'_>) -> Option<String> {
+    // Nothing keeps a chain from being a cycle.
+    const MOST: usize = 32;
+    let chain = std::iter::successors(Some(error.source?), |cause| cause.source());
+    Some(chain.take(MOST).map(ToString::to_string).collect::<Vec<_>>().join(": "))
+}

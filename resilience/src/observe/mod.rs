@@ -1,0 +1,88 @@
+//! Reports what calls do to `tracing` and `metrics`. Without those features it does nothing.
+
+#[cfg(feature = "metrics")]
+mod counters;
+#[doc(hidden)]
+mod error_text;
+#[cfg(feature = "metrics")]
+pub(crate) mod gauges;
+#[cfg(feature = "tracing")]
+mod logs;
+mod subject;
+
+pub use error_text::ErrorText;
+pub(crate) use subject::{Family, Subject};
+
+use crate::event::{Circuit, GiveUp, Retry};
+use crate::guard::circuit_state::CircuitState;
+use std::time::Duration;
+
+/// Runs a statement under its feature, and otherwise only marks its variables as used.
+macro_rules! under {
+    ($feature:literal, $module:ident::$function:ident($($argument:expr),*)) => {
+        #[cfg(feature = $feature)]
+        $module::$function($($argument),*);
+        #[cfg(not(feature = $feature))]
+        let _ = ($(&$argument,)*);
+    };
+}
+
+/// How a call's end is logged.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "tracing"), expect(dead_code))]
+pub(crate) enum Loudness {
+    Usual,
+    /// A warning that stands for this many refused calls.
+    Refusals(u64),
+    /// A later warning will count this refused call.
+    Quiet,
+}
+
+#[cold]
+pub(crate) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'_>) {
+    under!("tracing", logs::retry(event, subject, error));
+    under!("metrics", counters::retry(event));
+}
+
+#[cold]
+pub(crate) fn give_up(
+    event: &GiveUp,
+    subject: Option<&Subject>,
+    error: ErrorText<'_>,
+    loudness: Loudness,
+) {
+    under!("tracing", logs::give_up(event, subject, error, loudness));
+    under!("metrics", counters::give_up(event));
+}
+
+/// Reports a change, if there was one, and returns its event.
+#[inline]
+pub(crate) fn circuit(
+    name: &'static str,
+    subject: Option<&Subject>,
+    change: Option<CircuitState>,
+) -> Option<Circuit> {
+    change.map(|state| circuit_changed(Circuit { name, state }, subject))
+}
+
+#[cold]
+fn circuit_changed(event: Circuit, subject: Option<&Subject>) -> Circuit {
+    under!("tracing", logs::circuit(&event, subject));
+    under!("metrics", counters::circuit(&event));
+    event
+}
+
+#[inline]
+pub(crate) fn call_ended(subject: &Subject, outcome: &'static str) {
+    under!("metrics", counters::call_ended(subject, outcome));
+}
+
+#[inline]
+pub(crate) fn attempt_ended(subject: &Subject, ran_for: Duration) {
+    under!("metrics", counters::attempt_ended(subject, ran_for));
+}
+
+#[inline]
+pub(crate) fn queue_left(subject: &Subject, waited: Duration) {
+    under!("metrics", counters::queue_left(subject, waited));
+}

@@ -1,0 +1,43 @@
+//! The dependency that a log event or a metric is about.
+
+use crate::guard::refusal_log::RefusalLog;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// What all the keys of a `Dependencies` have in common. A lone `Dependency` is a family of one.
+pub(crate) struct Family {
+    pub(crate) name: Arc<str>,
+    pub(crate) refused_by_breaker: RefusalLog,
+    pub(crate) refused_by_limit: RefusalLog,
+    #[cfg(feature = "metrics")]
+    pub(super) totals: super::gauges::Totals,
+}
+
+pub(crate) struct Subject {
+    pub(crate) family: Arc<Family>,
+    pub(crate) key: Option<Arc<str>>,
+    /// The log has said that the breaker opened, and not yet that it closed.
+    pub(super) is_known_down: AtomicBool,
+}
+
+impl Family {
+    pub(crate) fn new(name: String) -> Arc<Self> {
+        Arc::new(Self {
+            name: name.into(),
+            refused_by_breaker: RefusalLog::new(),
+            refused_by_limit: RefusalLog::new(),
+            #[cfg(feature = "metrics")]
+            totals: super::gauges::Totals::default(),
+        })
+    }
+}
+
+impl Subject {
+    pub(crate) fn new(family: Arc<Family>, key: Option<Arc<str>>) -> Self {
+        Self { family, key, is_known_down: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn forget_outage(&self) {
+        self.is_known_down.store(false, Relaxed);
+    }
+}
