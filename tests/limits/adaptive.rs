@@ -2,6 +2,7 @@
 
 use crate::{after, assert_idle, in_place, work};
 use futures::future::join_all;
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use resilience::{ConcurrencyLimit, Verdict, resilient};
 use resilience_tests::{Fault, Outcome, Service, millis};
 use tokio::sync::Semaphore;
@@ -116,4 +117,50 @@ async fn a_service_that_has_become_slower_is_not_taken_for_a_queue() {
         healthy(&slots, 100, 100 * latency, latency).await;
         assert!(slots.limit() >= 100, "{latency} {slots:?}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hang_shrinks_it_under_a_deadline_alone() {
+    #[resilient(retries = 0, concurrency = slots, deadline = 1s)]
+    async fn call(slots: &ConcurrencyLimit, service: &Service) -> Outcome {
+        service.hang().await
+    }
+    for warm_up in [0, 5000] {
+        let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+        healthy(&slots, 10, warm_up, 300).await;
+        join_all((0..1000).map(|number| after(number * 5, call(&slots, &service)))).await;
+        assert_eq!(slots.limit(), 1, "{warm_up}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rate_that_is_not_the_bottleneck_does_not_keep_it_from_growing() {
+    #[resilient(retries = 0, concurrency = slots, rate = 1000/s, queue_timeout = 200ms)]
+    async fn call(slots: &ConcurrencyLimit, service: &Service) -> Outcome {
+        work(service, 500).await
+    }
+    let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+    assert_eq!(join_all((0..100).map(|_| call(&slots, &service))).await, vec![Ok(()); 100]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn old_trouble_is_forgotten_even_without_traffic() {
+    let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+    keep_calling(1, 5000, async || failing(&slots, 5, Verdict::Busy).await).await;
+    assert_eq!(slots.limit(), 1);
+    after(60_000, join_all((0..INITIAL).map(|_| in_place(&slots, &service, 10)))).await;
+    assert_eq!(service.waits(), [0; INITIAL - 1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_healthy_service_near_its_timeout_has_no_call_refused() {
+    #[resilient(retries = 0, concurrency = slots, timeout = 1s, queue_timeout = 200ms)]
+    async fn call(slots: &ConcurrencyLimit, service: &Service, time: u64) -> Outcome {
+        work(service, time).await
+    }
+    let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
+    let mut random = SmallRng::seed_from_u64(1);
+    let calls = (0..10_000)
+        .map(|number| after(number * 20, call(&slots, &service, random.random_range(420..780))));
+    assert_eq!(join_all(calls).await.into_iter().filter(Result::is_err).count(), 0);
 }

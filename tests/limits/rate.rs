@@ -103,13 +103,29 @@ async fn waiters_that_wake_late_do_not_bunch_up() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_waiter_that_is_no_longer_polled_does_not_block_the_line() {
+async fn waiters_that_are_no_longer_polled_do_not_block_the_line() {
     let (quota, service) = (RateLimit::new(10, SECOND), Service::default());
-    let mut forgotten = Box::pin(at_once(2, &quota, &service));
+    let mut forgotten = Box::pin(at_once(11, &quota, &service));
     assert!(poll!(&mut forgotten).is_pending());
-    timeout(SECOND, at_once(2, &quota, &service)).await.unwrap();
+    timeout(2 * SECOND, at_once(2, &quota, &service)).await.unwrap();
     forgotten.await;
-    assert_eq!(service.waits()[1..], [100, 100]);
+    assert_eq!(service.waits()[1..], [100; 11]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_high_rate_loses_only_the_time_by_which_timers_are_too_late() {
+    let (quota, service) = (RateLimit::new(5000, SECOND), Service::default());
+    let coarse_clock = async {
+        for _ in 0..20 {
+            advance(millis(5)).await;
+            for _ in 0..100 {
+                tokio::task::yield_now().await;
+            }
+        }
+        service.requests()
+    };
+    let ((), started) = join!(at_once(500, &quota, &service), coarse_clock);
+    assert!((400..=500).contains(&started), "{started}");
 }
 
 #[tokio::test(start_paused = true)]

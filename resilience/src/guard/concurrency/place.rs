@@ -10,7 +10,7 @@ use crate::platform::clock::{Clock, Instant};
 use crate::platform::sync::Arc;
 use std::time::Duration;
 
-/// Under a rate limit alone it has no limit, and only times the attempt.
+/// With only a rate limit, `limit` is `None` and this just times the attempt.
 #[derive(Default)]
 pub(crate) struct Place {
     limit: Option<Arc<Shared<Places>>>,
@@ -49,7 +49,7 @@ enum Timing {
 }
 
 impl Place {
-    /// Takes a place if that needs no wait. Either way, the attempt keeps to this limit.
+    /// Takes a place if that needs no wait. Either way, it remembers the limit for later steps.
     #[inline]
     pub(crate) fn try_take(&mut self, limit: &ConcurrencyLimit) -> bool {
         let limit = self.limit.insert(Arc::clone(limit.shared()));
@@ -68,10 +68,8 @@ impl Place {
         now: Instant,
     ) -> Result<(), Option<Instant>> {
         let Some(limit) = self.limit.as_ref().filter(|_| !self.is_held()) else { return Ok(()) };
-        // An adaptive limit may just not have grown yet, which is no reason to refuse anyone.
-        let urgent_at = (give_up_at.filter(|_| self.adapts))
-            .map(|at| waiter.since + at.saturating_duration_since(waiter.since) / 2);
-        let is_urgent = urgent_at.is_some_and(|at| at <= now);
+        let patience = give_up_at.map(|at| at.saturating_duration_since(waiter.since));
+        let mut recheck_at = None;
         // A future can move from one attempt to another, so each look finds the lender anew.
         let (lender, before) = (lender(limit), self.stage);
         self.id = waiter.id;
@@ -79,16 +77,18 @@ impl Place {
             if let Stage::JoinedAndRequested(lender) = before {
                 places.loans.withdraw(lender, waiter.id);
             }
-            if places.ask(waiter, before != Stage::Outside, lender, now)
-                || (is_urgent && places.stretch_for(waiter, now))
-            {
+            if places.ask(waiter, before != Stage::Outside, lender, now) {
                 return Stage::Held;
+            }
+            match patience.map_or(Err(None), |patience| places.stretch_for(waiter, patience, now)) {
+                Ok(()) => return Stage::Held,
+                Err(at) => recheck_at = at,
             }
             let Some(lender) = lender else { return Stage::Joined };
             places.loans.request(lender, waiter.id);
             Stage::JoinedAndRequested(lender)
         });
-        if self.is_held() { Ok(()) } else { Err(urgent_at.filter(|_| !is_urgent)) }
+        if self.is_held() { Ok(()) } else { Err(recheck_at) }
     }
 
     #[inline]
@@ -157,7 +157,7 @@ impl Place {
                     in_use,
                     at,
                     timeout,
-                    others_wait: !places.line.is_empty(),
+                    others_wait: places.is_bottleneck(),
                 })
             });
         }

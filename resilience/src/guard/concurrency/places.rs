@@ -9,6 +9,7 @@ use super::bounds::Bounds;
 use super::loans::{Loans, Returned};
 use crate::guard::queue::{Id, Line, Lined, Waiter};
 use crate::platform::clock::Instant;
+use std::time::Duration;
 
 pub(super) struct Places {
     limit: usize,
@@ -95,6 +96,11 @@ impl Places {
         lender: Option<Id>,
         now: Instant,
     ) -> bool {
+        if let Some(adaptive) = &mut self.adaptive {
+            adaptive.forget_old_trouble(now);
+            self.limit = adaptive.limit();
+            self.grant();
+        }
         if has_joined && !self.line.contains(waiter.id) {
             if self.taken <= self.limit || self.loans.is_borrower(waiter.id) {
                 return true;
@@ -110,17 +116,38 @@ impl Places {
         false
     }
 
-    /// Makes one more place for a waiter in the line, if the limit adapts and sees no trouble.
-    pub(super) fn stretch_for(&mut self, waiter: &Waiter, now: Instant) -> bool {
-        let Some(adaptive) = self.adaptive.as_mut().filter(|_| self.parked == 0) else {
-            return false;
-        };
+    /// An adaptive limit may just not have grown yet, which is no reason to refuse anyone. So it makes
+    /// one more place for a waiter whose `patience` is running out, unless it sees trouble.
+    ///
+    /// Otherwise gives the time to ask again, if there is one.
+    pub(super) fn stretch_for(
+        &mut self,
+        waiter: &Waiter,
+        patience: Duration,
+        now: Instant,
+    ) -> Result<(), Option<Instant>> {
+        let Some(adaptive) = &mut self.adaptive else { return Err(None) };
+        let due = waiter.since + patience.mul_f64(adaptive.wait_before_stretch());
+        if now < due {
+            return Err(Some(due));
+        }
+        // More places are no help while the rate is what holds attempts up.
+        if 2 * self.parked > self.taken {
+            return Err(Some(now + (patience / 16).max(Duration::from_millis(1))));
+        }
         if !adaptive.stretch_to(self.taken + 1, waiter.waited(now), now) {
-            return false;
+            return Err(None);
         }
         self.limit = adaptive.limit();
         self.taken += 1;
-        self.line.serve(waiter.id)
+        self.line.serve(waiter.id);
+        self.grant();
+        Ok(())
+    }
+
+    /// Whether it is this limit that callers are waiting for.
+    pub(super) fn is_bottleneck(&self) -> bool {
+        !self.line.is_empty() && self.parked == 0
     }
 
     #[inline]

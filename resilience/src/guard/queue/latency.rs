@@ -14,8 +14,8 @@ impl Latency {
     pub(crate) fn record(&mut self, ending: Ending, ran_for: Duration) {
         let sample = match ending {
             Ending::Answer | Ending::TimedOut => ran_for,
-            // It needed more than it got. Without this, attempts that are all sent too late to
-            // finish would never correct the estimate.
+            // An attempt that was cut off needed longer, so guess at twice its time. Otherwise
+            // attempts that are all sent too late to finish would never correct the estimate.
             Ending::Abandoned if ran_for >= self.enough() / 2 => ran_for.saturating_mul(2),
             Ending::Abandoned | Ending::Error | Ending::Busy => return,
         };

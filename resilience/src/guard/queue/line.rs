@@ -8,7 +8,7 @@ use crate::platform::clock::Instant;
 use crate::platform::sync::{Arc, Mutex, MutexGuard, lock};
 use std::collections::BTreeMap;
 
-/// A waiter can leave from any position, and comes back to the same one, since that is its `Id`.
+/// Position is by `Id`, so a waiter can leave from anywhere, and keeps its position if it rejoins.
 #[derive(Default)]
 pub(crate) struct Line {
     with_deadline: BTreeMap<Id, Arc<Signal>>,

@@ -1,4 +1,7 @@
 //! Waiting for the limits: what the concurrency limit and the rate limit have in common.
+//!
+//! An attempt needs a *place* in the first and a *turn* from the second. Its `Pass` holds whichever
+//! it has. With a place and no turn yet, it is *parked*.
 
 mod latency;
 mod line;

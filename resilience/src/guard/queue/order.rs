@@ -2,7 +2,7 @@
 //!
 //! In an overload that lasts, first come, first served makes every caller wait for nearly its whole
 //! deadline. Serving the newest first lets as many through, and at once. But it fails callers that
-//! would have been served in time, so it is kept from a burst, and from a line of steady length.
+//! would have been served in time, so it is not used for a burst, or for a line of steady length.
 
 use crate::platform::clock::Instant;
 use std::time::Duration;

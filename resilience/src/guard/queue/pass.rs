@@ -35,7 +35,7 @@ pub struct Pass {
 
 struct Waiting {
     turn: Turn,
-    // Last, so that no line drops the signal, and with it a waker, under its lock.
+    // Declared last, so that its waker is never dropped under a limit's lock.
     waiter: Waiter,
 }
 
@@ -84,7 +84,7 @@ impl Pass {
         let mut delay = turn.pause(waiter, limits.clock);
         if delay.is_none() {
             if let Err(at) = place.ask(waiter, give_up_at, now) {
-                // At the head of the line for turns, it would hold up those who have the places.
+                // Without a place, this waiter would block the line for turns, where others have one.
                 turn.leave();
                 delay = Some(Delay::Queue { recheck_at: at });
             } else {

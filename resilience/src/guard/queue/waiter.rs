@@ -6,12 +6,12 @@ use crate::platform::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-/// Names an attempt within a limit. Those of waiters are in order of arrival.
+/// Names an attempt within a limit. Waiters' ids rise in their order of arrival.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Id(pub(crate) u64);
 
 impl Id {
-    /// Each limit numbers the attempts that did not wait, from here. No waiter gets this far.
+    /// Each limit numbers the attempts that did not wait, from here. Waiters' ids never reach it.
     pub(crate) const FIRST_WITHOUT_WAIT: Self = Self(1 << 63);
 }
 
@@ -50,7 +50,7 @@ impl Waiter {
     /// From when on too little time is left for an attempt that usually needs `latency`.
     pub(super) fn too_late_at(&self, latency: Duration) -> Option<Instant> {
         let time = self.time_to_deadline()?;
-        // Other functions may share the limit, so their latency gets only so much say.
+        // Other functions may share the limit, so the estimate is kept within bounds.
         let needed = latency.clamp(time / 20, time / 2).min(self.patience.timeout);
         Some(self.since + (time - needed))
     }

@@ -33,7 +33,7 @@ pub(super) struct Pace {
     tolerance: Units,
     /// How far the turns taken are ahead of the even pace. Below zero, time has gone unused.
     ahead: Units,
-    /// For so long after a timer woke a waiter late, newcomers too may make up for that.
+    /// For so long after a waiter woke late, a newcomer too may use the time that was lost.
     catch_up_for: Duration,
 }
 
@@ -93,12 +93,19 @@ impl Pace {
         self.ahead += self.gap;
     }
 
-    /// The same for a waiter. A timer always fires a little late, and that time is not forgotten:
-    /// a rate above the timer's resolution could not be kept.
+    /// The same for a waiter. A timer always fires a little late, and that time is not forgotten: a
+    /// high rate could not be kept. But making it up narrows the next gap, so a low rate gets a tick.
     pub(super) fn take_after_wait(&mut self) {
         const TICK: Duration = Duration::from_millis(1);
-        let is_timers_fault = self.ahead < 0 && self.ahead >= -self.units(TIMER_SLACK);
-        self.catch_up_for = if is_timers_fault { TICK } else { Duration::ZERO };
+        let slack = self.units(TIMER_SLACK);
+        let forgiven = match self.gap {
+            gap if gap < slack => slack,
+            _ if self.ahead < -slack => 0,
+            gap if gap < 10 * slack => slack,
+            _ => self.units(TICK),
+        };
+        self.ahead = self.ahead.max(-forgiven);
+        self.catch_up_for = if self.ahead < 0 { TICK } else { Duration::ZERO };
         self.take();
     }
 

@@ -112,10 +112,12 @@ impl Turns {
             }
             return Some(self.wait(waiter, now));
         }
-        if let Some(head) = head.filter(|_| head_is_stuck) {
-            // It joins again, in its old position, if it is ever polled.
-            self.line.wake(head);
-            self.line.leave(head);
+        // Whoever is passed over joins again, in the same position, if it is ever polled.
+        while let Some(in_front) =
+            self.line.next().filter(|next| head_is_stuck && *next != waiter.id)
+        {
+            self.line.wake(in_front);
+            self.line.leave(in_front);
         }
         if let Some(resume) = &mut self.resume {
             self.pace.set_gap(resume.next_gap(self.line.len()));

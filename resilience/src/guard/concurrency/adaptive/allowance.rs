@@ -21,11 +21,13 @@ impl Allowance {
         self.answers_in_a_row >= ANSWERS_TO_FORGET
     }
 
-    /// Takes one place away, and any that are far from being used. Cutting by a share instead would
-    /// let the few failures that every large service has hold the limit far below its capacity.
+    /// Takes one place away. Cutting by a share instead would let the few failures that every large
+    /// service has hold the limit far below its capacity. A second failure soon after also takes the
+    /// places that are far from being used.
     pub(super) fn lower(&mut self, limit: f64, in_use: usize) {
+        let needed = if self.is_untroubled() { limit } else { 2.0 * in_use as f64 + 1.0 };
         self.answers_in_a_row = 0;
-        self.value = (limit - 1.0).min(2.0 * in_use as f64 + 1.0).max(1.0);
+        self.value = (limit - 1.0).min(needed).max(1.0);
     }
 
     /// Growth speeds up for as long as nothing fails. It makes up for about one failure in eight

@@ -6,6 +6,9 @@
 use super::Seconds;
 use super::round::Reading;
 
+/// By chance alone, the usual latency may be this far above the lowest reading.
+const DRIFT: f64 = 1.4;
+
 pub(super) struct Baseline {
     typical: Seconds,
     /// How high `typical` may drift.
@@ -53,6 +56,10 @@ impl Baseline {
         self.mean() * factor - self.tail
     }
 
+    pub(super) fn longest(&self) -> Seconds {
+        self.longest
+    }
+
     pub(super) fn is_overdue(&self, time: Seconds) -> bool {
         self.rounds > 0 && time > 4.0 * self.longest
     }
@@ -66,7 +73,7 @@ impl Baseline {
         const LEAST_ROOM: f64 = 1.15;
         const MOST_ABOVE_FLOOR: f64 = 20.0;
         let floor = self.mean_for(self.floor);
-        let credible = floor.max(unqueued.min(timeout / 2.0));
+        let credible = floor.max(unqueued.min((timeout / 2.0).max(DRIFT * floor)));
         (SHARE_OF_TIMEOUT * timeout).max(LEAST_ROOM * credible).min(MOST_ABOVE_FLOOR * floor)
     }
 
@@ -93,11 +100,11 @@ impl Baseline {
         let ratio = reading.typical / self.typical;
         if !self.is_settled() {
             // The first round is too fast, as fast attempts end first. The second may have queued.
-            self.most = 1.4 * self.floor;
+            self.most = DRIFT * self.floor;
             self.typical = reading.typical.min(self.most);
         } else if ratio < 0.7 {
             self.typical *= ratio.powf(0.7);
-            self.most = self.most.min(1.4 * self.typical);
+            self.most = self.most.min(DRIFT * self.typical);
         } else if ratio < 1.0 || (ratio < 1.3 && !reading.was_full) {
             // A small change is mostly chance, so these are averaged over many rounds.
             self.typical = self.most.min(self.typical * ratio.powf(0.05));

@@ -42,6 +42,7 @@ pub(super) struct Adaptive {
     allowance: Allowance,
     target: Target,
     last_answer: Option<Instant>,
+    last_failure: Option<Instant>,
     timeouts_in_a_row: u32,
     is_in_outage: bool,
 }
@@ -53,6 +54,7 @@ impl Adaptive {
             allowance: Allowance::UNLIMITED,
             target: Target::new(bounds),
             last_answer: None,
+            last_failure: None,
             timeouts_in_a_row: 0,
             is_in_outage: false,
         }
@@ -75,22 +77,55 @@ impl Adaptive {
                 self.target.record(sample);
             }
             Ending::Busy => {
-                self.allowance.lower(self.fractional_limit(), sample.in_use);
+                self.lower_allowance(sample);
                 self.target.forget_peak();
             }
             Ending::TimedOut => self.record_timeout(sample),
             // This is how a timeout looks that the caller or its HTTP client has set.
-            Ending::Error | Ending::Abandoned if self.target.is_overdue(sample.ran_for) => {
+            Ending::Error | Ending::Abandoned if self.took_too_long(sample) => {
                 self.record_timeout(&Sample { ending: Ending::TimedOut, ..*sample });
             }
             Ending::Error | Ending::Abandoned => {}
         }
     }
 
+    /// For an attempt that has no answer.
+    fn took_too_long(&self, sample: &Sample) -> bool {
+        /// A shorter deadline may be too short for any service.
+        const FAIR_CHANCE: Seconds = 0.1;
+        let had_its_time = sample.ran_for >= sample.timeout / 2
+            && sample.ran_for.as_secs_f64() > self.target.longest_latency().max(FAIR_CHANCE);
+        self.target.is_overdue(sample.ran_for)
+            || (sample.ending == Ending::Abandoned && had_its_time)
+    }
+
+    fn lower_allowance(&mut self, sample: &Sample) {
+        self.last_failure = Some(sample.at);
+        self.allowance.lower(self.fractional_limit(), sample.in_use);
+    }
+
+    /// With little traffic, answers alone would take too long to undo a failure.
+    pub(super) fn forget_old_trouble(&mut self, now: Instant) {
+        const MEMORY: Duration = Duration::from_secs(30);
+        let is_old = |at: &mut Instant| now.saturating_duration_since(*at) > MEMORY;
+        if self.last_failure.take_if(is_old).is_some() {
+            self.allowance = Allowance::UNLIMITED;
+        }
+        if self.last_failure.is_none() && self.last_answer.as_mut().is_some_and(is_old) {
+            self.target.assume_it_keeps_up();
+        }
+    }
+
+    /// The share of its patience that a waiter must have used before it may stretch the limit. Before
+    /// the first answer, nothing says how much time it will need.
+    pub(super) fn wait_before_stretch(&self) -> f64 {
+        if self.last_answer.is_some() { 0.5 } else { 0.25 }
+    }
+
     fn record_timeout(&mut self, sample: &Sample) {
         const TIMEOUTS_FOR_OUTAGE: u32 = 8;
         self.timeouts_in_a_row = self.timeouts_in_a_row.saturating_add(1);
-        self.allowance.lower(self.fractional_limit(), sample.in_use);
+        self.lower_allowance(sample);
         let has_collapsed = self.timeouts_in_a_row >= 2 && self.allowance.value() < 2.0;
         // Attempts that were sent together time out together, also while others are answered.
         let is_silent = self.last_answer.is_none_or(|at| {

@@ -84,6 +84,14 @@ impl Target {
         self.last.map_or(0.0, |last| last.mean)
     }
 
+    pub(super) fn longest_latency(&self) -> Seconds {
+        self.baseline.longest()
+    }
+
+    pub(super) fn assume_it_keeps_up(&mut self) {
+        self.keeps_up = true;
+    }
+
     pub(super) fn stretch_to(&mut self, value: f64) -> bool {
         if self.keeps_up {
             self.value = self.value.max(value);
@@ -91,7 +99,7 @@ impl Target {
         self.keeps_up
     }
 
-    /// A fall that the service has asked for needs no search to explain it.
+    /// When the limit falls because the service said "busy", that needs no search to explain it.
     pub(super) fn forget_peak(&mut self) {
         self.peak = Peak::default();
     }
@@ -101,7 +109,8 @@ impl Target {
     }
 
     /// Nothing is answered in time, which says nothing about latency or capacity. The allowance holds
-    /// the limit down meanwhile. If going back causes the next outage, it goes back less far.
+    /// the limit down meanwhile. The target returns to its last good value, or to half of that if
+    /// another outage follows.
     pub(super) fn begin_outage(&mut self) {
         self.set(self.last_good);
         self.last_good /= 2.0;
@@ -159,10 +168,16 @@ impl Target {
     fn steer(&mut self, reading: &Reading) {
         let (in_use, unqueued) = (reading.in_use, self.baseline.mean());
         let ratio = self.baseline.mean_for(reading.typical) / unqueued;
-        let (smallness, ceiling) =
-            (in_use.sqrt().recip(), self.baseline.ceiling(unqueued, reading.timeout));
+        // A service that answers every caller in time is fine, however near the timeout.
+        let is_strained = reading.was_full || reading.share_timed_out > 0.0;
+        let ceiling = if is_strained {
+            self.baseline.ceiling(unqueued, reading.timeout)
+        } else {
+            f64::INFINITY
+        };
+        let smallness = in_use.sqrt().recip();
         let shrinks_above = (1.5 + smallness).min(ceiling / unqueued);
-        let grows_below = (1.2 + smallness / 2.0).min(shrinks_above / 1.12);
+        let grows_below = (1.2 + smallness / 2.0).min(shrinks_above / 1.09);
         // The first baseline may have been measured in a queue, so the first rise is reason enough.
         let searches_above = shrinks_above * if self.has_searched { 1.4 } else { 1.0 };
 
@@ -190,6 +205,8 @@ impl Target {
             self.value.min(in_use + 1.0) * (shrinks_above / ratio).sqrt()
         } else if reading.was_full {
             (self.value * (grows_below / ratio).sqrt()).min(2.0 * in_use + 1.0).max(self.value)
+        } else if self.value < INITIAL {
+            self.value + 1.0
         } else {
             // Places that go unused are no longer known to be safe.
             self.value.min((0.9 * self.value).max(3.0 * in_use).max(INITIAL))
