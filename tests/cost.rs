@@ -2,7 +2,9 @@
 
 use allocation_counter::measure;
 use futures::FutureExt;
-use resilience::{CircuitBreaker, Policy, RateLimit, RetryBudget, resilient};
+use resilience::{
+    CircuitBreaker, Dependency, DependencyConfig, Policy, RateLimit, RetryBudget, resilient,
+};
 use resilience_tests::{Fault, Outcome, millis};
 use std::hint::black_box;
 use std::pin::pin;
@@ -73,6 +75,20 @@ fn a_free_place_or_turn_allocates_nothing() {
     let quota = RateLimit::new(1, millis(1)).burst(1000);
     assert_eq!(allocations(async || fixed(&quota).await, Ok(())), 0);
     assert_eq!(allocations(async || adaptive().await, Ok(())), 0);
+}
+
+#[test]
+#[cfg_attr(
+    feature = "integrations",
+    ignore = "`metrics` allocates labels; use --no-default-features"
+)]
+fn a_success_on_a_dependency_allocates_nothing() {
+    #[resilient(dependency = shop)]
+    async fn call(shop: &Dependency) -> Outcome {
+        work::<0>(false).await
+    }
+    let shop = Dependency::new("shop", DependencyConfig::new());
+    assert_eq!(allocations(async || call(&shop).await, Ok(())), 0);
 }
 
 #[test]

@@ -8,8 +8,10 @@ mod late;
 mod layers;
 mod nested_breakers;
 mod reference_model;
+mod slow;
 mod stress;
 mod time_limits;
+mod when_open;
 
 use resilience::{CircuitBreaker, resilient};
 use resilience_tests::{Fault, Outcome, millis};

@@ -2,6 +2,8 @@
 
 mod chains;
 mod config;
+mod dependency_config;
+mod faults;
 mod harness;
 mod http2_client;
 #[path = "../support/http2_server.rs"]

@@ -1,10 +1,12 @@
 //! `tracing` and `metrics`
 
 use metrics_util::debugging::{DebugValue, DebuggingRecorder};
-use resilience::{resilient, retry};
-use resilience_tests::{Fault, Outcome};
+use resilience::{Dependencies, Dependency, DependencyConfig, resilient, retry};
+use resilience_tests::{Fault, Outcome, millis};
+use std::collections::BTreeMap;
 use std::io::{Read, Seek};
 use std::sync::Arc;
+use tokio::time::{sleep, timeout};
 
 async fn outage() {
     #[resilient(retries = 5, backoff = fixed(1s), breaker = breaker)]
@@ -83,17 +85,97 @@ async fn counters_have_the_documented_names_and_labels() {
     let recorder = DebuggingRecorder::new();
     let _installed = metrics::set_default_local_recorder(&recorder);
     outage().await;
-    let counters =
-        recorder.snapshotter().snapshot().into_vec().into_iter().map(|(key, .., value)| {
-            let labels =
-                key.key().labels().map(|label| format!(" {}={}", label.key(), label.value()));
-            (key.key().name().to_owned() + &labels.collect::<String>(), value)
-        });
     let expected = [
         ("resilience_retries_total name=login", 2),
         ("resilience_circuit_changes_total name=login state=open", 1),
         ("resilience_give_ups_total name=login reason=circuit_open", 1),
     ];
     let expected = expected.map(|(name, count)| (name.to_owned(), DebugValue::Counter(count)));
-    assert_eq!(Vec::from_iter(counters), expected);
+    assert_eq!(metrics_of(&recorder), expected.into());
+}
+
+/// Each metric's name and labels, with its value.
+fn metrics_of(recorder: &DebuggingRecorder) -> BTreeMap<String, DebugValue> {
+    let all = recorder.snapshotter().snapshot().into_vec().into_iter();
+    all.map(|(key, unit, description, value)| {
+        let name = key.key().name();
+        assert!(
+            !name.contains("dependency") || (unit.is_some() && description.is_some()),
+            "{name}"
+        );
+        let labels = key.key().labels().map(|label| format!(" {}={}", label.key(), label.value()));
+        (name.to_owned() + &labels.collect::<String>(), value)
+    })
+    .collect()
+}
+
+#[resilient(dependency = shop, retries = 0)]
+async fn order(shop: Dependency) -> Outcome {
+    sleep(millis(250)).await;
+    Ok(())
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_outage_warns_once_a_second_and_is_counted_exactly() {
+    let recorder = DebuggingRecorder::new();
+    let _installed = metrics::set_default_local_recorder(&recorder);
+    let shop = Dependencies::new("shops", DependencyConfig::new(), 1).get("a\nb");
+    shop.force_open();
+    let outage = async {
+        for _ in 0..250 {
+            assert_eq!(order(shop.clone()).await, Err(Fault::CircuitOpen));
+            sleep(millis(10)).await;
+        }
+    };
+    let expected = [1, 100, 100].map(|count| {
+        let start = r#"WARN resilience: giving up name="order" attempt=0 reason="circuit_open""#;
+        format!(r#"{start} refused={count} dependency="shops" key="a\nb""#)
+    });
+    assert_eq!(log_of(outage).await, expected);
+    let give_ups = "resilience_give_ups_total name=order reason=circuit_open";
+    assert_eq!(metrics_of(&recorder)[give_ups], DebugValue::Counter(250));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_log_has_the_causes_of_an_error() {
+    let chain = || anyhow::anyhow!("reset\nby peer").context("reading").context("loading");
+    let expected = r#"error="loading" causes="reading: reset\nby peer""#;
+    let log = log_of(retry!(retries = 0, async { anyhow::Result::<()>::Err(chain()) })).await;
+    assert!(log[0].ends_with(expected), "{log:?}");
+    let boxed = || Box::<dyn std::error::Error>::from(chain());
+    let log = log_of(retry!(retries = 0, async { Err::<(), _>(boxed()) })).await;
+    assert!(log[0].ends_with(expected), "{log:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_metrics_of_a_dependency_are_sums_over_its_keys() {
+    let recorder = DebuggingRecorder::new();
+    let _installed = metrics::set_default_local_recorder(&recorder);
+    let shops = Dependencies::new("shops", DependencyConfig::new().concurrency(1), 10);
+    shops.get("closed down").force_open();
+    let at_100ms = async {
+        sleep(millis(100)).await;
+        metrics_of(&recorder)
+    };
+    let dropped = timeout(millis(200), order(shops.get("b")));
+    let [first, second, refused] = ["a", "a", "closed down"].map(|key| order(shops.get(key)));
+    let (.., during) = tokio::join!(biased; first, second, refused, dropped, at_100ms);
+    let after = metrics_of(&recorder);
+
+    let name = |name, labels| format!("resilience_dependency_{name} dependency=shops{labels}");
+    for (name, value) in [
+        (name("concurrency_limit", ""), 3.0),
+        (name("in_flight", ""), 2.0),
+        (name("waiting", ""), 1.0),
+        (name("circuit", " state=closed"), 2.0),
+        (name("circuit", " state=open"), 1.0),
+    ] {
+        assert_eq!(during[&name], DebugValue::Gauge(value.into()), "{name}");
+    }
+    assert_eq!(during[&name("calls_total", " outcome=circuit_open")], DebugValue::Counter(1));
+    assert_eq!(after[&name("calls_total", " outcome=success")], DebugValue::Counter(2));
+    assert_eq!(after[&name("calls_total", " outcome=dropped")], DebugValue::Counter(1));
+    assert_eq!(after[&name("in_flight", "")], DebugValue::Gauge(0.0.into()));
+    assert_eq!(after[&name("attempt_seconds", "")], DebugValue::Histogram(vec![0.25.into(); 2]));
+    assert_eq!(after[&name("queue_seconds", "")], DebugValue::Histogram(vec![0.25.into()]));
 }

@@ -8,7 +8,8 @@
 #![forbid(clippy::allow_attributes, clippy::let_underscore_untyped)]
 
 use resilience::{
-    CircuitBreaker, ConcurrencyLimit, Policy, RateLimit, RetryBudget, resilient, retry,
+    CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Policy, RateLimit, RetryBudget,
+    resilient, retry,
 };
 use resilience_tests::{Fault, Outcome, Service, millis};
 use std::time::Duration;
@@ -21,6 +22,7 @@ struct Client {
     budget: RetryBudget,
     slots: ConcurrencyLimit,
     quota: RateLimit,
+    shop: Dependency,
 }
 
 impl Client {
@@ -52,6 +54,8 @@ impl Client {
         deadline = Some(wait * 1000),
         single_layer,
         breaker = self.breaker,
+        when_open = wait,
+        dependency = self.shop,
         budget = &self.budget,
         concurrency = self.slots,
         rate = self.quota,
@@ -110,7 +114,9 @@ async fn call_each() {
     let (service, policy) = (Service::default(), Policy::new());
     let (breaker, budget) = (CircuitBreaker::new(9, millis(1)), RetryBudget::new(0.1));
     let (slots, quota) = (ConcurrencyLimit::adaptive(), RateLimit::new(1, millis(1)));
-    let mut client = Client { service: service.clone(), policy, breaker, budget, slots, quota };
+    let shop = Dependency::new("shop", DependencyConfig::new());
+    let mut client =
+        Client { service: service.clone(), policy, breaker, budget, slots, quota, shop };
     assert_eq!(client.everything("t".into(), 0, millis(9)).await, Err(Fault::Down(2)));
     assert_eq!(retry!(retries = 1, async { service.down::<()>() }).await, Err(Fault::Down(4)));
     assert_eq!(

@@ -22,6 +22,7 @@ pub enum Fault {
     DeadlineExceeded,
     CircuitOpen,
     Limited,
+    Injected,
 }
 
 pub type Outcome<T = ()> = Result<T, Fault>;
@@ -38,6 +39,7 @@ impl From<resilience::Error> for Fault {
             resilience::Error::TimedOut { .. } => Self::TimedOut,
             resilience::Error::DeadlineExceeded { .. } => Self::DeadlineExceeded,
             resilience::Error::Limited { .. } => Self::Limited,
+            resilience::Error::Injected { .. } => Self::Injected,
             _ => Self::CircuitOpen,
         }
     }

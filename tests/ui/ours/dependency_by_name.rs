@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(dependency = "payments")]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(dependency = resilience::Dependency::new("shop", Default::default()))]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(when_open = wait)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}
