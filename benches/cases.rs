@@ -4,7 +4,8 @@ use backon::{ExponentialBuilder, Retryable};
 use failsafe::futures::CircuitBreaker as _;
 use layered::{Execute, Service as _, Stack};
 use resilience::{
-    Backoff, CircuitBreaker, ConcurrencyLimit, Jitter, Policy, RateLimit, RetryBudget, resilient,
+    Backoff, CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Jitter, Policy,
+    RateLimit, RetryBudget, resilient,
 };
 use seatbelt::{RecoveryInfo, ResilienceContext};
 use std::hint::black_box;
@@ -109,6 +110,11 @@ async fn in_place(slots: &ConcurrencyLimit, input: u64) -> Outcome {
 
 #[resilient(retries = 0, rate = quota)]
 async fn in_turn(quota: &RateLimit, input: u64) -> Outcome {
+    operation(input).await
+}
+
+#[resilient(dependency = service, retry_on = is_retryable)]
+async fn on(service: &Dependency, input: u64) -> Outcome {
     operation(input).await
 }
 
@@ -224,6 +230,8 @@ pub fn each_case(measurement: &mut impl Measurement) {
     measurement.case("resilience: adaptive", Also::Shares, |input| in_place(&adaptive, input));
     let quota = RateLimit::new(u32::MAX, Duration::from_secs(1)).burst(u32::MAX);
     measurement.case("resilience: rate", Also::Shares, |input| in_turn(&quota, input));
+    let service = Dependency::new("service", DependencyConfig::new());
+    measurement.case("resilience: dependency", Also::Shares, |input| on(&service, input));
     measurement.case("resilience: timeout", Also::Nothing, with_timeout);
     measurement.case("tokio::time::timeout", Also::Nothing, with_tokio_timeout);
 }

@@ -16,6 +16,9 @@ mod config {}
 #[doc = include_str!("../../docs/contributing.md")]
 mod contributing {}
 
+#[doc = include_str!("../../docs/dependencies.md")]
+mod dependencies {}
+
 #[doc = include_str!("../../docs/guards.md")]
 mod guards {}
 
