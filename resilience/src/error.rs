@@ -35,7 +35,7 @@ pub enum Error {
         name: &'static str,
         /// How many attempts ran, any that was cut off included.
         attempts: u32,
-        /// The `deadline`.
+        /// The call's own `deadline`, even if an enclosing one came first.
         limit: Duration,
     },
     /// The circuit breaker refused an attempt.

@@ -35,7 +35,7 @@
 //! | `std` (default) | Required. |
 //! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
 //! | `futures-timer` (default) | the timer for every other executor |
-//! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types |
+//! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types; with `http`, a [`CallContext`] in headers |
 //! | `tracing` | an event for each retry, give-up and breaker change |
 //! | `metrics` | counters for the same, and gauges and histograms for each [`Dependency`] |
 //! | `serde` | [`Policy`] and [`DependencyConfig`] from and to a config file |
@@ -69,8 +69,10 @@ pub mod testing;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+#[cfg(feature = "reqwest-013")]
+pub use classify::status_error::{StatusError, error_for_status};
 pub use classify::{Classify, transient, unsent};
-pub use context::enclosing::time_left;
+pub use context::call_context::{CallContext, Scoped, inherit, time_left};
 pub use dependency::config::DependencyConfig;
 pub use dependency::handle::Dependency;
 pub use dependency::keyed::Dependencies;

@@ -2,6 +2,7 @@
 
 mod breaker;
 mod budget;
+mod context;
 mod errors;
 mod failure_rate;
 mod late;

@@ -5,9 +5,11 @@ mod config;
 mod dependency_config;
 mod faults;
 mod harness;
+mod headers;
 mod http2_client;
 #[path = "../support/http2_server.rs"]
 mod http2_server;
 mod http_client;
 mod http_server;
 mod observing;
+mod status_error;

@@ -1,5 +1,6 @@
 //! Drops an attempt at its `timeout` or the call's `deadline`.
 
+use crate::context::enclosing;
 use crate::platform::clock::{self, Instant};
 use crate::platform::timer::Timer;
 use crate::policy::verdict::Verdict;
@@ -67,10 +68,15 @@ impl<F: Future> Future for TimeLimited<F> {
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        match this.attempt.poll(context) {
+        let due_at = this.timer.due_at();
+        let entered = enclosing::enter_attempt(due_at);
+        let poll = this.attempt.poll(context);
+        drop(entered);
+        match poll {
             Poll::Ready(result) => Poll::Ready(Ok(result)),
             // A wait inside the attempt that ends past the deadline yields, and counts on this.
-            Poll::Pending if *this.has_deadline && this.timer.is_due() => {
+            // The clock may know before the runtime has fired the timer.
+            Poll::Pending if *this.has_deadline && due_at.is_some_and(clock::has_passed) => {
                 Poll::Ready(Err(*this.cut_off))
             }
             Poll::Pending => this.timer.poll_limit(context).map(|()| Err(*this.cut_off)),

@@ -52,7 +52,7 @@ impl<C: Parts, A: Parts> InnerContext<'_, C, A> {
     /// Runs one poll of an attempt, or the whole of a blocking one.
     #[inline]
     pub(super) fn around<R>(&self, work: impl FnOnce() -> R) -> R {
-        let _entered = self.limits().map(Enclosing::enter);
+        let _entered = self.limits().map(Enclosing::enter_call);
         let _lending = self.place().map(|place| PLACES.enter(place));
         let _on_dependency = (self.call.get())
             .map(|OnDependency(address)| DEPENDENCIES.enter(Holder { of: *address, attempt: 0 }));

@@ -5,15 +5,12 @@ use super::parts::Parts;
 use super::settings::Settings;
 use super::stages::Attempt;
 use super::steps::Call;
-use super::stopwatch;
-use crate::context::enclosing::Enclosing;
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::lent::Guards;
 use crate::guard::protocol::{Ending, Refusal};
 use crate::guard::queue::{Limits, Pass, Patience, Recheck};
 use crate::guard::rate::RateLimit;
 use crate::observe;
-use crate::policy::settings::Retries;
 use crate::policy::verdict::Verdict;
 
 impl<C: Parts> Call<C> {
@@ -29,7 +26,7 @@ impl<C: Parts> Call<C> {
     ) -> Result<Option<Recheck>, Refusal> {
         let Some(pass) = attempt.parts.get_mut::<Pass>() else { return Ok(None) };
         if !pass.has_waited() {
-            self.refuse_late_retry()?;
+            self.refuse_late_retry(settings)?;
         }
         // An attempt that the breaker would refuse neither waits nor uses up a turn.
         guards.get::<CircuitBreaker>().map_or(Ok(()), CircuitBreaker::would_admit)?;
@@ -54,12 +51,9 @@ impl<C: Parts> Call<C> {
     }
 
     fn patience(&self, settings: &Settings<'_>) -> Patience {
-        let heeds_enclosing =
-            settings.queue_can_refuse && settings.policy.retries != Retries::Forever;
-        let enclosing = Enclosing::current().deadline.filter(|_| heeds_enclosing);
         Patience {
             queue_timeout: settings.queue_timeout,
-            deadline: stopwatch::deadline(&self.parts).into_iter().chain(enclosing).min(),
+            deadline: self.refusal_deadline(settings),
             timeout: settings.timeout,
         }
     }

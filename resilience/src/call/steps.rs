@@ -29,10 +29,11 @@ use crate::guard::lent::Guards;
 use crate::guard::protocol::{Ending, Guard, Health, Refusal};
 use crate::guard::queue::Pass;
 use crate::observe::{self, ErrorText};
+use crate::platform::clock::{self, Instant};
 use crate::policy::decision::{self, Situation};
 use crate::policy::reason::Reason;
 use crate::policy::schedule::Schedule;
-use crate::policy::settings::Policy;
+use crate::policy::settings::{Policy, Retries};
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
 
@@ -96,7 +97,7 @@ impl<C: Parts> Call<C> {
         attempt: &mut Attempt<A>,
         guards: Guards<'_>,
     ) -> Result<Option<event::Circuit>, Refusal> {
-        self.refuse_late_retry()?;
+        self.refuse_late_retry(settings)?;
         let mut change = None;
         each_guard!(guard in guards {
             if let Some(ticket) = attempt.parts.get_mut() {
@@ -108,9 +109,21 @@ impl<C: Parts> Call<C> {
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
     #[inline(always)]
-    pub(super) fn refuse_late_retry(&self) -> Result<(), Refusal> {
-        let is_late = self.progress.failed_attempts > 0 && stopwatch::is_past_deadline(&self.parts);
+    pub(super) fn refuse_late_retry(&self, settings: &Settings<'_>) -> Result<(), Refusal> {
+        let is_late = self.progress.failed_attempts > 0
+            && self.refusal_deadline(settings).is_some_and(clock::has_passed);
         if is_late { Err(Refusal::PastDeadline) } else { Ok(()) }
+    }
+
+    /// The call's own deadline, or an earlier enclosing one if the call can make an error of that.
+    #[inline(always)]
+    pub(super) fn refusal_deadline(&self, settings: &Settings<'_>) -> Option<Instant> {
+        let own = stopwatch::deadline(&self.parts);
+        if settings.queue_can_refuse && settings.policy.retries != Retries::Forever {
+            clock::earliest(own, Enclosing::current().deadline)
+        } else {
+            own
+        }
     }
 
     /// Starts the attempt's clock. It comes after `on_attempt`, whose time is not the service's.
@@ -186,14 +199,8 @@ impl<C: Parts> Call<C> {
         verdict: Verdict,
         guards: Guards<'_>,
     ) -> WithChange<Failed> {
-        let ending = match (cut_off, verdict) {
-            (Some(CutOff::Deadline), _) => Ending::Abandoned,
-            (Some(CutOff::Timeout), _) => Ending::TimedOut,
-            (Some(CutOff::Injected), _) => Ending::Error,
-            (None, Verdict::Busy | Verdict::After(_)) => Ending::Busy,
-            (None, verdict) if verdict.blames_service() => Ending::Error,
-            (None, _) => Ending::Answer,
-        };
+        let is_guarded = !guards.0.is_empty() || attempt.parts.get::<Pass>().is_some();
+        let ending = if is_guarded { ending_of(cut_off, verdict) } else { Ending::Error };
         // For a dependency, the pause is the whole answer to a hint: the service is not failing.
         let is_excused =
             queue::share_hint(settings, verdict, guards) && settings.dependency.is_some();
@@ -287,6 +294,22 @@ impl<C: Parts> Call<C> {
         }
         harness::give_up(&event);
         event
+    }
+}
+
+fn ending_of(cut_off: Option<CutOff>, verdict: Verdict) -> Ending {
+    // The attempt may have passed a scope's deadline on, and failed for that alone. Otherwise a
+    // stranger's header could open a breaker that every request shares.
+    let is_out_of_time =
+        || Enclosing::of_scopes().time_left().is_some_and(|left| left < clock::TIMER_SLACK);
+    match (cut_off, verdict) {
+        (Some(CutOff::Deadline), _) => Ending::Abandoned,
+        (Some(CutOff::Timeout), _) => Ending::TimedOut,
+        (Some(CutOff::Injected), _) => Ending::Error,
+        (None, verdict) if !verdict.blames_service() => Ending::Answer,
+        (None, _) if is_out_of_time() => Ending::Abandoned,
+        (None, Verdict::Busy | Verdict::After(_)) => Ending::Busy,
+        (None, _) => Ending::Error,
     }
 }
 

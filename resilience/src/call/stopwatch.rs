@@ -34,11 +34,6 @@ pub(super) fn deadline(parts: &impl Parts) -> Option<Instant> {
     parts.get::<Deadline>()?.0
 }
 
-#[inline]
-pub(super) fn is_past_deadline(parts: &impl Parts) -> bool {
-    deadline(parts).is_some_and(clock::has_passed)
-}
-
 /// Counts time that did not really pass, because a test skipped a wait.
 #[inline]
 pub(super) fn advance(parts: &mut impl Parts, skipped: Duration) {

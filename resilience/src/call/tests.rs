@@ -7,7 +7,7 @@ use super::settings::Settings;
 use super::steps::Call;
 use super::stopwatch::{Deadline, Stopwatch};
 use super::wait::wait;
-use crate::context::enclosing::time_left;
+use crate::context::call_context::time_left;
 use crate::error::Error;
 use crate::guard::breaker::{CircuitBreaker, Permit};
 use crate::guard::budget::RetryBudget;

@@ -23,7 +23,7 @@ pub fn heed_deadline() -> Wait {
 }
 
 pin_project! {
-    /// If it ends past an enclosing deadline, it yields. The call that set the deadline
+    /// If it ends past the deadline of an enclosing call, it yields. That call
     /// then drops it, before another attempt can start. An inner call could not refuse that attempt
     /// itself, since it may have no way to make an error.
     pub struct Wait {
@@ -39,7 +39,7 @@ impl Future for Wait {
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let mut timer = self.project().timer;
         ready!(timer.as_mut().poll(context));
-        if Enclosing::current().deadline.is_some_and(clock::has_passed) {
+        if Enclosing::of_calls().deadline.is_some_and(clock::has_passed) {
             return yield_until_dropped(timer, context);
         }
         Poll::Ready(())

@@ -47,6 +47,8 @@ fn examine(error: &AnyError) -> Option<Finding> {
         |error| find(error).map(super::hyper::examine_http2),
         #[cfg(feature = "reqwest-013")]
         |error| find(error).map(super::reqwest::examine),
+        #[cfg(feature = "reqwest-013")]
+        |error| find::<super::status_error::StatusError>(error).map(|error| error.finding),
         #[cfg(feature = "tonic-014")]
         |error| find(error).map(super::tonic::examine),
         #[cfg(feature = "tonic-014")]
@@ -136,10 +138,15 @@ classify_with_causes! {
     /// Needs the `reqwest-013` feature. Unsent: a failed connect, or a request that an HTTP/2
     /// server turned away unprocessed. Transient only: a timeout, or a lost connection or stream.
     ///
-    /// An error from `error_for_status()` is judged by its status. It has lost `Retry-After`, so
-    /// prefer to judge the response, with `retry_if`.
+    /// An error from reqwest's `error_for_status()` is judged by its status. It has lost
+    /// `Retry-After`, which [ours](crate::error_for_status) keeps.
     #[cfg(feature = "reqwest-013")]
     reqwest::Error
+}
+classify_with_causes! {
+    /// Judged as its response would have been.
+    #[cfg(feature = "reqwest-013")]
+    super::status_error::StatusError
 }
 classify_with_causes! {
     /// Needs the `tonic-014` feature. Unsent: a failed connect, or a request that the server turned

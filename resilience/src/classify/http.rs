@@ -64,7 +64,7 @@ pub(super) fn examine_response(status: StatusCode, headers: &HeaderMap) -> Findi
 }
 
 /// Section 10.2.3: a number of seconds, or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let read = |text: &str| {
         hint::seconds(text).or_else(|| {
             let date = httpdate::parse_http_date(text).ok()?;

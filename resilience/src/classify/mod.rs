@@ -17,6 +17,8 @@ mod predicates;
 mod reqwest;
 #[cfg(feature = "sqlx-09")]
 mod sqlx;
+#[cfg(feature = "reqwest-013")]
+pub(crate) mod status_error;
 #[cfg(feature = "tonic-014")]
 mod tonic;
 

@@ -1,73 +1,92 @@
-//! The enclosing `deadline` and `single_layer`.
+//! The limits that enclosing calls and scopes have set.
 
 use crate::platform::clock::{self, Instant};
 use std::cell::Cell;
+use std::thread::LocalKey;
 use std::time::Duration;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Enclosing {
     pub(crate) deadline: Option<Instant>,
     pub(crate) single_layer: bool,
 }
 
 thread_local! {
-    static CURRENT: Cell<Enclosing> = const { Cell::new(Enclosing { deadline: None, single_layer: false }) };
+    /// An enclosing call drops its attempt at its deadline. A scope does not, so the two are apart.
+    static OF_CALLS: Cell<Enclosing> = const { Cell::new(Enclosing::NONE) };
+    static OF_SCOPES: Cell<Enclosing> = const { Cell::new(Enclosing::NONE) };
+    /// When the first of the enclosing attempts is cut off.
+    static ATTEMPT_ENDS: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 impl Enclosing {
+    pub(crate) const NONE: Self = Self { deadline: None, single_layer: false };
+
     #[inline]
     pub(crate) fn current() -> Self {
-        CURRENT.get()
+        Self::of_calls().tightened_by(Self::of_scopes())
+    }
+
+    #[inline]
+    pub(crate) fn of_calls() -> Self {
+        OF_CALLS.get()
+    }
+
+    #[inline]
+    pub(crate) fn of_scopes() -> Self {
+        OF_SCOPES.get()
     }
 
     #[inline]
     pub(crate) fn time_left(self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(clock::now()))
+        self.deadline.map(clock::time_until)
     }
 
-    /// Adds these limits to those in force, until the returned value is dropped.
     #[inline]
-    pub(crate) fn enter(self) -> Entered {
-        let outer = Self::current();
-        CURRENT.set(Self {
-            deadline: self.deadline.into_iter().chain(outer.deadline).min(),
-            single_layer: self.single_layer || outer.single_layer,
-        });
-        Entered { outer }
+    pub(crate) fn tightened_by(self, other: Self) -> Self {
+        Self {
+            deadline: clock::earliest(self.deadline, other.deadline),
+            single_layer: self.single_layer || other.single_layer,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn enter_call(self) -> Entered<Self> {
+        Entered::new(&OF_CALLS, |outer| self.tightened_by(outer))
+    }
+
+    #[inline]
+    pub(crate) fn enter_scope(self) -> Entered<Self> {
+        Entered::new(&OF_SCOPES, |outer| self.tightened_by(outer))
     }
 }
 
-/// Restores the outer limits, also after a panic.
-pub(crate) struct Entered {
-    outer: Enclosing,
+#[inline]
+pub(crate) fn attempt_ends() -> Option<Instant> {
+    ATTEMPT_ENDS.get()
 }
 
-impl Drop for Entered {
-    #[inline]
+#[inline]
+pub(crate) fn enter_attempt(ends: Option<Instant>) -> Entered<Option<Instant>> {
+    Entered::new(&ATTEMPT_ENDS, |outer| clock::earliest(ends, outer))
+}
+
+/// Keeps a limit in force until it is dropped. Then the outer one is back, also after a panic.
+pub(crate) struct Entered<T: Copy + 'static> {
+    slot: &'static LocalKey<Cell<T>>,
+    outer: T,
+}
+
+impl<T: Copy> Entered<T> {
+    #[inline(always)]
+    fn new(slot: &'static LocalKey<Cell<T>>, inner: impl FnOnce(T) -> T) -> Self {
+        Self { slot, outer: slot.with(|value| value.replace(inner(value.get()))) }
+    }
+}
+
+impl<T: Copy> Drop for Entered<T> {
+    #[inline(always)]
     fn drop(&mut self) {
-        CURRENT.set(self.outer);
+        self.slot.with(|value| value.set(self.outer));
     }
-}
-
-/// The time until the tightest `deadline` of the calls whose attempts enclose this code, or `None`
-/// if there is none. Use it to pass the deadline on to a server.
-///
-/// A spawned task is outside every call.
-///
-/// ```
-/// use std::time::Duration;
-///
-/// #[resilience::resilient(retries = 0, deadline = 5s)]
-/// async fn ask() -> std::io::Result<Option<Duration>> {
-///     tokio::time::sleep(Duration::from_secs(2)).await;
-///     Ok(resilience::time_left())
-/// }
-/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
-/// assert_eq!(ask().await.unwrap(), Some(Duration::from_secs(3)));
-/// assert_eq!(resilience::time_left(), None);
-/// # }
-/// ```
-#[must_use]
-pub fn time_left() -> Option<Duration> {
-    Enclosing::current().time_left()
 }

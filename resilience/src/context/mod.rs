@@ -2,6 +2,9 @@
 //!
 //! It is set only while an attempt is being polled, so it reaches nothing else on the thread.
 
+pub(crate) mod call_context;
 pub(crate) mod enclosing;
+#[cfg(feature = "http")]
+mod headers;
 pub(crate) mod holders;
 pub(crate) mod probes;

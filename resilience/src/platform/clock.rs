@@ -42,6 +42,21 @@ pub(crate) fn has_passed(instant: Instant) -> bool {
     instant <= now()
 }
 
+/// Zero once it has passed.
+#[inline]
+pub(crate) fn time_until(instant: Instant) -> Duration {
+    instant.saturating_duration_since(now())
+}
+
+/// `None` stands for never.
+#[inline]
+pub(crate) fn earliest(first: Option<Instant>, second: Option<Instant>) -> Option<Instant> {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(first.min(second)),
+        _ => first.or(second),
+    }
+}
+
 /// The date and time of day, to compare with a server's.
 #[cfg(feature = "http")]
 pub(crate) fn calendar_time() -> std::time::SystemTime {

@@ -1,6 +1,6 @@
 //! Waiting, on whichever timer suits the executor.
 
-use super::clock::{FAR_FUTURE, Instant, has_passed, now};
+use super::clock::{FAR_FUTURE, Instant, now};
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -61,13 +61,14 @@ impl Timer {
         }
     }
 
-    /// Asks the clock, which may know before the runtime has fired the timer.
-    pub(crate) fn is_due(&self) -> bool {
+    /// When a timer that was made by [`at`](Self::at) ends.
+    #[inline]
+    pub(crate) fn due_at(&self) -> Option<Instant> {
         match self {
-            Self::Unarmed { at } | Self::Portable { at, .. } => has_passed(*at),
+            Self::Unarmed { at } | Self::Portable { at, .. } => Some(*at),
             #[cfg(feature = "tokio")]
-            Self::Tokio { sleep } => has_passed(sleep.deadline().into_std()),
-            _ => false,
+            Self::Tokio { sleep } => Some(sleep.deadline().into_std()),
+            _ => None,
         }
     }
 

@@ -8,7 +8,7 @@ use super::waiter::{Patience, Waiter};
 use crate::guard::concurrency::{ConcurrencyLimit, Place};
 use crate::guard::protocol::{Ending, Refusal};
 use crate::guard::rate::{Delay, RateLimit, Turn};
-use crate::platform::clock::{Clock, Instant};
+use crate::platform::clock::{Clock, Instant, earliest};
 use crate::platform::sync::Arc;
 use std::time::Duration;
 
@@ -128,8 +128,4 @@ impl Pass {
             waiting.turn.record(ending, ran_for);
         }
     }
-}
-
-fn earliest(first: Option<Instant>, second: Option<Instant>) -> Option<Instant> {
-    first.into_iter().chain(second).min()
 }
