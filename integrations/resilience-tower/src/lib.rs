@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
+
+mod read_context;
+mod resilient;
+mod write_context;
+
+pub use read_context::{ReadContext, ReadContextLayer};
+pub use resilient::{Resilient, ResilientLayer};
+pub use write_context::{WriteContext, WriteContextLayer};
+
+/// The error of a [`Resilient`] service: the inner service's own, or a [`resilience::Error`].
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

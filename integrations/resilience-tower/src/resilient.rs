@@ -1,0 +1,147 @@
+use crate::BoxError;
+use resilience::{Dependency, Verdict, retry};
+use std::fmt;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use tower_layer::Layer;
+use tower_service::Service;
+
+/// Puts a service under a [`Dependency`].
+pub struct ResilientLayer<Request, Response>(Arc<Rules<Request, Response>>);
+
+/// The functions are boxed, so that a service's type can be named. Closure types would also keep
+/// rustc from proving that a caller's future is `Send`.
+struct Rules<Request, Response> {
+    dependency: Dependency,
+    retry_if: Box<Predicate<Response>>,
+    copy: Box<Copier<Request>>,
+}
+
+type Predicate<Response> = dyn Fn(&Result<Response, BoxError>) -> Verdict + Send + Sync;
+type Copier<Request> = dyn Fn(&Request) -> Option<Request> + Send + Sync;
+
+impl<Request, Response> ResilientLayer<Request, Response> {
+    /// `retry_if` judges each `&Result<Response, BoxError>`, and returns a `bool` or a [`Verdict`].
+    /// [`resilience::transient`] and [`resilience::unsent`] serve for an HTTP client.
+    ///
+    /// `copy` takes a `&Request`, and returns a copy to retry with. A request for which it returns
+    /// `None` is sent once, under the same guards.
+    pub fn new<V: Into<Verdict>>(
+        dependency: Dependency,
+        retry_if: impl Fn(&Result<Response, BoxError>) -> V + Send + Sync + 'static,
+        copy: impl Fn(&Request) -> Option<Request> + Send + Sync + 'static,
+    ) -> Self {
+        let retry_if = Box::new(move |result: &_| retry_if(result).into());
+        Self(Arc::new(Rules { dependency, retry_if, copy: Box::new(copy) }))
+    }
+}
+
+impl<S, Request, Response> Layer<S> for ResilientLayer<Request, Response> {
+    type Service = Resilient<S, Request, Response>;
+
+    fn layer(&self, inner: S) -> Self::Service {
+        Resilient { inner, layer: self.clone() }
+    }
+}
+
+/// A service under a [`Dependency`]. Made by [`ResilientLayer`].
+///
+/// It is always ready. Each attempt waits until its own clone of the inner service is ready, within
+/// its timeout. So no capacity of the inner service is reserved while a call queues or backs off.
+pub struct Resilient<S, Request, Response> {
+    inner: S,
+    layer: ResilientLayer<Request, Response>,
+}
+
+impl<S, Request> Service<Request> for Resilient<S, Request, S::Response>
+where
+    S: Service<Request, Error: Into<BoxError>, Future: Send> + Clone + Send + 'static,
+    Request: Send + 'static,
+{
+    type Response = S::Response;
+    type Error = BoxError;
+    type Future = Pin<Box<dyn Future<Output = Result<S::Response, BoxError>> + Send>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let (mut inner, rules) = (self.inner.clone(), Arc::clone(&self.layer.0));
+        let Some(spare) = (rules.copy)(&request) else {
+            let mut request = Some(request);
+            return Box::pin(retry!(
+                name = "tower",
+                dependency = rules.dependency,
+                retries = 0,
+                retry_if = rules.retry_if,
+                async move { send(&mut inner, request.take()).await }
+            ));
+        };
+        let mut supply = Supply { next: Some(request), spare: Some(spare) };
+        Box::pin(retry!(
+            name = "tower",
+            dependency = rules.dependency,
+            retry_if = |result| supply.allowing((rules.retry_if)(result)),
+            async move { send(&mut inner, supply.take(&rules.copy)).await }
+        ))
+    }
+}
+
+/// `&mut`, so that `S` need not be `Sync`.
+async fn send<S, Request>(inner: &mut S, request: Option<Request>) -> Result<S::Response, BoxError>
+where
+    S: Service<Request, Error: Into<BoxError>> + Clone,
+{
+    let mut service = inner.clone();
+    let request = request.ok_or("the request was sent, and has no copy")?;
+    poll_fn(|task| service.poll_ready(task)).await.map_err(Into::into)?;
+    service.call(request).await.map_err(Into::into)
+}
+
+/// The requests for the coming attempts. The original goes first, as a copy may lack its extensions.
+struct Supply<Request> {
+    next: Option<Request>,
+    spare: Option<Request>,
+}
+
+impl<Request> Supply<Request> {
+    fn take(&mut self, copy: impl Fn(&Request) -> Option<Request>) -> Option<Request> {
+        let request = self.next.take()?;
+        self.next = self.spare.take().or_else(|| copy(&request));
+        Some(request)
+    }
+
+    /// A copy may turn out not to be copyable itself.
+    fn allowing(&self, verdict: Verdict) -> Verdict {
+        if self.next.is_some() || verdict == Verdict::Stop { verdict } else { Verdict::Fail }
+    }
+}
+
+// By hand, since a derive would ask the same of the request and the response.
+impl<Request, Response> Clone for ResilientLayer<Request, Response> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<S: Clone, Request, Response> Clone for Resilient<S, Request, Response> {
+    fn clone(&self) -> Self {
+        self.layer.layer(self.inner.clone())
+    }
+}
+
+impl<Request, Response> fmt::Debug for ResilientLayer<Request, Response> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("ResilientLayer").field(&self.0.dependency).finish()
+    }
+}
+
+impl<S: fmt::Debug, Request, Response> fmt::Debug for Resilient<S, Request, Response> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { inner, layer } = self;
+        formatter.debug_struct("Resilient").field("inner", inner).field("layer", layer).finish()
+    }
+}
