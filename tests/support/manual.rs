@@ -13,6 +13,9 @@ mod choosing {}
 #[doc = include_str!("../../docs/config.md")]
 mod config {}
 
+#[doc = include_str!("../../docs/context.md")]
+mod context {}
+
 #[doc = include_str!("../../docs/contributing.md")]
 mod contributing {}
 
