@@ -26,6 +26,10 @@ pub mod clock {
         start().checked_add(limit)
     }
 
+    pub fn earliest(first: Option<Instant>, second: Option<Instant>) -> Option<Instant> {
+        first.into_iter().chain(second).min()
+    }
+
     pub fn now() -> Instant {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         *START + ELAPSED.get()
