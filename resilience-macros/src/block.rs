@@ -1,8 +1,8 @@
-//! `retry!`: the same loop around a block.
+//! `retry!` and `retry_stream!`: the same loop around a block.
 
 use crate::expand;
 use crate::options::Options;
-use crate::plan::Plan;
+use crate::plan::{Form, Plan};
 use crate::syntax::{excuse_braces, is_punct, is_word, reparsed};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::{Block, Error};
@@ -14,20 +14,26 @@ struct Input {
     body: Block,
 }
 
-pub fn expand(tokens: TokenStream) -> TokenStream {
-    let input = match split(tokens) {
+pub fn expand(tokens: TokenStream, form: Form) -> TokenStream {
+    let input = match split(tokens, form) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
     let (options, parsed) = Options::parse(input.options.clone());
     let plan = parsed
-        .and_then(|()| check(&input, &options))
-        .and_then(|()| Plan::for_block(&options, &input.body));
+        .and_then(|()| Plan::for_block(&options, &input.body, form))
+        .and_then(|plan| check(&input, &options, form).map(|()| plan));
     let Input { async_token, move_token, mut body, .. } = input;
 
-    let (error, statements) = match plan {
-        Ok(plan) => (None, expand::retry_loop(plan)),
-        Err(error) => {
+    let (error, statements) = match (plan, form) {
+        (Ok(plan), Form::Call) => (None, expand::retry_loop(plan)),
+        (Ok(plan), Form::Stream) => return expand::stream(plan, move_token),
+        // No stand-in could have the stream's type, and the error's own type suits every use.
+        (Err(error), Form::Stream) => {
+            let error = error.into_compile_error();
+            return code!({ #error });
+        }
+        (Err(error), Form::Call) => {
             let stand_ins = expand::stand_ins(&options, input.options, &error);
             excuse_braces(&mut body);
             (Some(error.into_compile_error()), code!(#stand_ins #body))
@@ -42,7 +48,7 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 }
 
 /// Takes the block from the end, since a mistake in the options must not hide it.
-fn split(tokens: TokenStream) -> syn::Result<Input> {
+fn split(tokens: TokenStream, form: Form) -> syn::Result<Input> {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
     let mut pop_if = |test: &dyn Fn(&TokenTree) -> bool| loop {
         match tokens.pop()? {
@@ -65,21 +71,28 @@ fn split(tokens: TokenStream) -> syn::Result<Input> {
 
     let Some(body) = body.filter(|_| tokens.last().is_none_or(|last| is_punct(last, ','))) else {
         let span = tokens.last().map_or_else(Span::call_site, TokenTree::span);
+        let name = if form == Form::Stream { "retry_stream" } else { "retry" };
         return Err(Error::new(
             span,
-            "`retry!` ends with a comma and a block, as in `retry!(retries = 5, async { ... })`",
+            format!(
+                "`{name}!` ends with a comma and a block, as in `{name}!(retries = 5, async {{ ... }})`"
+            ),
         ));
     };
     let body = reparsed(body.into()).expect("any group in braces is a lenient block");
     Ok(Input { options: tokens.into_iter().collect(), async_token, move_token, body })
 }
 
-fn check(input: &Input, options: &Options) -> syn::Result<()> {
+fn check(input: &Input, options: &Options, form: Form) -> syn::Result<()> {
     match (&input.async_token, &input.move_token, options.is_blocking()) {
         (Some(token), _, true) => {
             bail!(token, "a `blocking` call takes a plain block; remove `async` or `blocking`")
         }
         (None, Some(token), _) => bail!(token, "only an `async` block can be `move`"),
+        (None, _, false) if form == Form::Stream => Err(Error::new(
+            input.body.brace_token.span.open(),
+            "this block is not async; write `async { ... }`",
+        )),
         (None, _, false) => Err(Error::new(
             input.body.brace_token.span.open(),
             "this block is not async; write `async { ... }`, or add `blocking` to the options to \

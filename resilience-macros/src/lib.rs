@@ -35,6 +35,7 @@ mod syntax;
 mod tests;
 
 use input::fragments::parenthesize;
+use plan::Form;
 use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
@@ -44,5 +45,10 @@ pub fn resilient(options: TokenStream, item: TokenStream) -> TokenStream {
 
 #[proc_macro]
 pub fn retry(input: TokenStream) -> TokenStream {
-    block::expand(parenthesize(input.into())).into()
+    block::expand(parenthesize(input.into()), Form::Call).into()
+}
+
+#[proc_macro]
+pub fn retry_stream(input: TokenStream) -> TokenStream {
+    block::expand(parenthesize(input.into()), Form::Stream).into()
 }

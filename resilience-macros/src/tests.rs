@@ -1,6 +1,7 @@
 //! Whatever the tokens, the macros answer with code or an error, and never panic.
 
 use crate::options::{Options, ROWS};
+use crate::plan::Form;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use rand::seq::IndexedRandom;
@@ -10,7 +11,7 @@ const ODD_TOKENS: &str = r#"
     = , , , - % | || : :: . .. ! ? & < > # ; => 'a _ self async move mut return crate r#fn r#type é
     0 1 -1 0x 0x1s 0b1ms 1e3s 1e999 1.5 0.0000000001ns 1_s 5m 5µs 340282366920938463463374607431768211456h
     99999999999999999999999999999999999999999.9s 4294967296 1f32 7u8 true "5s" "" "é" b"1" 'x' c"x"
-    forever none fixed linear exponential factor full failures open_for () [] {} path
+    forever none fixed linear exponential factor full failures open_for p95 p0 p100 after copies () [] {} path
 "#;
 
 fn tokens(text: &str) -> Vec<TokenTree> {
@@ -50,7 +51,9 @@ fn expand(options: TokenStream) -> bool {
     );
     let expanded = crate::attribute::expand(options.clone(), function).to_string();
     assert!(expanded.contains("async fn fetch"), "lost the function under `{options}`");
-    assert!(!crate::block::expand(quote!(#options, async { f() })).is_empty());
+    for form in [Form::Call, Form::Stream] {
+        assert!(!crate::block::expand(quote!(#options, async { f() }), form).is_empty());
+    }
     Options::parse(options).1.is_ok()
 }
 

@@ -2,7 +2,8 @@ use std::{fmt, io, time::Duration};
 
 /// An attempt was cut off or not let through, so there is no result of the function's own.
 ///
-/// Only `timeout`, `deadline`, `breaker`, `queue_timeout` and `dependency` make one. It reaches the
+/// Only `timeout`, `deadline`, `breaker`, `queue_timeout`, `dependency` and `cancel_on` make one.
+/// It reaches the
 /// caller as the function's own error type, through `From` or the `into_error` option.
 /// [`io::Error`], [`String`], `Box<dyn Error>` and `anyhow::Error` work as they are.
 ///
@@ -68,6 +69,14 @@ pub enum Error {
         /// How many attempts were made, this one included.
         attempts: u32,
     },
+    /// The `cancel_on` future finished.
+    #[non_exhaustive]
+    Cancelled {
+        /// The name of the call.
+        name: &'static str,
+        /// How many attempts started. At 0 the body never ran.
+        attempts: u32,
+    },
 }
 
 impl fmt::Display for Error {
@@ -94,6 +103,7 @@ impl fmt::Display for Error {
             Self::Injected { name, attempts } => {
                 write!(formatter, "`{name}` failed on attempt {attempts} with an injected fault")
             }
+            Self::Cancelled { name, .. } => write!(formatter, "`{name}` was cancelled"),
         }
     }
 }
@@ -101,12 +111,14 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl From<Error> for io::Error {
-    /// Keeps the error inside. The kind is `TimedOut`, `Other` for a refusal, or `ConnectionReset`
+    /// Keeps the error inside. The kind is `TimedOut`, `Other` for a refusal or a cancellation, or `ConnectionReset`
     /// for an injected fault.
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::TimedOut { .. } | Error::DeadlineExceeded { .. } => io::ErrorKind::TimedOut,
-            Error::CircuitOpen { .. } | Error::Limited { .. } => io::ErrorKind::Other,
+            Error::CircuitOpen { .. } | Error::Limited { .. } | Error::Cancelled { .. } => {
+                io::ErrorKind::Other
+            }
             Error::Injected { .. } => io::ErrorKind::ConnectionReset,
         };
         Self::new(kind, error)

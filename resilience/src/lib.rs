@@ -39,6 +39,7 @@
 //! | `tracing` | an event for each retry, give-up and breaker change |
 //! | `metrics` | counters for the same, and gauges and histograms for each [`Dependency`] |
 //! | `serde` | [`Policy`] and [`DependencyConfig`] from and to a config file |
+//! | `stream` | `retry_stream!`, which resumes a broken stream |
 //! | `fault-injection` | failures and delays on purpose, through a [`DependencyConfig`] |
 //! | `test-util` | the `testing` module |
 
@@ -62,6 +63,10 @@ mod key;
 mod observe;
 mod platform;
 mod policy;
+mod retrier;
+#[cfg(feature = "stream")]
+#[doc(hidden)]
+mod stream;
 #[cfg(feature = "test-util")]
 pub mod testing;
 
@@ -90,9 +95,14 @@ pub use policy::jitter::Jitter;
 pub use policy::reason::Reason;
 pub use policy::settings::Policy;
 pub use policy::verdict::Verdict;
+pub use retrier::Retrier;
 
 #[doc = include_str!("resilient.md")]
 pub use resilience_macros::resilient;
 
 #[doc = include_str!("retry.md")]
 pub use resilience_macros::retry;
+
+#[cfg_attr(feature = "stream", doc = include_str!("retry_stream.md"))]
+#[cfg_attr(not(feature = "stream"), doc(hidden))]
+pub use resilience_macros::retry_stream;

@@ -37,6 +37,10 @@ pub enum Handling {
     Clone(CloneReason),
     /// In `retry!`, a variable from around the block that each attempt clones.
     CloneSurrounding,
+    /// Under `hedge`, each copy owns a clone.
+    CloneForCopy(CloneReason),
+    /// Under `hedge`, the same if its type is `Clone`. Otherwise each copy gets a reference to it.
+    CloneOrShare,
 }
 
 /// What the parameter holds after an attempt.

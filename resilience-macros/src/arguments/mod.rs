@@ -6,6 +6,7 @@
 mod argument;
 mod choice;
 mod handling;
+mod hedged;
 mod in_options;
 mod names;
 mod parameters;

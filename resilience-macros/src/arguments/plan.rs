@@ -5,7 +5,7 @@ use super::choice::choice;
 use super::handling::{self, Facts};
 use super::parameters::{Parameter, Parameters};
 use super::usage::{self, Extent};
-use super::{in_options, names, types};
+use super::{hedged, in_options, names, types};
 use crate::input::wrappers;
 use crate::options::Options;
 use crate::syntax::receiver::{self, Renaming};
@@ -24,9 +24,15 @@ pub fn plan(
     let list = parameters.list();
     names::check(&list, options)?;
 
+    let unwrapped = wrappers::without_moves(body.to_token_stream(), &TokenStream::new());
+    let in_body = usage::in_block(&list, unwrapped.and_then(reparsed).as_ref().unwrap_or(body));
+    if options.hedge.is_some() {
+        return hedged::plan(&mut parameters, in_body, options);
+    }
+
     let mut arguments = Vec::new();
     let mut follows_moved = false;
-    for (parameter, facts) in list.iter().zip(gather(&list, options, output, body)?) {
+    for (parameter, facts) in list.iter().zip(gather(&list, in_body, options, output, body)?) {
         let mut handling = handling::choose(parameter, &facts);
         if follows_moved {
             handling = handling::keeping_drop_order(handling, parameter, &facts);
@@ -64,13 +70,11 @@ pub fn plan(
 
 fn gather(
     list: &[Parameter],
+    in_body: Vec<usage::Usage>,
     options: &Options,
     output: &Type,
     body: &Block,
 ) -> syn::Result<Vec<Facts>> {
-    let unwrapped = wrappers::without_moves(body.to_token_stream(), &TokenStream::new());
-    let unwrapped = unwrapped.and_then(reparsed);
-    let in_body = usage::in_block(list, unwrapped.as_ref().unwrap_or(body));
     let in_before_retry = in_options::before_retry(list, options);
     let (in_state, borrowed_by_state) = in_options::state(list, options);
     let after_attempt = in_options::after_attempt(list, options);

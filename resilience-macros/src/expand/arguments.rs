@@ -92,6 +92,25 @@ impl Arguments<'_> {
         passage.restore.extend(code!(#attributes { #ident = #next; }));
     }
 
+    /// Under `hedge`: the statements that clone the arguments for one copy, and those that bind the
+    /// clones inside its block.
+    pub fn for_copy(&self) -> (TokenStream, TokenStream) {
+        let (private, mut outside, mut inside) = (&self.paths.private, code!(), code!());
+        for (index, argument) in self.plan.iter().enumerate() {
+            let Argument { ident, attributes, declared_mut, .. } = argument;
+            let value = match argument.handling {
+                Handling::CloneForCopy(reason) => self.cloned(argument, reason),
+                Handling::CloneOrShare => code!(#private::Inspect(&#ident).clone_or_lend(&#ident)),
+                _ => continue,
+            };
+            let (own, inner) =
+                (format_ident!("__own{index}", span = Span::mixed_site()), inner_name(argument));
+            outside.extend(code!(#(#attributes)* let #own = #private::Owned(#value);));
+            inside.extend(code!(#(#attributes)* let #declared_mut #inner = #own.take();));
+        }
+        (outside, inside)
+    }
+
     fn cloned(&self, argument: &Argument, reason: CloneReason) -> TokenStream {
         let (ident, span) = (&argument.ident, argument.ident.span());
         let private = self.paths.private_at(span);
@@ -133,7 +152,7 @@ impl Arguments<'_> {
                         self.hold_immutable(&inner)
                     }
                 }
-                Handling::Reborrow | Handling::Repin | Handling::CloneSurrounding => return None,
+                _ => return None,
             };
             Some(code!(#(#attributes)* #statement))
         };
@@ -215,7 +234,10 @@ impl Arguments<'_> {
 /// What the body calls the argument.
 fn inner_name(argument: &Argument) -> Ident {
     let is_rebound = match argument.handling {
-        Handling::Reborrow | Handling::Repin => true,
+        Handling::Reborrow
+        | Handling::Repin
+        | Handling::CloneForCopy(_)
+        | Handling::CloneOrShare => true,
         Handling::Move(_) => argument.can_rebind,
         _ => false,
     };

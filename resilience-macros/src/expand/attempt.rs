@@ -6,7 +6,7 @@
 
 use super::arguments::Arguments;
 use super::before_retry::BeforeRetry;
-use super::local::{Attempt, Call, Local, Using};
+use super::local::{Attempt, Call, Cancel, Local, Using};
 use super::output::Output;
 use crate::options::Options;
 use crate::paths::Paths;
@@ -19,13 +19,14 @@ pub struct Body<'a> {
     pub options: &'a Options,
     pub paths: &'a Paths,
     pub output: &'a Output<'a>,
-    pub arguments: &'a Arguments<'a>,
+    pub arguments: Arguments<'a>,
     pub before_retry: Option<&'a BeforeRetry<'a>>,
     pub enclosure: Enclosure,
     /// A `Duration`, if the attempt can be cut off.
     pub timeout: Option<&'a TokenStream>,
     /// It may inject a fault, which is a `CutOff` too.
     pub dependency: Option<&'a Local<Using>>,
+    pub cancel: Option<&'a Local<Cancel>>,
 }
 
 /// When the body must run in a context of its own, for the resilient calls inside it.
@@ -73,32 +74,62 @@ impl Body<'_> {
         call: &Local<Call>,
         attempt: &Local<Attempt>,
     ) -> TokenStream {
-        let is_enclosed = self.enclosure != Enclosure::Never;
-        let (private, fault) = (
-            &self.paths.private,
-            self.dependency.map(|dependency| code!(#dependency.draw_fault())),
-        );
         if self.options.is_blocking() {
-            let run = match is_enclosed {
+            let private = &self.paths.private;
+            let run = match self.enclosure != Enclosure::Never {
                 true => code!(#call.enclose_blocking(&#attempt, || { #statements })),
                 false => self.as_function(statements),
             };
-            return match fault {
-                Some(fault) => code!(#private::with_fault_blocking(#fault, || #run)),
+            return match self.dependency {
+                Some(dependency) => {
+                    code!(#private::with_fault_blocking(#dependency.draw_fault(), || #run))
+                }
                 None => run,
             };
         }
-        let mut future = code!(async { #statements });
-        if is_enclosed {
-            future = code!(#call.enclose(&#attempt, #future));
+        let future = self.enclosed(code!(async { #statements }), call, attempt);
+        let outcome = self.awaited(self.limited(future, call));
+        self.without_fault(outcome)
+    }
+
+    pub fn enclosed(
+        &self,
+        future: TokenStream,
+        call: &Local<Call>,
+        attempt: &Local<Attempt>,
+    ) -> TokenStream {
+        if self.enclosure == Enclosure::Never {
+            future
+        } else {
+            code!(#call.enclose(&#attempt, #future))
         }
-        match (self.timeout, fault) {
-            (None, _) => code!(#future.await),
-            (Some(timeout), None) => code!(#call.limit_time(#timeout, #future).await),
-            (Some(timeout), Some(fault)) => code! {
-                #private::CutOff::flatten(#call.limit_time(#timeout, #private::with_fault(#fault, #future)).await)
-            },
+    }
+
+    /// Adds the injected fault and the time limits to a future, where the options have them.
+    pub fn limited(&self, mut future: TokenStream, call: &Local<Call>) -> TokenStream {
+        let private = &self.paths.private;
+        if let Some(dependency) = self.dependency {
+            future = code!(#private::with_fault(#dependency.draw_fault(), #future));
         }
+        match self.timeout {
+            Some(timeout) => code!(#call.limit_time(#timeout, #future)),
+            None => future,
+        }
+    }
+
+    /// Awaits a future. Under `cancel_on`, it must give a `Result<_, CutOff>`.
+    pub fn awaited(&self, future: TokenStream) -> TokenStream {
+        let private = &self.paths.private;
+        match self.cancel {
+            Some(cancel) => code!(#private::CutOff::flatten(#cancel.as_mut().race(#future).await)),
+            None => code!(#future.await),
+        }
+    }
+
+    /// Makes one `Result<_, CutOff>` of what a [`limited`](Self::limited) future gave.
+    pub fn without_fault(&self, outcome: TokenStream) -> TokenStream {
+        let private = &self.paths.private;
+        if self.dependency.is_some() { code!(#private::CutOff::flatten(#outcome)) } else { outcome }
     }
 
     fn as_function(&self, statements: TokenStream) -> TokenStream {

@@ -99,6 +99,13 @@ impl<'a> Guards<'a> {
         }
     }
 
+    /// A `Guards` with every one.
+    pub fn all(&self) -> TokenStream {
+        let (private, references) =
+            (&self.paths.private, self.guards.iter().map(|guard| &guard.reference));
+        code!(#private::Guards(&[#(#references),*]))
+    }
+
     /// The types of what an attempt holds from the guards that admit it or hear how it ended.
     pub fn tickets(&self) -> impl Iterator<Item = TokenStream> {
         let private = &self.paths.private;

@@ -3,7 +3,7 @@
 use super::local::{AttemptResult, Call, CircuitChange, GiveUp, LastFailure, Local};
 use super::output::Output;
 use super::user_code;
-use crate::options::{Callable, Given, Hook, Options, Property};
+use crate::options::{Backoff, Callable, Given, Hook, MaybeAsync, Options, Property};
 use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -16,20 +16,39 @@ pub struct Hooks<'a> {
 
 impl Hooks<'_> {
     /// An `Option<Verdict>`, which is `None` for a success.
-    pub fn verdict(&self, call: &Local<Call>, result: &Local<AttemptResult>) -> TokenStream {
+    ///
+    /// `await_verdict` turns the future of an async predicate into an expression that gives its verdict.
+    pub fn verdict(
+        &self,
+        call: &Local<Call>,
+        result: &Local<AttemptResult>,
+        await_verdict: impl Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
         let Paths { root, private, .. } = self.paths;
         let ask = |predicate: &Callable, subject| {
-            let answer = user_code::call(self.paths, predicate, &[subject], None);
             let private = self.paths.private_at(predicate.span());
-            code_at!(predicate.span()=> #private::verdict(#answer))
+            match predicate {
+                // Written in place, where it can borrow `self` and needs no annotations.
+                Callable::Closure(closure) if closure.asyncness.is_some() => {
+                    let (pattern, body) =
+                        (&closure.inputs[0], user_code::closure_body(self.paths, closure));
+                    let answer = code!(async { let #pattern = #subject; #body }.await);
+                    let verdict = code_at!(predicate.span()=> #private::verdict(#answer));
+                    await_verdict(code!(async { #verdict }))
+                }
+                _ => {
+                    let answer = user_code::call(self.paths, predicate, &[subject], None);
+                    code_at!(predicate.span()=> #private::verdict(#answer))
+                }
+            }
         };
-        if let Some(Given { value: Hook(predicate), .. }) = &self.options.retry_if {
+        if let Some(Given { value: MaybeAsync(predicate), .. }) = &self.options.retry_if {
             let (span, value) = (predicate.span(), result.at(predicate.span()));
             let verdict = ask(predicate, code_at!(span=> &#value));
             return code!(#call.verdict_on_value(#verdict, #private::Inspect(&#result).is_err_if_result()));
         }
         let verdict = match &self.options.retry_on {
-            Some(Given { value: Hook(predicate), .. }) => {
+            Some(Given { value: MaybeAsync(predicate), .. }) => {
                 ask(predicate, code_at!(predicate.span()=> __error))
             }
             None => code!(#root::Verdict::Retry),
@@ -73,12 +92,21 @@ impl Hooks<'_> {
         Some(code!(if let #private::Some(__event) = #change { #hook }))
     }
 
-    /// Waits for `delay`, and gives whether `stop_on` finished first.
+    /// A future that waits for `delay`, and gives whether `stop_on` finished first.
     pub fn stopped_during(&self, delay: TokenStream) -> Option<TokenStream> {
         let stop = &self.options.stop_on.as_ref()?.value;
-        let (private, at_stop) = (&self.paths.private, self.paths.private_at(first_span(stop)));
-        let stopped = code_at!(first_span(stop)=> #at_stop::stopped_during(#delay, #stop).await);
-        Some(code!(#private::identity(#stopped)))
+        let at_stop = self.paths.private_at(first_span(stop));
+        Some(code_at!(first_span(stop)=> #at_stop::stopped_during(#delay, #stop)))
+    }
+
+    /// Asks a `backoff` closure about retry `step`, and gives an `Option<Duration>`.
+    pub fn ceiling(&self, step: TokenStream) -> Option<TokenStream> {
+        let Backoff::Closure(closure) = &self.options.backoff.as_ref()?.value else { return None };
+        let (private, answer) = (
+            self.paths.private_at(closure.span()),
+            user_code::call(self.paths, closure, &[step], None),
+        );
+        Some(code_at!(closure.span()=> #private::ceiling(#answer)))
     }
 
     /// Makes the function's result out of a `resilience::Error`.

@@ -41,6 +41,10 @@ roles! {
     HeldFailure = "__held",
     /// What the predicate judged last, by value.
     LastFailure = "__last_failure",
+    /// The runtime's `Cancel`, pinned.
+    Cancel = "__cancel",
+    /// The runtime's `Slot`, where a stream puts its items.
+    Slot = "__slot",
     /// An `event::GiveUp`.
     GiveUp = "__give_up",
 }

@@ -40,6 +40,12 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// In a stream, an attempt's result says how its connection ended.
+    pub fn of_stream(plan: &Plan<'_>, paths: &'a Paths) -> Self {
+        let private = &paths.private;
+        Self { ty: code!(#private::Result<(), _>), ..Self::new(plan, paths) }
+    }
+
     /// Tells a block of ours its type before the body starts, so that `?` and coercions work as they
     /// do in the function.
     pub fn typed_return(&self) -> Option<TokenStream> {

@@ -10,7 +10,7 @@
 
 use super::local::{Local, Using};
 use crate::options::{
-    Backoff, DurationValue, Jitter, Number, Options, Property, Retries, duration_code,
+    Backoff, Delay, DurationValue, Hedge, Jitter, Number, Options, Property, Retries, duration_code,
 };
 use crate::paths::Paths;
 use crate::syntax::first_span;
@@ -26,6 +26,8 @@ pub struct Settings {
     /// A `Duration`.
     pub timeout: TokenStream,
     pub dependency: Option<Local<Using>>,
+    /// Under `hedge`: a `Duration` unless the delay is a percentile, and a `u32` of copies.
+    pub hedge: Option<(Option<TokenStream>, TokenStream)>,
 }
 
 impl Settings {
@@ -66,6 +68,7 @@ impl Settings {
                 None => default_name.clone(),
             }
         });
+        let hedge = options.hedge.as_ref().map(|given| reader.hedge(&given.value));
         let flags = [
             options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
@@ -90,7 +93,7 @@ impl Settings {
         } else {
             code!(&#ty { #(#variable,)* ..#name })
         };
-        Self { declarations, lent, timeout, dependency }
+        Self { declarations, lent, timeout, dependency, hedge }
     }
 }
 
@@ -171,25 +174,30 @@ impl Reader<'_> {
 
     fn policy(&mut self, options: &Options, dependency: Option<&Local<Using>>) -> TokenStream {
         let root = &self.paths.root;
-        let mut policy = match options.policy.as_ref().map(|given| &given.value) {
-            Some(expr) => self.converted(&code_at!(first_span(expr)=> &(#expr)), "policy"),
-            None => match dependency.map(|dependency| self.supplied(dependency, "policy")) {
-                Some(policy) => code!((*#policy)),
-                None => code!(#root::Policy::new()),
-            },
+        let private = &self.paths.private;
+        let mut policy = if let Some(expr) = options.policy.as_ref().map(|given| &given.value) {
+            self.converted(&code_at!(first_span(expr)=> &(#expr)), "policy")
+        } else if let Some(retrier) = retrier(options) {
+            self.bind(code!(_), &code!(#private::policy_of(#retrier)))
+        } else if let Some(dependency) = dependency {
+            let policy = self.supplied(dependency, "policy");
+            code!((*#policy))
+        } else {
+            code!(#root::Policy::new())
         };
         let calls = [
             options.retries.as_ref().map(|given| self.retries(&given.value)),
             options
                 .backoff
                 .as_ref()
-                .map(|given| self.backoff(&given.value))
+                .and_then(|given| self.backoff(&given.value))
                 .map(|value| code!(.backoff(#value))),
+            options.jitter.as_ref().map(|given| self.jitter(&given.value)),
             options
-                .jitter
+                .max_total_delay
                 .as_ref()
-                .map(|given| self.jitter(&given.value))
-                .map(|value| code!(.jitter(#value))),
+                .map(|given| self.limit(&given.value))
+                .map(|value| code!(.max_total_delay(#value))),
             options
                 .max_elapsed
                 .as_ref()
@@ -211,17 +219,29 @@ impl Reader<'_> {
     }
 
     fn retries(&mut self, retries: &Retries) -> TokenStream {
-        let count = match retries {
-            Retries::Forever => return code!(.forever()),
-            Retries::Count(Number::Literal(count)) => count.to_token_stream(),
-            Retries::Count(Number::Expr(expr)) => self.converted(expr, "count"),
-        };
+        let Retries::Count(count) = retries else { return code!(.forever()) };
+        let count = self.count(count);
         code!(.retries(#count))
     }
 
-    fn backoff(&mut self, backoff: &Backoff) -> TokenStream {
+    fn count(&mut self, count: &Number<u32>) -> TokenStream {
+        match count {
+            Number::Literal(count) => count.to_token_stream(),
+            Number::Expr(expr) => self.converted(expr, "count"),
+        }
+    }
+
+    fn hedge(&mut self, hedge: &Hedge) -> (Option<TokenStream>, TokenStream) {
+        let delay =
+            if let Delay::Fixed(delay) = &hedge.after { Some(self.limit(delay)) } else { None };
+        (delay, self.count(&hedge.copies))
+    }
+
+    /// A closure is no setting: it is asked at each decision.
+    fn backoff(&mut self, backoff: &Backoff) -> Option<TokenStream> {
         let root = &self.paths.root;
-        match backoff {
+        Some(match backoff {
+            Backoff::Closure(_) => return None,
             Backoff::Expr(expr) => self.bind(code!(#root::Backoff), expr),
             Backoff::Named { kind, durations, factor } => {
                 let durations: Vec<_> =
@@ -232,17 +252,25 @@ impl Reader<'_> {
                 });
                 code!(#root::Backoff::#kind(#(#durations),*) #(.factor(#factor))*)
             }
-        }
+        })
     }
 
     fn jitter(&mut self, jitter: &Jitter) -> TokenStream {
         let root = &self.paths.root;
-        match jitter {
+        let value = match jitter {
+            Jitter::Share(share) => return code!(.jitter_share(#share)),
             Jitter::Expr(expr) => self.converted(expr, "jitter"),
             Jitter::Named(variant) => {
                 let variant = Ident::new(variant, Span::mixed_site());
                 code!(#root::Jitter::#variant)
             }
-        }
+        };
+        code!(.jitter(#value))
     }
+}
+
+/// A `&mut Retrier`, if the option is written.
+pub fn retrier(options: &Options) -> Option<TokenStream> {
+    let place = &options.retrier.as_ref()?.value.0;
+    Some(code_at!(first_span(place)=> (#place).__lend()))
 }

@@ -27,7 +27,7 @@ use super::before_retry::BeforeRetry;
 use super::guards::Guards;
 use super::hooks::Hooks;
 use super::local::{
-    Attempt, AttemptResult, Call, CircuitChange, CutOff, GiveUp, LastFailure, Local,
+    Attempt, AttemptResult, Call, Cancel, CircuitChange, CutOff, GiveUp, LastFailure, Local, Slot,
 };
 use super::output::Output;
 use super::settings::Settings;
@@ -35,12 +35,19 @@ use super::variables;
 use crate::options::{Options, Property, Step};
 use crate::paths::Paths;
 use crate::plan::Plan;
+use crate::syntax::first_span;
 use proc_macro2::{Ident, Span, TokenStream};
 
 /// The statements that replace the body.
 pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
+    loop_with(plan, None)
+}
+
+/// With a `slot`, it is the loop of a stream.
+pub(super) fn loop_with(plan: Plan<'_>, slot: Option<&Local<Slot>>) -> TokenStream {
     let (options, paths) = (plan.options, &plan.options.paths());
-    let output = &Output::new(&plan, paths);
+    let output =
+        &if slot.is_some() { Output::of_stream(&plan, paths) } else { Output::new(&plan, paths) };
     let before_retry = (options.before_retry.as_ref())
         .map(|given| BeforeRetry::new(paths, output, &given.value.0, options.is_blocking()));
     let settings = Settings::new(options, paths, &plan.default_name);
@@ -54,6 +61,8 @@ pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
         hooks: Hooks { options, paths, output },
         before_retry,
         call: Local::new(),
+        cancel: options.cancel_on.as_ref().map(|_| Local::new()),
+        slot,
         exits: Exits {
             call: code!('__call),
             turn: code!('__turn),
@@ -64,29 +73,32 @@ pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
     steps.whole_call()
 }
 
-struct Steps<'a> {
-    plan: &'a Plan<'a>,
-    options: &'a Options,
-    paths: &'a Paths,
-    output: &'a Output<'a>,
-    settings: Settings,
-    guards: Guards<'a>,
-    hooks: Hooks<'a>,
-    before_retry: Option<BeforeRetry<'a>>,
-    call: Local<Call>,
-    exits: Exits,
+/// `admission`, `judgement`, `hedge` and `stream` add further steps to it.
+pub(super) struct Steps<'a> {
+    pub plan: &'a Plan<'a>,
+    pub options: &'a Options,
+    pub paths: &'a Paths,
+    pub output: &'a Output<'a>,
+    pub settings: Settings,
+    pub guards: Guards<'a>,
+    pub hooks: Hooks<'a>,
+    pub before_retry: Option<BeforeRetry<'a>>,
+    pub call: Local<Call>,
+    pub cancel: Option<Local<Cancel>>,
+    pub slot: Option<&'a Local<Slot>>,
+    pub exits: Exits,
 }
 
 /// The labels in the sketch above.
-struct Exits {
+pub(super) struct Exits {
     /// Leaves the loop for the fallback, with the failure and its event.
-    call: TokenStream,
+    pub call: TokenStream,
     /// Ends a turn of the loop with the time to wait.
-    turn: TokenStream,
+    pub turn: TokenStream,
     /// Ends the last attempt with the reason to give up, or `None` for a success.
-    ending: TokenStream,
+    pub ending: TokenStream,
     /// Under `when_open`, skips from a refusal to the steps that follow a failure.
-    failed: TokenStream,
+    pub failed: TokenStream,
 }
 
 impl Steps<'_> {
@@ -107,12 +119,22 @@ impl Steps<'_> {
         let (private, Settings { declarations, lent: settings, .. }) =
             (&self.paths.private, &self.settings);
         let require_timer = (!options.is_blocking()).then(|| code!(#private::require_timer!();));
-        let stored =
-            options.stored_types().into_iter().map(|name| Ident::new(name, Span::mixed_site()));
+        let stored = options
+            .stored_types()
+            .into_iter()
+            .chain(self.slot.map(|_| "Flowing"))
+            .map(|name| Ident::new(name, Span::mixed_site()));
         let parts = list_of_types(stored.map(|name| code!(#private::#name)));
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
         let count = self.if_guarded(Step::Count, |guards| code!(#call.count(#guards);));
         let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);
+        let cancel = self.cancel.as_ref().zip(options.cancel_on.as_ref()).map(|(cancel, given)| {
+            let (signal, at_signal) =
+                (&given.value, self.paths.private_at(first_span(&given.value)));
+            let signal = code_at!(first_span(signal)=> #at_signal::cancel_on(#signal));
+            code!(let mut #cancel = #private::pin!(#signal);)
+        });
+        let hedging = self.hedge_statics();
         code! {
             #require_timer
             #declarations
@@ -120,7 +142,9 @@ impl Steps<'_> {
             #variables
             #own_guards
             #count
+            #hedging
             #held_failure
+            #cancel
         }
     }
 
@@ -132,17 +156,30 @@ impl Steps<'_> {
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
         let (change, give_up) =
             (Local::<CircuitChange>::new(), self.give_up(&result, code!(__reason)));
-        let (judge, decide) =
-            (self.judge(&attempt, &result, cut_off.as_ref()), self.decide(&result, &change));
-        let admit = self.admit(&attempt, &result);
+        let (admit, decide) = (self.admit(&attempt, &result), self.decide(&result, &change));
+        let judge = || {
+            self.judge(
+                &attempt,
+                &result,
+                cut_off.as_ref(),
+                code!(),
+                code!(break #label #private::None),
+            )
+        };
+        let run = |target| match self.slot {
+            Some(slot) => self.run_connection(&attempt, target, cut_off.as_ref(), slot),
+            None => self.run(&attempt, target, cut_off.as_ref()),
+        };
+        let failed = self.options.when_open.as_ref().map(|_| &self.exits.failed).into_iter();
         // A refusal may supply the result too. Otherwise it is bound at once, which spares a drop flag.
-        let (before, within) = if self.can_be_refused() {
-            let (run, failed) =
-                (self.run(&attempt, code!(#result), cut_off.as_ref()), &self.exits.failed);
-            let label = self.options.when_open.as_ref().map(|_| code!(#failed:));
-            (code!(let #result: #ty;), code!(#label { #admit #run #judge }))
+        let (before, within) = if self.options.hedge.is_some() {
+            let race = self.race(&attempt, &result, cut_off.as_ref());
+            (code!(let #result: #ty;), code!(#(#failed:)* { #admit #race }))
+        } else if self.can_be_refused() {
+            let (run, judge) = (run(code!(#result)), judge());
+            (code!(let #result: #ty;), code!(#(#failed:)* { #admit #run #judge }))
         } else {
-            let run = self.run(&attempt, code!(let #result: #ty), cut_off.as_ref());
+            let (run, judge) = (run(code!(let #result: #ty)), judge());
             (code!(#admit #run), code!({ #judge }))
         };
         code! {
@@ -154,74 +191,6 @@ impl Steps<'_> {
         }
     }
 
-    fn admit(&self, attempt: &Local<Attempt>, result: &Local<AttemptResult>) -> TokenStream {
-        let Paths { root, private, .. } = self.paths;
-        let (call, settings, label) = (&self.call, &self.settings.lent, &self.exits.ending);
-        let stopwatch = self.times_attempts().then(|| code!(#private::Stopwatch));
-        let pass = self.queues().then(|| code!(#private::Pass));
-        let parts = list_of_types(stopwatch.into_iter().chain(pass).chain(self.guards.tickets()));
-        let new_attempt = code!(let mut #attempt = #call.new_attempt::<#parts>(););
-        let queue = self.queues().then(|| self.queue(attempt));
-        if !self.can_be_refused() {
-            let queue = queue.iter();
-            return code!(#new_attempt #(let _: #private::Option<_> = #queue;)*);
-        }
-        let (guards, change) = (self.guards.lent_to(Step::Admit), Local::<CircuitChange>::new());
-        let mut admit = code!(#call.admit(#settings, &mut #attempt, #guards));
-        if let Some(queue) = queue {
-            admit = code! {
-                match #queue { #private::None => #admit, #private::Some(__refusal) => #private::Err(__refusal) }
-            };
-        }
-        let refused = self.hooks.result_from(code!(#call.refusal_error(#settings, __refusal)));
-        let (on_circuit, refusers) =
-            (self.hooks.on_circuit(&change), self.guards.lent_to(Step::Queue));
-        let when_open = self.options.when_open.as_ref().map(|_| {
-            let failed = &self.exits.failed;
-            code! {
-                if let #private::Some(__failed) = #call.fail_if_open(#settings, __refusal) {
-                    break #failed (__failed, #private::None::<#root::event::Circuit>);
-                }
-            }
-        });
-        code! {
-            #new_attempt
-            {
-                // In a statement of its own, so that a lock taken to reach a guard is free again.
-                let __admission = #admit;
-                match __admission {
-                    #private::Ok(#change) => { #on_circuit }
-                    #private::Err(__refusal) => {
-                        #result = #refused;
-                        #when_open
-                        break #label #private::Some(#private::Cause::refused(#settings, __refusal, #refusers));
-                    }
-                }
-            }
-        }
-    }
-
-    /// An expression that waits for the limits, and gives the refusal if there is one.
-    fn queue(&self, attempt: &Local<Attempt>) -> TokenStream {
-        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.lent);
-        let guards = self.guards.lent_to(Step::Queue);
-        let wait = if self.options.is_blocking() {
-            code!(#private::wait_in_line_blocking(__recheck))
-        } else {
-            code!(#private::wait_in_line(__recheck).await)
-        };
-        code! {
-            '__queue: loop {
-                let __recheck = match #call.queue(#settings, &mut #attempt, #guards) {
-                    #private::Ok(#private::Some(__recheck)) => __recheck,
-                    #private::Ok(#private::None) => break '__queue #private::None,
-                    #private::Err(__refusal) => break '__queue #private::Some(__refusal),
-                };
-                #wait;
-            }
-        }
-    }
-
     /// Runs an admitted attempt, and assigns its result to `target`.
     fn run(
         &self,
@@ -229,108 +198,59 @@ impl Steps<'_> {
         target: TokenStream,
         cut_off: Option<&Local<CutOff>>,
     ) -> TokenStream {
-        let Self { options, paths, output, call, .. } = self;
-        let (private, settings) = (&paths.private, &self.settings.lent);
+        let (begin, body) = (self.begin(attempt), self.body());
+        let run = body.run(&self.plan.body, &self.call, attempt);
+        if cut_off.is_none() {
+            let run = body.arguments.around(target, run);
+            return code!(#begin #run);
+        }
+        let run = body.arguments.around(code!(let __outcome), run);
+        let settle = self.settle(target, code!(__outcome), cut_off);
+        code!(#begin #run #settle)
+    }
+
+    /// What comes between an attempt's admission and its body.
+    pub fn begin(&self, attempt: &Local<Attempt>) -> TokenStream {
+        let (call, settings) = (&self.call, &self.settings.lent);
         let on_attempt =
-            self.hooks.notify(&options.on_attempt, code!(#call.attempt_event(#settings)));
+            self.hooks.notify(&self.options.on_attempt, code!(#call.attempt_event(#settings)));
         let begin = (self.times_attempts() || self.queues())
             .then(|| code!(#call.begin(#settings, &mut #attempt);));
-        let arguments = &Arguments { paths, plan: &self.plan.arguments };
-        let body = Body {
+        code!(#on_attempt #begin)
+    }
+
+    pub fn body(&self) -> Body<'_> {
+        let Self { options, paths, output, settings, .. } = self;
+        Body {
             options,
             paths,
             output,
-            arguments,
+            arguments: Arguments { paths, plan: &self.plan.arguments },
             before_retry: self.before_retry.as_ref(),
             enclosure: self.enclosure(),
-            timeout: cut_off.map(|_| &self.settings.timeout),
-            dependency: self.settings.dependency.as_ref(),
-        };
-        let body = body.run(&self.plan.body, call, attempt);
-        let Some(cut_off) = cut_off else {
-            let run = arguments.around(target, body);
-            return code!(#on_attempt #begin #run);
-        };
-        let run = arguments.around(code!(let __in_time), body);
+            timeout: options.any(Property::CutsOff).then_some(&settings.timeout),
+            dependency: settings.dependency.as_ref(),
+            cancel: self.cancel.as_ref(),
+        }
+    }
+
+    /// Assigns the variable `outcome` to `target`. With `cut_off` it is a `Result<_, CutOff>`, whose
+    /// `Err` becomes the function's error.
+    pub fn settle(
+        &self,
+        target: TokenStream,
+        outcome: TokenStream,
+        cut_off: Option<&Local<CutOff>>,
+    ) -> TokenStream {
+        let Some(cut_off) = cut_off else { return code!(#target = #outcome;) };
+        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.lent);
         let failed = self.hooks.result_from(code!(#call.cut_off_error(#settings, __limit)));
         code! {
-            #on_attempt
-            #begin
-            #run
-            let #cut_off = #private::CutOff::of(&__in_time);
-            #target = match __in_time {
+            let mut #cut_off = #private::CutOff::of(&#outcome);
+            #target = match #outcome {
                 #private::Ok(__own_result) => __own_result,
                 #private::Err(__limit) => #failed,
             };
-        }
-    }
-
-    /// Asks the predicate and tells the guards. Unless it is a success, the value is `record_failure`'s.
-    fn judge(
-        &self,
-        attempt: &Local<Attempt>,
-        result: &Local<AttemptResult>,
-        cut_off: Option<&Local<CutOff>>,
-    ) -> TokenStream {
-        let Self { options, hooks, guards, call, .. } = self;
-        let (private, settings, label) =
-            (&self.paths.private, &self.settings.lent, &self.exits.ending);
-        let verdict = hooks.verdict(call, result);
-        let (cut_off, verdict) = match cut_off {
-            Some(cut_off) => (
-                code!(#cut_off),
-                code!(match #private::CutOff::verdict(#cut_off) { #private::None => #verdict, __given => __given }),
-            ),
-            None => (code!(#private::None), verdict),
-        };
-        let recording = guards.lent_to(Step::Record);
-        let change = Local::<CircuitChange>::new();
-        let on_circuit = hooks.on_circuit(&change);
-        let record_success = (guards.take_part_in(Step::Record) || self.queues()).then(|| {
-            code!(let #change = #call.record_success(#settings, &mut #attempt, #recording); #on_circuit)
-        });
-        let on_success =
-            hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
-        let end = self.queues().then(|| code!(#call.end(&mut #attempt);));
-        code! {
-            #end
-            let #private::Some(__verdict) = (#verdict) else {
-                #record_success
-                #on_success
-                break #label #private::None;
-            };
-            #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #recording)
-        }
-    }
-
-    /// What follows a failure. Unless it schedules a retry, its value is that of [`Exits::ending`].
-    fn decide(&self, result: &Local<AttemptResult>, change: &Local<CircuitChange>) -> TokenStream {
-        let Self { options, hooks, guards, call, .. } = self;
-        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.lent);
-        let Exits { turn: turn_label, ending: label, .. } = &self.exits;
-        let (on_circuit, deciding) = (hooks.on_circuit(change), guards.lent_to(Step::Decide));
-        let on_failure =
-            hooks.notify_of_failure(&options.on_failure, result, code!(__failed.event(#settings)));
-        let look_ahead = self.if_guarded(
-            Step::LookAhead,
-            |guards| code!(#call.look_ahead(#settings, &mut __failed, #guards);),
-        );
-        let text = self.output.error_text(result);
-        let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
-        // With `stop_on`, the wait happens while the failure is still there to be returned.
-        let stop_on = hooks.stopped_during(code!(__retry.wait)).map(
-            |stopped| code!(if #stopped { break #label #private::Some(#private::Cause::of(#root::Reason::Stopped)); }),
-        );
-        let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
-        code! {
-            #on_circuit
-            #on_failure
-            #look_ahead
-            let __decision = #call.decide(#settings, __failed, #text, #deciding);
-            match __decision {
-                #private::Ok(__retry) => { #on_retry #stop_on #hold_failure break #turn_label __retry.wait; }
-                #private::Err(__reason) => #private::Some(#private::Cause::of(__reason)),
-            }
         }
     }
 
@@ -356,12 +276,21 @@ impl Steps<'_> {
         } else if self.options.is_blocking() {
             Some(code!(#private::wait_blocking(#delay);))
         } else {
-            self.options.stop_on.is_none().then(|| code!(#private::wait(#delay).await;))
+            let wait = self.until_cancelled(code!(#private::wait(#delay)));
+            self.options.stop_on.is_none().then(|| code!(#wait;))
+        }
+    }
+
+    /// Awaits a wait, which `cancel_on` ends early. The next admission then refuses.
+    pub fn until_cancelled(&self, wait: TokenStream) -> TokenStream {
+        match &self.cancel {
+            Some(cancel) => code!(#cancel.as_mut().race(#wait).await.unwrap_or_default()),
+            None => code!(#wait.await),
         }
     }
 
     /// Writes a step that only guards take part in, if any does.
-    fn if_guarded(
+    pub fn if_guarded(
         &self,
         step: Step,
         write: impl FnOnce(TokenStream) -> TokenStream,
@@ -379,20 +308,20 @@ impl Steps<'_> {
         }
     }
 
-    fn can_be_refused(&self) -> bool {
+    pub fn can_be_refused(&self) -> bool {
         self.options.any(Property::Refuses)
     }
 
-    fn queues(&self) -> bool {
+    pub fn queues(&self) -> bool {
         self.options.any(Property::Queues)
     }
 
-    fn times_attempts(&self) -> bool {
+    pub fn times_attempts(&self) -> bool {
         self.options.any(Property::TimesAttempts) || self.options.any(Property::ReportsElapsed)
     }
 }
 
 /// `(First, (Second, ()))`, as the runtime's `Parts` are written.
-fn list_of_types(types: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub(super) fn list_of_types(types: impl Iterator<Item = TokenStream>) -> TokenStream {
     types.fold(code!(()), |rest, ty| code!((#ty, #rest)))
 }

@@ -53,7 +53,7 @@ impl Callable {
         Ok(Self::Closure(closure.into()))
     }
 
-    fn async_token(&self) -> Option<syn::token::Async> {
+    pub fn async_token(&self) -> Option<syn::token::Async> {
         match self {
             Self::Closure(closure) => closure.asyncness,
             Self::Callee(_) => None,

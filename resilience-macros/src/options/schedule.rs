@@ -1,6 +1,8 @@
-//! `retries`, `backoff` and `jitter`, where our own words win over the user's names.
+//! `retries`, `backoff`, `jitter` and `retrier`. Our own words win over the user's names.
 
+use super::callable::{Callable, Hook};
 use super::duration::DurationValue;
+use super::guard::percentage;
 use super::value::{Key, Number, Value, at_end, literal, setting};
 use super::{suggest, units};
 use crate::syntax::{as_ident, peel};
@@ -32,6 +34,7 @@ pub enum Backoff {
         durations: Vec<DurationValue>,
         factor: Option<Number<f64>>,
     },
+    Closure(Callable),
     Expr(Box<Expr>),
 }
 
@@ -46,6 +49,11 @@ const KINDS: &[(&str, usize, &str)] = &[
 
 impl Value for Backoff {
     fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self> {
+        if let Ok(closure @ Expr::Closure(_)) = key.expression(&input.fork()).as_ref().map(peel) {
+            setting(closure)?;
+            let key = Key { ident: key.ident.clone(), example: "backoff = |n| ..." };
+            return Hook::<1>::parse(&key, input).map(|hook| Self::Closure(hook.0));
+        }
         let expr = key.expression(input)?;
         let (callee, arguments) = match peel(&expr) {
             Expr::Call(call) => (&*call.func, call.args.iter().collect()),
@@ -67,6 +75,10 @@ impl Value for Backoff {
             }
         }
         Ok(Self::Expr(setting(&expr)?.into()))
+    }
+
+    fn code(&self) -> Option<Expr> {
+        if let Self::Closure(closure) = self { Some(closure.to_expr()) } else { None }
     }
 }
 
@@ -116,6 +128,7 @@ fn named(kind: &Ident, arguments: Vec<&Expr>, arity: usize, usage: &str) -> syn:
 pub enum Jitter {
     /// The name of a variant of `Jitter`.
     Named(&'static str),
+    Share(f64),
     Expr(Box<Expr>),
 }
 
@@ -124,7 +137,11 @@ impl Value for Jitter {
         if at_end(input) || (!input.peek(Token![=]) && input.peek(syn::Ident)) {
             return Ok(Self::Named("Full"));
         }
-        let expr = key.expression(input)?;
+        key.equals(input)?;
+        if let Some(share) = percentage(input, "`jitter` must be from `0%` to `100%`")? {
+            return Ok(Self::Share(share));
+        }
+        let expr = input.parse().map_err(|error| key.explain(&error))?;
         let word = as_ident(&expr).map(Ident::to_string);
         Ok(match (word.as_deref(), literal(&expr)) {
             (Some("full"), _) => Self::Named("Full"),
@@ -134,8 +151,36 @@ impl Value for Jitter {
             (_, Some((Lit::Bool(_), _)) | None) => Self::Expr(setting(&expr)?.into()),
             _ => bail!(
                 expr,
-                "`jitter` must be `full`, `equal`, `decorrelated`, `none`, or a `Jitter` or `bool`"
+                "`jitter` must be `full`, `equal`, `decorrelated`, `none`, a share such as `20%`, or a \
+                 `Jitter` or `bool`"
             ),
         })
+    }
+}
+
+/// The place where a `Retrier` is, without any `&mut` before it. It is evaluated at each use.
+pub struct Retrier(pub Expr);
+
+impl Value for Retrier {
+    fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self> {
+        let place = match setting(&key.expression(input)?)? {
+            Expr::Reference(reference) if reference.mutability.is_some() => *reference.expr,
+            other => other,
+        };
+        match peel(&place) {
+            Expr::MethodCall(call) if call.method == "start" || call.method == "clone" => bail!(
+                place,
+                "this makes a new `Retrier` for each decision, so the retries would never run out; \
+                 keep it in a variable or a field, or use `policy`"
+            ),
+            Expr::Lit(_) | Expr::Reference(_) => {
+                bail!(place, "this takes a `Retrier` to change, as in `{}`", key.example)
+            }
+            _ => Ok(Self(place)),
+        }
+    }
+
+    fn code(&self) -> Option<Expr> {
+        Some(self.0.clone())
     }
 }

@@ -1,10 +1,11 @@
 //! The one list of options. Whatever concerns several options is worked out from their rows.
 
 use super::bindings::{Names, State, StateVariable, Variable};
-use super::callable::{Hook, MaybeAsync};
+use super::callable::{Callable, Hook, MaybeAsync};
 use super::duration::{DurationValue, TimeLimit};
 use super::guard;
-use super::schedule::{Backoff, Jitter, Retries};
+use super::hedge::Hedge;
+use super::schedule::{Backoff, Jitter, Retrier, Retries};
 use super::value::{Flag, GuardUse, Key, Number, Value};
 use crate::paths::Paths;
 use Property::*;
@@ -39,9 +40,18 @@ pub enum Property {
     NeedsRetries,
     /// Why it does not go with `blocking`. `{}` stands for its name.
     CannotBlock(&'static str),
+    /// Likewise for `hedge`.
+    CannotHedge(&'static str),
+    /// Likewise for `retry_stream!`.
+    CannotStream(&'static str),
 }
 
 const TIMES_CALL: Property = Stores("Stopwatch");
+const SUMS_WAITS: Property = Stores("Waited");
+const CANNOT_SHARE: Property = CannotHedge(
+    "under `hedge`, copies run at the same time, so they cannot carry changes on with `{}`; remove \
+     one of the two, or share an atomic or a `Mutex`",
+);
 const CANNOT_CANCEL: Property = CannotBlock(
     "`{}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying in time",
 );
@@ -78,15 +88,23 @@ macro_rules! options {
 
 options! {
     retries: Retries = "retries = 5",
-    backoff: Backoff = "backoff = exponential(100ms, 10s)",
+    backoff: Backoff = "backoff = exponential(100ms, 10s)" [RunsAfterAttempt],
     jitter: Jitter = "jitter = full",
-    policy: Expr = "policy = self.policy" [TIMES_CALL, TimesAttempts],
-    retry_on: Hook<1> = "retry_on = |error| ..." [RunsAfterAttempt],
-    retry_if: Hook<1> = "retry_if = |result| ..." [RunsAfterAttempt],
+    policy: Expr = "policy = self.policy" [TIMES_CALL, TimesAttempts, SUMS_WAITS],
+    retrier: Retrier = "retrier = &mut self.retrier" [TIMES_CALL, TimesAttempts, SUMS_WAITS, RunsAfterAttempt],
+    retry_on: MaybeAsync<1> = "retry_on = |error| ..." [RunsAfterAttempt],
+    retry_if: MaybeAsync<1> = "retry_if = |result| ..." [RunsAfterAttempt],
     max_elapsed: DurationValue = "max_elapsed = 30s" [TIMES_CALL],
+    max_total_delay: DurationValue = "max_total_delay = 10s" [SUMS_WAITS],
     max_retry_after: DurationValue = "max_retry_after = 60s",
     reset_after: DurationValue = "reset_after = 1min" [TimesAttempts],
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
+    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
+    hedge: Hedge = "hedge = 50ms" [
+        NeedsRetries,
+        CannotBlock("a `blocking` call has one thread, so it cannot run a copy beside its attempt; remove `hedge`, or make it async"),
+        CannotStream("two copies of a stream would repeat its items; remove `hedge`, or hedge the function that opens it")
+    ],
 
     on_attempt: Hook<1> = "on_attempt = |event| ...",
     on_success: Hook<1> = "on_success = |event| ..." [ReportsElapsed, RunsAfterAttempt],
@@ -94,14 +112,20 @@ options! {
     on_retry: Hook<2> = "on_retry = |error, event| ..." [RunsAfterAttempt],
     on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
     on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsAfterAttempt],
-    before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }",
-    fallback: MaybeAsync<2> = "fallback = |error, event| ..." [RunsAfterAttempt, NeedsRetries],
+    on_item: Hook<1> = "on_item = |item| ...",
+    before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }" [
+        CannotHedge("under `hedge`, `before_retry` would run in every copy at once; remove one of the two, or hedge an inner function")
+    ],
+    fallback: MaybeAsync<2> = "fallback = |error, event| ..." [
+        RunsAfterAttempt, NeedsRetries,
+        CannotStream("a stream yields its last error and ends, so it has no `fallback`; handle that error where you read the stream")
+    ],
     name: Expr = "name = \"fetch\"",
 
-    keep: Names = "keep(argument)",
+    keep: Names = "keep(argument)" [CANNOT_SHARE],
     fresh: Names = "fresh(argument)",
     attempt: Variable = "attempt = n",
-    state: State = "state(offset: u64 = 0)",
+    state: State = "state(offset: u64 = 0)" [CANNOT_SHARE],
     idempotency_key: Variable = "idempotency_key = key",
 
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
@@ -118,11 +142,11 @@ options! {
     queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
         Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TIMES_CALL, TimesAttempts,
-        Stores("Deadline"), Stores("OnDependency")
+        SUMS_WAITS, Stores("Deadline"), Stores("OnDependency")
     ],
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
 
-    blocking: Flag = "blocking",
+    blocking: Flag = "blocking" [CannotStream("a stream is async; remove `blocking`")],
     runtime_crate: Path = "crate = ::renamed",
 }
 
@@ -180,6 +204,11 @@ impl Options {
 
     pub fn is_blocking(&self) -> bool {
         self.blocking.is_some()
+    }
+
+    /// `retry_on` or `retry_if`.
+    pub fn predicate(&self) -> Option<&Callable> {
+        self.retry_if.as_ref().or(self.retry_on.as_ref()).map(|given| &given.value.0)
     }
 
     /// Whether `retries = 0` is written as a literal, so that no loop is needed.

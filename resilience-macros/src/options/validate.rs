@@ -1,6 +1,7 @@
 //! Options that are each well formed, but do not go together.
 
 use super::callable::Callable;
+use super::schedule::{Backoff, Jitter};
 use super::table::{Given, Options, Property, ROWS};
 use crate::syntax::{is_word, leaves, same_name};
 use proc_macro2::{Ident, TokenTree};
@@ -19,6 +20,8 @@ impl Options {
         if self.is_blocking() {
             self.validate_blocking()?;
         }
+        self.validate_hedge()?;
+        self.validate_schedule()?;
         self.validate_guards()?;
         self.validate_before_retry()?;
         if let Some(name) = repeated(self.named_parameters()) {
@@ -30,13 +33,54 @@ impl Options {
         Ok(())
     }
 
-    fn validate_blocking(&self) -> syn::Result<()> {
+    /// Fails for the first option with a property that `objection` has a message for.
+    pub fn refuse(&self, objection: impl Fn(Property) -> Option<&'static str>) -> syn::Result<()> {
         for option in self.written() {
-            for property in option.properties {
-                if let Property::CannotBlock(why) = property {
-                    bail!(option.key, "{}", why.replace("{}", &option.key.to_string()));
-                }
+            if let Some(why) = option.properties.iter().copied().find_map(&objection) {
+                bail!(option.key, "{}", why.replace("{}", &option.key.to_string()));
             }
+        }
+        Ok(())
+    }
+
+    fn validate_hedge(&self) -> syn::Result<()> {
+        if self.hedge.is_none() {
+            return Ok(());
+        }
+        if let Some(token) = self.predicate().and_then(Callable::async_token) {
+            bail!(
+                token,
+                "under `hedge`, the other copies would stand still while the predicate awaits; make \
+                 it a plain closure, or hedge an inner function"
+            );
+        }
+        self.refuse(
+            |property| if let Property::CannotHedge(why) = property { Some(why) } else { None },
+        )
+    }
+
+    fn validate_schedule(&self) -> syn::Result<()> {
+        if let (Some(_), Some(retrier)) = (&self.policy, key(&self.retrier)) {
+            bail!(retrier, "a `Retrier` has its own policy; remove `policy`");
+        }
+        let has_closure = matches!(self.backoff, Some(Given { value: Backoff::Closure(_), .. }));
+        if let (true, Some(Given { key, value: Jitter::Named("Decorrelated") })) =
+            (has_closure, &self.jitter)
+        {
+            bail!(
+                key,
+                "`decorrelated` jitter would replace the closure's schedule; use `full`, `equal` or a \
+                 share such as `20%`"
+            );
+        }
+        Ok(())
+    }
+
+    fn validate_blocking(&self) -> syn::Result<()> {
+        self.refuse(
+            |property| if let Property::CannotBlock(why) = property { Some(why) } else { None },
+        )?;
+        for option in self.written() {
             if let Some(Expr::Closure(syn::ExprClosure { asyncness: Some(token), .. })) =
                 option.value.code()
             {
@@ -75,8 +119,10 @@ impl Options {
             );
         }
         let needs_retries = self.first_that(Property::NeedsRetries);
-        let has_retries =
-            self.retries.is_some() || self.policy.is_some() || self.dependency.is_some();
+        let has_retries = self.retries.is_some()
+            || self.policy.is_some()
+            || self.retrier.is_some()
+            || self.dependency.is_some();
         if let (Some(guard), false) = (needs_retries, has_retries) {
             bail!(
                 guard,

@@ -10,6 +10,13 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Block, Signature, Type};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// A function or a `retry!` block.
+    Call,
+    Stream,
+}
+
 pub struct Plan<'a> {
     pub options: &'a Options,
     /// The call's name, unless the options give one.
@@ -28,6 +35,7 @@ impl<'a> Plan<'a> {
         Parts { rebindings, output, body }: &mut Parts<'_>,
     ) -> syn::Result<Self> {
         let is_async = async_trait::has_expanded(signature) || signature.asyncness.is_some();
+        shape::check_form(options, Form::Call)?;
         shape::check(signature, is_async, output, options)?;
         let default_name = signature.ident.unraw().to_string().into_token_stream();
         let parameters = Parameters::new(signature, std::mem::take(rebindings));
@@ -41,7 +49,8 @@ impl<'a> Plan<'a> {
         })
     }
 
-    pub fn for_block(options: &'a Options, body: &Block) -> syn::Result<Self> {
+    pub fn for_block(options: &'a Options, body: &Block, form: Form) -> syn::Result<Self> {
+        shape::check_form(options, form)?;
         let (default_name, arguments) =
             (code!(::core::module_path!()), arguments::plan_block(options)?);
         Ok(Self { options, default_name, output: None, body: body.clone(), arguments })

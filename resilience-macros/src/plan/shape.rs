@@ -1,9 +1,23 @@
 //! Whether a function can be retried under its options.
 
-use crate::options::Options;
+use super::Form;
+use crate::options::{Options, Property};
 use crate::syntax::{is_word, leaves, peel_type};
 use quote::ToTokens;
 use syn::{Signature, Type};
+
+pub fn check_form(options: &Options, form: Form) -> syn::Result<()> {
+    match (form, &options.on_item) {
+        (Form::Stream, _) => options.refuse(|property| match property {
+            Property::CannotStream(why) => Some(why),
+            _ => None,
+        }),
+        (Form::Call, Some(hook)) => {
+            bail!(hook.key, "only `retry_stream!` has items; use `on_success` for a call's result")
+        }
+        (Form::Call, None) => Ok(()),
+    }
+}
 
 /// Checks that the function is of the kind that the options are for.
 ///

@@ -2,7 +2,8 @@
 
 use crate::context::enclosing;
 use crate::platform::clock::{self, Instant};
-use crate::platform::timer::Timer;
+use crate::platform::timer::{self, Timer};
+use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
@@ -15,6 +16,7 @@ pub enum CutOff {
     Timeout,
     Deadline,
     Injected,
+    Cancelled,
 }
 
 impl CutOff {
@@ -28,10 +30,20 @@ impl CutOff {
         outcome?
     }
 
-    /// The verdict that stands in for the predicate's. Past the deadline there is nothing to ask.
+    /// The verdict that stands in for the predicate's, where there is nothing to ask.
     #[inline]
     pub fn verdict(cut_off: Option<Self>) -> Option<Verdict> {
-        (cut_off == Some(Self::Deadline)).then_some(Verdict::Fail)
+        Self::reason(cut_off).map(|_| Verdict::Fail)
+    }
+
+    /// The reason to give up, if this ends the whole call.
+    #[inline]
+    pub(super) fn reason(cut_off: Option<Self>) -> Option<Reason> {
+        match cut_off? {
+            Self::Deadline => Some(Reason::OutOfTime),
+            Self::Cancelled => Some(Reason::Stopped),
+            Self::Timeout | Self::Injected => None,
+        }
     }
 }
 
@@ -79,7 +91,7 @@ impl<F: Future> Future for TimeLimited<F> {
             Poll::Pending if *this.has_deadline && due_at.is_some_and(clock::has_passed) => {
                 Poll::Ready(Err(*this.cut_off))
             }
-            Poll::Pending => this.timer.poll_limit(context).map(|()| Err(*this.cut_off)),
+            Poll::Pending => timer::poll_limit(this.timer, context).map(|()| Err(*this.cut_off)),
         }
     }
 }

@@ -35,6 +35,7 @@ impl<C: Parts> Call<C> {
         let (name, attempts) =
             (settings.name, self.progress.failed_attempts.saturating_sub(refused));
         match refusal {
+            Refusal::Cancelled => Error::Cancelled { name, attempts },
             Refusal::PastDeadline => {
                 Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
             }
@@ -49,6 +50,7 @@ impl<C: Parts> Call<C> {
         let (name, attempts) = (settings.name, self.attempt_number());
         match cut_off {
             CutOff::Timeout => Error::TimedOut { name, attempts, limit: settings.timeout },
+            CutOff::Cancelled => Error::Cancelled { name, attempts },
             CutOff::Injected => Error::Injected { name, attempts },
             CutOff::Deadline => {
                 Error::DeadlineExceeded { name, attempts, limit: settings.deadline }

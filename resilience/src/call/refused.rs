@@ -49,16 +49,9 @@ impl<C: Parts> Call<C> {
         let Refusal::CircuitOpen { retry_in } = refusal else { return None };
         let Refusals(refusals) = self.parts.get_mut()?;
         *refusals = refusals.saturating_add(1);
-        let mut failed = Failed {
-            number: self.attempt_number(),
-            verdict: Verdict::Retry,
-            cut_off: None,
-            ran_for: None,
-            objection: None,
-            least_wait: Duration::ZERO,
-            // Nothing was sent, so the retry adds no load.
-            is_free: true,
-        };
+        // Nothing was sent, so the retry adds no load.
+        let mut failed =
+            Failed { is_free: true, ..Failed::new(self.attempt_number(), Verdict::Retry) };
         failed.meet_open_circuit(settings, retry_in);
         Some(failed)
     }
@@ -81,7 +74,7 @@ impl Failed {
 fn loudness(settings: &Settings<'_>, refusal: Refusal, guards: Guards<'_>) -> Loudness {
     let family = settings.subject().map(|subject| &subject.family);
     let log = match refusal {
-        Refusal::PastDeadline => None,
+        Refusal::Cancelled | Refusal::PastDeadline => None,
         Refusal::CircuitOpen { .. } => (family.map(|family| &family.refused_by_breaker))
             .or(guards.get::<CircuitBreaker>().map(|breaker| &breaker.refusals)),
         Refusal::Limited { .. } => (family.map(|family| &family.refused_by_limit))

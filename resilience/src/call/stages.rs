@@ -19,6 +19,8 @@ pub type WithChange<T> = (T, Option<Circuit>);
 /// An attempt whose failure the guards have heard of.
 pub struct Failed {
     pub(super) number: u32,
+    /// How many attempts have started. Under `hedge`, this one may not be the last.
+    pub(super) attempts: u32,
     pub(super) verdict: Verdict,
     pub(super) cut_off: Option<CutOff>,
     pub(super) ran_for: Option<Duration>,
@@ -28,9 +30,31 @@ pub struct Failed {
     pub(super) least_wait: Duration,
     /// Its retry costs no budget.
     pub(super) is_free: bool,
+    /// What a `backoff` closure gave, if one was asked.
+    pub(super) ceiling: Option<Option<Duration>>,
 }
 
 impl Failed {
+    #[inline]
+    pub(super) fn new(number: u32, verdict: Verdict) -> Self {
+        Self {
+            number,
+            attempts: number,
+            verdict,
+            cut_off: None,
+            ran_for: None,
+            objection: None,
+            least_wait: Duration::ZERO,
+            is_free: false,
+            ceiling: None,
+        }
+    }
+
+    #[inline]
+    pub fn set_ceiling(&mut self, ceiling: Option<Duration>) {
+        self.ceiling = Some(ceiling);
+    }
+
     #[inline]
     pub fn event(&self, settings: &Settings<'_>) -> Failure {
         Failure {

@@ -32,7 +32,7 @@ use crate::observe::{self, ErrorText};
 use crate::platform::clock::{self, Instant};
 use crate::policy::decision::{self, Situation};
 use crate::policy::reason::Reason;
-use crate::policy::schedule::Schedule;
+use crate::policy::schedule::{Schedule, Waited};
 use crate::policy::settings::{Policy, Retries};
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
@@ -54,7 +54,7 @@ pub struct Call<C> {
 pub(super) struct Progress {
     /// Counted on failure, so that a first attempt that succeeds counts nothing.
     pub(super) failed_attempts: u32,
-    schedule: Schedule,
+    pub(super) schedule: Schedule,
 }
 
 impl<C: Parts> Call<C> {
@@ -204,16 +204,14 @@ impl<C: Parts> Call<C> {
         // For a dependency, the pause is the whole answer to a hint: the service is not failing.
         let is_excused =
             queue::share_hint(settings, verdict, guards) && settings.dependency.is_some();
+        let is_excused = is_excused || verdict.is_uncounted();
         let health = if is_excused { Health::Unknown } else { ending.health() };
         let change = record(settings, attempt, ending, health, guards);
         let mut failed = Failed {
-            number: self.attempt_number(),
-            verdict,
             cut_off,
             ran_for: stopwatch::elapsed(&attempt.parts, settings),
-            objection: None,
-            least_wait: Duration::ZERO,
             is_free: is_excused,
+            ..Failed::new(self.attempt_number(), verdict)
         };
         // This holds even if the circuit is due for a probe at once.
         if change.is_some_and(|change| change.state == CircuitState::Open) {
@@ -236,6 +234,17 @@ impl<C: Parts> Call<C> {
         });
     }
 
+    /// The `n` to ask a `backoff` closure about, unless no backoff is needed.
+    #[inline]
+    pub fn backoff_step(&self, settings: &Settings<'_>, failed: &Failed) -> Option<u32> {
+        decision::backoff_step(
+            settings.policy,
+            self.progress.schedule,
+            failed.verdict,
+            failed.ran_for,
+        )
+    }
+
     /// Schedules a retry, or gives the reason for none.
     #[inline]
     pub fn decide(
@@ -245,25 +254,28 @@ impl<C: Parts> Call<C> {
         error: ErrorText<'_>,
         guards: Guards<'_>,
     ) -> Result<Scheduled, Reason> {
-        self.progress.failed_attempts = failed.number;
-        if failed.cut_off == Some(CutOff::Deadline) {
-            return Err(Reason::OutOfTime);
+        self.progress.failed_attempts = failed.attempts;
+        if let Some(reason) = CutOff::reason(failed.cut_off) {
+            return Err(reason);
         }
         if failed.verdict.retries() && harness::forbids_retry_after(failed.number) {
             return Err(Reason::Exhausted);
         }
-        let time_limit = settings.policy.max_elapsed.min(settings.deadline);
         let situation = Situation {
             verdict: failed.verdict,
             ran_for: failed.ran_for,
-            time_left: stopwatch::elapsed(&self.parts, settings)
-                .map(|time| time_limit.saturating_sub(time)),
+            time_left: stopwatch::time_left(&self.parts, settings),
             has_idempotency_key: settings.has_idempotency_key,
             objection: failed.objection,
             least_wait: failed.least_wait,
         };
         let is_nested = settings.dependency.is_some_and(|dependency| dependency.is_nested);
-        let delay = self.progress.next_delay(settings.policy, &situation, is_nested)?;
+        let own_backoff = failed.ceiling.map(|ceiling| settings.policy.with_ceiling(ceiling));
+        let policy = own_backoff.as_ref().unwrap_or(settings.policy);
+        let delay = self.progress.next_delay(policy, &situation, is_nested)?;
+        if let Some(waited) = self.parts.get_mut::<Waited>() {
+            waited.add(delay, policy)?;
+        }
         // Last, so that a retry is paid for only when it will happen.
         if !failed.is_free {
             each_guard!(guard in guards { guard.pay_for_retry()? });
@@ -303,7 +315,7 @@ fn ending_of(cut_off: Option<CutOff>, verdict: Verdict) -> Ending {
     let is_out_of_time =
         || Enclosing::of_scopes().time_left().is_some_and(|left| left < clock::TIMER_SLACK);
     match (cut_off, verdict) {
-        (Some(CutOff::Deadline), _) => Ending::Abandoned,
+        (Some(CutOff::Deadline | CutOff::Cancelled), _) => Ending::Abandoned,
         (Some(CutOff::Timeout), _) => Ending::TimedOut,
         (Some(CutOff::Injected), _) => Ending::Error,
         (None, verdict) if !verdict.blames_service() => Ending::Answer,
@@ -314,7 +326,7 @@ fn ending_of(cut_off: Option<CutOff>, verdict: Verdict) -> Ending {
 }
 
 #[inline(always)]
-fn record<A: Parts>(
+pub(super) fn record<A: Parts>(
     settings: &Settings<'_>,
     attempt: &mut Attempt<A>,
     ending: Ending,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 /// When a call or an attempt started. Left empty if nothing needs to know, which saves a clock read.
 #[derive(Default)]
-pub struct Stopwatch(Option<Instant>);
+pub struct Stopwatch(pub(super) Option<Instant>);
 
 /// When the call's own `deadline` falls. It needs a [`Stopwatch`] beside it.
 #[derive(Default)]
@@ -27,6 +27,22 @@ pub(super) fn start(parts: &mut impl Parts, settings: &Settings<'_>) {
 pub(super) fn elapsed(parts: &impl Parts, settings: &Settings<'_>) -> Option<Duration> {
     let started = parts.get::<Stopwatch>()?.0?;
     Some(settings.now().saturating_duration_since(started))
+}
+
+/// Until a call's `max_elapsed` or its own deadline.
+#[inline]
+pub(super) fn time_left(parts: &impl Parts, settings: &Settings<'_>) -> Option<Duration> {
+    let (started, now) = (parts.get::<Stopwatch>()?.0?, settings.now());
+    let left = settings.policy.max_elapsed.saturating_sub(now.saturating_duration_since(started));
+    Some(deadline(parts).map_or(left, |at| left.min(at.saturating_duration_since(now))))
+}
+
+/// Neither `max_elapsed` nor the deadline applies until the next [`start`].
+#[cfg(feature = "stream")]
+#[inline]
+pub(super) fn clear(parts: &mut impl Parts) {
+    parts.get_mut().into_iter().for_each(|stopwatch| *stopwatch = Stopwatch(None));
+    parts.get_mut().into_iter().for_each(|deadline| *deadline = Deadline(None));
 }
 
 #[inline]

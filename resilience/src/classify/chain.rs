@@ -81,9 +81,9 @@ fn examine_ours(error: &crate::error::Error) -> Finding {
             Verdict::Retry
         }
         // The caller's lack of time, and its own queue, say nothing about the service.
-        crate::error::Error::DeadlineExceeded { .. } | crate::error::Error::Limited { .. } => {
-            Verdict::Stop
-        }
+        crate::error::Error::DeadlineExceeded { .. }
+        | crate::error::Error::Limited { .. }
+        | crate::error::Error::Cancelled { .. } => Verdict::Stop,
         crate::error::Error::CircuitOpen { .. } => Verdict::Fail,
     })
 }

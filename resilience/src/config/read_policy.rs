@@ -32,8 +32,15 @@ impl<'de> Visitor<'de> for PolicyTable {
     }
 }
 
-pub(super) const POLICY_KEYS: [&str; 6] =
-    ["retries", "backoff", "jitter", "max_elapsed", "max_retry_after", "reset_after"];
+pub(super) const POLICY_KEYS: [&str; 7] = [
+    "retries",
+    "backoff",
+    "jitter",
+    "max_elapsed",
+    "max_total_delay",
+    "max_retry_after",
+    "reset_after",
+];
 
 /// `key` is one of [`POLICY_KEYS`].
 pub(super) fn read_policy_key<'de, A: MapAccess<'de>>(
@@ -46,6 +53,7 @@ pub(super) fn read_policy_key<'de, A: MapAccess<'de>>(
         "backoff" => policy.backoff = table.map.next_value_seed(BackoffTable)?,
         "jitter" => policy.jitter = table.value(key, JITTER)?,
         "max_elapsed" => policy.max_elapsed = table.limit(key)?,
+        "max_total_delay" => policy.max_total_delay = table.limit(key)?,
         "max_retry_after" => policy.max_retry_after = table.value(key, DURATION)?,
         _ => policy.reset_after = table.limit(key)?,
     }

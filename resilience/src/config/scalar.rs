@@ -2,7 +2,7 @@
 
 use super::spelling;
 use super::words::JITTERS;
-use crate::policy::jitter::Jitter;
+use crate::policy::jitter::{Jitter, Spread};
 use crate::policy::settings::Retries;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{
@@ -27,12 +27,15 @@ pub(super) const RETRIES: Syntax<Retries> = Syntax {
     },
 };
 
-pub(super) const JITTER: Syntax<Jitter> = Syntax {
-    expected: "true, false, \"full\", \"equal\", \"decorrelated\" or \"none\"",
+pub(super) const JITTER: Syntax<Spread> = Syntax {
+    expected: "true, false, \"full\", \"equal\", \"decorrelated\", \"none\" or a share such as \"20%\"",
     parse: |text| {
         let text = spelling::after_path(text, "jitter").unwrap_or(text);
         let named = JITTERS.iter().find(|(word, _)| *word == text).map(|(_, jitter)| *jitter);
-        named.or_else(|| spelling::switch(text).map(Jitter::from))
+        // Only a percentage is a share, since 0 and 1 are switches.
+        let share = spelling::share(text).filter(|_| spelling::number(text).is_none());
+        let named = named.or_else(|| spelling::switch(text).map(Jitter::from));
+        named.map(Spread::Named).or(share.map(Spread::share))
     },
 };
 

@@ -2,6 +2,7 @@
 
 use super::words::{FOREVER, JITTERS, UNLIMITED};
 use crate::policy::backoff::{Backoff, Growth};
+use crate::policy::jitter::Spread;
 use crate::policy::settings::{Policy, Retries};
 use jiff::fmt::friendly::SpanPrinter;
 use serde::ser::{Serialize, Serializer};
@@ -54,21 +55,33 @@ pub(super) fn duration_text(duration: Duration) -> String {
     }
 }
 
-pub(super) fn policy_entries(policy: &Policy) -> [Entry; 6] {
+pub(super) fn policy_entries(policy: &Policy) -> [Entry; 7] {
     let retries = match policy.retries {
         Retries::AtMost(count) => Value::Count(count),
         Retries::Forever => Value::Word(FOREVER),
     };
-    let jitter = JITTERS.iter().find(|(_, jitter)| Some(*jitter) == policy.jitter);
     let limit = |limit| (limit != Duration::MAX).then_some(Value::Duration(limit));
     [
         ("retries", Some(retries)),
         ("backoff", policy.backoff.map(backoff)),
-        ("jitter", jitter.map(|(word, _)| Value::Word(word))),
+        ("jitter", policy.jitter.and_then(jitter)),
         ("max_elapsed", limit(policy.max_elapsed)),
+        ("max_total_delay", limit(policy.max_total_delay)),
         ("max_retry_after", policy.max_retry_after.map(Value::Duration)),
         ("reset_after", limit(policy.reset_after)),
     ]
+}
+
+fn jitter(spread: Spread) -> Option<Value> {
+    match spread {
+        Spread::Named(named) => {
+            JITTERS.iter().find(|(_, jitter)| *jitter == named).map(|(word, _)| Value::Word(word))
+        }
+        Spread::Share { millionths } => Some(Value::Text(format!(
+            "{}%",
+            f64::from(millionths) / f64::from(Spread::MILLION / 100)
+        ))),
+    }
 }
 
 fn backoff(backoff: Backoff) -> Value {

@@ -87,6 +87,18 @@ impl DependencyConfig {
         Self { policy: self.policy.jitter(jitter), ..self }
     }
 
+    /// As [`Policy::jitter_share`].
+    #[must_use]
+    pub const fn jitter_share(self, share: f64) -> Self {
+        Self { policy: self.policy.jitter_share(share), ..self }
+    }
+
+    /// As [`Policy::max_total_delay`].
+    #[must_use]
+    pub const fn max_total_delay(self, limit: Duration) -> Self {
+        Self { policy: self.policy.max_total_delay(limit), ..self }
+    }
+
     /// As [`Policy::max_elapsed`].
     #[must_use]
     pub const fn max_elapsed(self, limit: Duration) -> Self {

@@ -45,6 +45,7 @@ pub type Change = Option<CircuitState>;
 /// Why an attempt was not let through.
 #[derive(Clone, Copy)]
 pub enum Refusal {
+    Cancelled,
     PastDeadline,
     CircuitOpen { retry_in: Duration },
     Limited { waited: Duration },
@@ -54,6 +55,7 @@ impl Refusal {
     #[inline]
     pub fn reason(self) -> Reason {
         match self {
+            Self::Cancelled => Reason::Stopped,
             Self::PastDeadline => Reason::OutOfTime,
             Self::CircuitOpen { .. } => Reason::CircuitOpen,
             Self::Limited { .. } => Reason::Limited,

@@ -27,6 +27,10 @@ pub(super) fn retry(event: &Retry) {
     counter!("resilience_retries_total", "name" => event.name).increment(1);
 }
 
+pub(super) fn hedge(name: &'static str) {
+    counter!("resilience_hedges_total", "name" => name).increment(1);
+}
+
 pub(super) fn give_up(event: &GiveUp) {
     counter!("resilience_give_ups_total", "name" => event.name, "reason" => event.reason.label())
         .increment(1);

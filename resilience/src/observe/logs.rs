@@ -45,6 +45,12 @@ pub(super) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'
     );
 }
 
+pub(super) fn hedge(name: &'static str, subject: Option<&Subject>) {
+    let dependency = subject.map(|subject| &*subject.family.name);
+    let key = subject.and_then(|subject| subject.key.as_deref());
+    tracing::debug!(target: "resilience", name, dependency, key, "hedging");
+}
+
 pub(super) fn give_up(
     event: &GiveUp,
     subject: Option<&Subject>,

@@ -55,6 +55,12 @@ pub(crate) fn give_up(
     under!("metrics", counters::give_up(event));
 }
 
+#[cold]
+pub(crate) fn hedge(name: &'static str, subject: Option<&Subject>) {
+    under!("tracing", logs::hedge(name, subject));
+    under!("metrics", counters::hedge(name));
+}
+
 /// Reports a change, if there was one, and returns its event.
 #[inline]
 pub(crate) fn circuit(

@@ -11,6 +11,17 @@ pub(crate) fn is_timeout(error: &(dyn std::error::Error + 'static)) -> bool {
     error.is::<Elapsed>()
 }
 
+/// Polls what may end an attempt. It can, even if the attempt has used up tokio's cooperative budget.
+pub(crate) fn poll_limit<F: Future>(
+    limit: Pin<&mut F>,
+    context: &mut Context<'_>,
+) -> Poll<F::Output> {
+    #[cfg(feature = "tokio")]
+    return Pin::new(&mut tokio::task::unconstrained(limit)).poll(context);
+    #[cfg(not(feature = "tokio"))]
+    return limit.poll(context);
+}
+
 #[cfg(feature = "tokio")]
 type Elapsed = tokio::time::error::Elapsed;
 #[cfg(not(feature = "tokio"))]
@@ -70,14 +81,6 @@ impl Timer {
             Self::Tokio { sleep } => Some(sleep.deadline().into_std()),
             _ => None,
         }
-    }
-
-    /// Polls a time limit. It fires even if the attempt has used up tokio's cooperative budget.
-    pub(crate) fn poll_limit(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        #[cfg(feature = "tokio")]
-        return Pin::new(&mut tokio::task::unconstrained(self)).poll(context);
-        #[cfg(not(feature = "tokio"))]
-        return self.poll(context);
     }
 
     #[cold]

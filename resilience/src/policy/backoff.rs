@@ -104,11 +104,14 @@ impl Backoff {
 
     /// The wait that replaces `ordinary` when the service has asked for less traffic.
     pub(crate) fn when_busy(&self, ordinary: Duration) -> Duration {
-        let longer = ordinary.saturating_mul(Self::BUSY_FACTOR);
+        self.within_max(ordinary.saturating_mul(Self::BUSY_FACTOR))
+    }
+
+    pub(crate) fn within_max(&self, wait: Duration) -> Duration {
         match self.growth {
             // The only kind that has no `max` of the user's.
-            Growth::Fixed => longer,
-            _ => longer.min(self.max),
+            Growth::Fixed => wait,
+            _ => wait.min(self.max),
         }
     }
 

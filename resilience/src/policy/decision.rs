@@ -1,6 +1,6 @@
 //! Whether to retry a failed attempt, and after how long. Reads no clock.
 
-use super::jitter::Jitter;
+use super::jitter::Spread;
 use super::reason::Reason;
 use super::schedule::{Pace, Schedule};
 use super::settings::{Policy, Retries};
@@ -55,11 +55,12 @@ pub(crate) fn decide(
     if let Some(reason) = situation.objection {
         return Err(reason);
     }
-    if matches!(verdict, Verdict::After(hint) if hint > policy.effective_max_retry_after()) {
+    if matches!(verdict, Verdict::After(hint) | Verdict::Uncounted(hint) if hint > policy.effective_max_retry_after())
+    {
         return Err(Reason::RetryAfterTooLong);
     }
 
-    if situation.ran_for.is_some_and(|ran_for| ran_for >= policy.reset_after) {
+    if had_healthy_run(policy, situation.ran_for) {
         schedule.restart_backoff();
     }
     let wait = wait_for(verdict, situation.least_wait, policy, schedule);
@@ -70,6 +71,28 @@ pub(crate) fn decide(
     Ok(wait)
 }
 
+/// Which wait of the backoff [`decide`] would need, from 1, if it needs any.
+pub(crate) fn backoff_step(
+    policy: &Policy,
+    mut schedule: Schedule,
+    verdict: Verdict,
+    ran_for: Option<Duration>,
+) -> Option<u32> {
+    if verdict == Verdict::Progress {
+        schedule = Schedule::START;
+    }
+    if had_healthy_run(policy, ran_for) {
+        schedule.restart_backoff();
+    }
+    let is_scheduled = verdict.retries() && !verdict.is_uncounted();
+    (is_scheduled && schedule.has_retries_left(policy)).then(|| schedule.backoff_step())
+}
+
+#[inline]
+fn had_healthy_run(policy: &Policy, ran_for: Option<Duration>) -> bool {
+    ran_for.is_some_and(|ran_for| ran_for >= policy.reset_after)
+}
+
 #[inline]
 fn wait_for(
     verdict: Verdict,
@@ -77,7 +100,11 @@ fn wait_for(
     policy: &Policy,
     schedule: &mut Schedule,
 ) -> Duration {
-    let pace = if verdict == Verdict::Busy { Pace::Busy } else { Pace::Ordinary };
+    let pace = match verdict {
+        Verdict::Uncounted(wait) => return wait.max(least),
+        Verdict::Busy => Pace::Busy,
+        _ => Pace::Ordinary,
+    };
     let scheduled = schedule.next_wait(policy, pace);
     let least = match verdict {
         Verdict::Exactly(wait) => return wait.max(least),
@@ -86,7 +113,7 @@ fn wait_for(
         _ => least,
     };
     match policy.effective_jitter() {
-        Jitter::None => least.max(scheduled),
+        Spread::NONE => least.max(scheduled),
         // Callers who wait for the same moment must still spread out.
         _ => least.saturating_add(scheduled),
     }

@@ -25,7 +25,7 @@ pub struct Delays {
 }
 
 impl Policy {
-    /// The waits of this policy, for streams and hand-written loops.
+    /// The waits of this policy. A hand-written loop is better served by [`start`](Self::start).
     #[must_use]
     pub const fn delays(&self) -> Delays {
         Delays { policy: *self, schedule: Schedule::START, waited: Duration::ZERO }
@@ -49,6 +49,7 @@ impl Iterator for Delays {
         let wait = self.schedule.next_wait(&self.policy, Pace::Ordinary);
         self.waited = self.waited.saturating_add(wait);
         let limit = self.policy.max_elapsed;
-        (limit == Duration::MAX || self.waited < limit).then_some(wait)
+        let is_in_time = limit == Duration::MAX || self.waited < limit;
+        (is_in_time && self.waited <= self.policy.max_total_delay).then_some(wait)
     }
 }

@@ -25,3 +25,23 @@ impl From<bool> for Jitter {
         if enabled { Self::Full } else { Self::None }
     }
 }
+
+/// A policy's jitter. It is apart from [`Jitter`], whose variants have no fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Spread {
+    Named(Jitter),
+    /// Within this share of the ceiling, either way.
+    Share {
+        millionths: u32,
+    },
+}
+
+impl Spread {
+    pub(crate) const NONE: Self = Self::Named(Jitter::None);
+    pub(crate) const MILLION: u32 = 1_000_000;
+
+    pub(crate) const fn share(share: f64) -> Self {
+        // The cast turns NaN into 0.
+        Self::Share { millionths: (share.clamp(0.0, 1.0) * Self::MILLION as f64 + 0.5) as u32 }
+    }
+}

@@ -16,11 +16,11 @@ pub enum Reason {
     CircuitOpen,
     /// The server asked for a longer wait than `max_retry_after`.
     RetryAfterTooLong,
-    /// The wait would reach `max_elapsed` or a deadline, or the deadline ended the call.
+    /// The wait would reach `max_elapsed` or a deadline or exceed `max_total_delay`, or the deadline ended the call.
     OutOfTime,
     /// The retry budget has no retry left.
     BudgetEmpty,
-    /// The `stop_on` future finished during a wait.
+    /// The `stop_on` future finished during a wait, or the `cancel_on` future at any time.
     Stopped,
     /// A concurrency limit or a rate limit did not let the attempt through in time.
     Limited,

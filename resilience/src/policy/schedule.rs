@@ -1,5 +1,6 @@
 use super::backoff::Backoff;
-use super::jitter::Jitter;
+use super::jitter::{Jitter, Spread};
+use super::reason::Reason;
 use super::settings::Policy;
 use crate::platform::random;
 use std::time::Duration;
@@ -9,7 +10,7 @@ use std::time::Duration;
 /// Every retrying future holds one, so it is kept to eight bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Schedule {
-    retries_used: u32,
+    pub(crate) retries_used: u32,
     /// The number of waits so far or, under decorrelated jitter, the bits of the previous wait as
     /// `f32` seconds. Zero is the start in both readings.
     position: u32,
@@ -38,17 +39,23 @@ impl Schedule {
         self.retries_used = self.retries_used.saturating_add(1);
         let (backoff, jitter) = (policy.effective_backoff(), policy.effective_jitter());
         let mut ceiling = match jitter {
-            Jitter::Decorrelated => self.next_decorrelated(backoff),
+            Spread::Named(Jitter::Decorrelated) => self.next_decorrelated(backoff),
             _ => self.next_ceiling(backoff),
         };
         if pace == Pace::Busy {
             ceiling = backoff.when_busy(ceiling);
         }
         match jitter {
-            Jitter::None | Jitter::Decorrelated => ceiling,
-            Jitter::Full => random::between(Duration::ZERO, ceiling),
-            Jitter::Equal => random::between(ceiling / 2, ceiling),
+            Spread::Named(Jitter::None | Jitter::Decorrelated) => ceiling,
+            Spread::Named(Jitter::Full) => random::between(Duration::ZERO, ceiling),
+            Spread::Named(Jitter::Equal) => random::between(ceiling / 2, ceiling),
+            Spread::Share { millionths } => around(ceiling, millionths, backoff),
         }
+    }
+
+    /// Which wait comes next since the backoff last started, from 1.
+    pub(crate) fn backoff_step(self) -> u32 {
+        self.position.saturating_add(1)
     }
 
     #[inline]
@@ -66,5 +73,31 @@ impl Schedule {
         let wait = random::between(backoff.base, previous.saturating_mul(3)).min(backoff.max);
         self.position = wait.as_secs_f32().to_bits();
         wait
+    }
+}
+
+/// The range is cut to `max` before the draw, so that waits do not pile up there.
+#[inline(never)]
+fn around(ceiling: Duration, millionths: u32, backoff: &Backoff) -> Duration {
+    let reach = (ceiling.checked_mul(millionths))
+        .map_or_else(|| ceiling / Spread::MILLION * millionths, |scaled| scaled / Spread::MILLION);
+    random::between(ceiling - reach, backoff.within_max(ceiling.saturating_add(reach)))
+}
+
+/// The sum of a call's waits, for `max_total_delay`. In nanoseconds, which keeps a future small.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Waited(u64);
+
+impl Waited {
+    pub(crate) const NOTHING: Self = Self(0);
+
+    #[inline]
+    pub(crate) fn add(&mut self, wait: Duration, policy: &Policy) -> Result<(), Reason> {
+        if policy.max_total_delay == Duration::MAX {
+            return Ok(());
+        }
+        let sum = Duration::from_nanos(self.0).saturating_add(wait);
+        self.0 = sum.as_nanos().try_into().unwrap_or(u64::MAX);
+        if sum <= policy.max_total_delay { Ok(()) } else { Err(Reason::OutOfTime) }
     }
 }

@@ -1,5 +1,5 @@
 use super::backoff::Backoff;
-use super::jitter::Jitter;
+use super::jitter::{Jitter, Spread};
 use std::time::Duration;
 
 /// How often to retry and how long to wait, as a value to share or to load from a file.
@@ -9,7 +9,7 @@ use std::time::Duration;
 /// | [`retries`](Self::retries) | 3, so 4 attempts |
 /// | [`backoff`](Self::backoff) | exponential from 100 ms to 10 s: up to 100, 200 and 400 ms |
 /// | [`jitter`](Self::jitter) | full with the default backoff, none with a chosen one |
-/// | [`max_elapsed`](Self::max_elapsed) | no limit |
+/// | [`max_elapsed`](Self::max_elapsed), [`max_total_delay`](Self::max_total_delay) | no limit |
 /// | [`max_retry_after`](Self::max_retry_after) | 60 s, or no limit with [`forever`](Self::forever) |
 /// | [`reset_after`](Self::reset_after) | never |
 ///
@@ -45,9 +45,10 @@ pub struct Policy {
     pub(crate) retries: Retries,
     // `None` is "not stated": these defaults depend on the other settings.
     pub(crate) backoff: Option<Backoff>,
-    pub(crate) jitter: Option<Jitter>,
+    pub(crate) jitter: Option<Spread>,
     pub(crate) max_retry_after: Option<Duration>,
     pub(crate) max_elapsed: Duration,
+    pub(crate) max_total_delay: Duration,
     pub(crate) reset_after: Duration,
 }
 
@@ -77,6 +78,7 @@ impl Policy {
             jitter: None,
             max_retry_after: None,
             max_elapsed: Duration::MAX,
+            max_total_delay: Duration::MAX,
             reset_after: Duration::MAX,
         }
     }
@@ -112,7 +114,28 @@ impl Policy {
     #[inline]
     #[must_use]
     pub const fn jitter(mut self, jitter: Jitter) -> Self {
-        self.jitter = Some(jitter);
+        self.jitter = Some(Spread::Named(jitter));
+        self
+    }
+
+    /// Waits within this share of the backoff's ceiling either way, but never above its `max`.
+    ///
+    /// It replaces [`jitter`](Self::jitter). `share` is clamped to `0.0..=1.0`, and NaN counts as 0.
+    #[inline]
+    #[must_use]
+    pub const fn jitter_share(mut self, share: f64) -> Self {
+        self.jitter = Some(Spread::share(share));
+        self
+    }
+
+    /// Starts no wait that would take the sum of a call's waits above `limit`.
+    ///
+    /// Unlike [`max_elapsed`](Self::max_elapsed), it does not count attempts. `Duration::MAX` means
+    /// no limit.
+    #[inline]
+    #[must_use]
+    pub const fn max_total_delay(mut self, limit: Duration) -> Self {
+        self.max_total_delay = limit;
         self
     }
 
@@ -148,8 +171,16 @@ impl Policy {
         self.backoff.as_ref().unwrap_or(&Backoff::DEFAULT)
     }
 
-    pub(crate) fn effective_jitter(&self) -> Jitter {
-        self.jitter.unwrap_or(self.backoff.is_none().into())
+    pub(crate) fn effective_jitter(&self) -> Spread {
+        self.jitter.unwrap_or(Spread::Named(self.backoff.is_none().into()))
+    }
+
+    /// The policy for one wait, whose ceiling a closure has given. `None` allows no retry.
+    pub(crate) fn with_ceiling(&self, ceiling: Option<Duration>) -> Self {
+        let Some(ceiling) = ceiling else { return self.retries(0) };
+        // Decorrelated jitter would replace the closure's growth.
+        let jitter = self.jitter.filter(|jitter| *jitter != Spread::Named(Jitter::Decorrelated));
+        Self { jitter, ..self.backoff(Backoff::fixed(ceiling)) }
     }
 
     pub(crate) fn effective_max_retry_after(&self) -> Duration {

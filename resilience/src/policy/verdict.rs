@@ -3,7 +3,8 @@ use std::time::Duration;
 /// What a `retry_on` or `retry_if` predicate makes of a result.
 ///
 /// A predicate may return `bool` instead: `true` is [`Retry`](Self::Retry) and `false` is
-/// [`Stop`](Self::Stop). Every verdict but `Stop` and `Progress` counts against a circuit breaker.
+/// [`Stop`](Self::Stop). Every verdict but `Stop`, `Progress` and `Uncounted` counts against a
+/// circuit breaker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -23,12 +24,22 @@ pub enum Verdict {
     Exactly(Duration),
     /// Work advanced: start the retry count and the backoff afresh, then retry.
     Progress,
+    /// Wait this long, then try again at no cost in retries, backoff, budget or breaker.
+    ///
+    /// It needs a retry left, and obeys `single_layer` and `max_retry_after`. Only a time limit ends a
+    /// call that gets this verdict every time.
+    Uncounted(Duration),
 }
 
 impl Verdict {
     #[inline]
     pub(crate) fn retries(self) -> bool {
         !matches!(self, Self::Stop | Self::Fail)
+    }
+
+    #[inline]
+    pub(crate) fn is_uncounted(self) -> bool {
+        matches!(self, Self::Uncounted(_))
     }
 
     #[inline]

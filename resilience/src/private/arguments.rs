@@ -107,3 +107,29 @@ clone_or_explain!(
 /// A capture by `&` would need `T: Sync` for the future to be `Send`. The plain function does not.
 #[inline]
 pub fn hold<T: ?Sized>(_value: &mut T) {}
+
+/// Carries a hedged copy's own values into its `async` block. It is not `Copy`, so the block takes
+/// them even where it could borrow.
+pub struct Owned<T>(pub T);
+
+impl<T> Owned<T> {
+    #[inline]
+    pub fn take(self) -> T {
+        self.0
+    }
+}
+
+impl<T: Clone> Inspect<'_, T> {
+    /// Under `hedge`, for an argument that the body may or may not consume.
+    #[inline]
+    pub fn clone_or_lend(&self, argument: &T) -> T {
+        argument.clone()
+    }
+}
+
+impl Otherwise {
+    #[inline]
+    pub fn clone_or_lend<'a, T>(&self, argument: &'a T) -> &'a T {
+        argument
+    }
+}

@@ -118,3 +118,25 @@ pub fn factor(factor: impl Into<f64>) -> f64 {
 pub fn policy(policy: &Policy) -> Policy {
     *policy
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a `backoff` closure must return a `Duration` or an `Option<Duration>`, but this one \
+               returns `{Self}`",
+    label = "return the longest wait before retry `n`, or `None` to give up"
+)]
+pub trait Ceiling {
+    fn into_ceiling(self) -> Option<Duration>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<Option<Duration>>> Ceiling for T {
+    #[inline]
+    fn into_ceiling(self) -> Option<Duration> {
+        self.into()
+    }
+}
+
+#[inline]
+pub fn ceiling(ceiling: impl Ceiling) -> Option<Duration> {
+    ceiling.into_ceiling()
+}

@@ -4,6 +4,7 @@
 mod arguments;
 mod conversions;
 mod error_text;
+mod features;
 mod hooks;
 mod inspect;
 mod outcome;
@@ -16,11 +17,15 @@ pub use inspect::Inspect;
 pub use outcome::*;
 
 pub use crate::__require_timer as require_timer;
+pub use crate::__with_streams as with_streams;
+pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;
 pub use crate::call::enclosed::{OnDependency, SingleLayer};
 pub use crate::call::faults::*;
+pub use crate::call::hedge::Latencies;
 pub use crate::call::refused::{Cause, Refusals};
 pub use crate::call::settings::{Settings, WhenOpen};
+pub use crate::call::shared_retrier::policy_of;
 pub use crate::call::steps::Call;
 pub use crate::call::stopwatch::{Deadline, Stopwatch};
 pub use crate::call::wait::*;
@@ -30,11 +35,14 @@ pub use crate::guard::protocol::Guard;
 pub use crate::guard::queue::Pass;
 pub use crate::observe::ErrorText;
 pub use crate::platform::sync::OnceLock;
+pub use crate::policy::schedule::Waited;
+#[cfg(feature = "stream")]
+pub use crate::{call::items::Flowing, stream::*};
 
 // The caller may have no prelude, or other things under these names.
 pub use core::clone::Clone;
 pub use core::convert::identity;
 pub use core::option::Option::{self, None, Some};
-pub use core::pin::Pin;
-pub use core::result::Result::{Err, Ok};
+pub use core::pin::{Pin, pin};
+pub use core::result::Result::{self, Err, Ok};
 pub use core::time::Duration;

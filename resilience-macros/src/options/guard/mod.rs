@@ -29,7 +29,7 @@ fn own_count(paths: &Paths, count: &Number<u32>, settings: &mut Vec<Expr>) -> To
 }
 
 /// Reads `10%` as a share of 1, if that is what comes next.
-fn percentage(input: ParseStream<'_>, rule: &str) -> syn::Result<Option<f64>> {
+pub(super) fn percentage(input: ParseStream<'_>, rule: &str) -> syn::Result<Option<f64>> {
     let ahead = input.fork();
     if !(ahead.parse::<Lit>().is_ok() && ahead.peek(Token![%])) {
         return Ok(None);

@@ -120,6 +120,10 @@ impl CircuitBreaker {
         self.timed.get().map_or(self.thresholds, |timed| timed.thresholds())
     }
 
+    pub(crate) fn is_closed(&self) -> bool {
+        self.current_core().is_closed()
+    }
+
     pub(crate) fn is_forced_open(&self) -> bool {
         self.current_core().read(Circuit::is_forced_open)
     }
@@ -148,7 +152,7 @@ impl CircuitBreaker {
     fn record_slowly(&self, permit: &mut Permit, health: Health) -> Change {
         match permit.watch.take() {
             Some(watch) => watch.record(permit, health),
-            None => self.core.record(&self.thresholds, permit, health, Duration::ZERO),
+            None => self.current_core().record(&self.thresholds(), permit, health, Duration::ZERO),
         }
     }
 

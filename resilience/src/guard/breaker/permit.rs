@@ -53,6 +53,17 @@ impl Permit {
         self.probe.as_ref()
     }
 
+    #[inline]
+    pub(crate) fn stop_watch(&mut self) {
+        self.watch.iter_mut().for_each(Watch::stop);
+    }
+
+    /// Dropping the permit will then say nothing, however long the attempt ran.
+    #[inline]
+    pub(crate) fn forget_time(&mut self) {
+        self.watch = None;
+    }
+
     pub(super) fn generation(&self) -> u64 {
         self.healthy_summary.0 >> Summary::FLAG_BITS
     }

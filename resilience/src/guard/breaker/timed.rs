@@ -35,10 +35,16 @@ pub(super) struct Timed {
 /// The part of a permit that times the attempt.
 pub(super) struct Watch {
     breaker: Arc<Timed>,
-    /// From the breaker's epoch, which takes half the room of an `Instant`.
-    started: i64,
+    timing: Timing,
     /// The call's, for the log.
     name: &'static str,
+}
+
+#[derive(Clone, Copy)]
+enum Timing {
+    /// From the breaker's epoch.
+    Since(i64),
+    RanFor(Nanoseconds),
 }
 
 impl Timed {
@@ -76,7 +82,8 @@ impl Timed {
             true => None,
             false => this.core.admit(&this.thresholds(), permit)?,
         };
-        permit.watch = Some(Watch { breaker: Arc::clone(this), started: this.now(), name });
+        permit.watch =
+            Some(Watch { breaker: Arc::clone(this), timing: Timing::Since(this.now()), name });
         Ok(change)
     }
 
@@ -106,9 +113,21 @@ impl Timed {
 }
 
 impl Watch {
+    /// What follows is not the service's time.
+    pub(super) fn stop(&mut self) {
+        self.timing = Timing::RanFor(self.ran_for());
+    }
+
+    fn ran_for(&self) -> Nanoseconds {
+        match self.timing {
+            Timing::Since(started) => (self.breaker.now() - started).max(0).unsigned_abs(),
+            Timing::RanFor(time) => time,
+        }
+    }
+
     pub(super) fn record(&self, permit: &mut Permit, health: Health) -> Change {
         let breaker = &*self.breaker;
-        let ran_for = (breaker.now() - self.started).max(0).unsigned_abs();
+        let ran_for = self.ran_for();
         let health = if breaker.is_slow(ran_for, health) { Health::Bad } else { health };
         if breaker.core.would_not_change(permit, health) {
             return None;

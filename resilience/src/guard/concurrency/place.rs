@@ -117,12 +117,19 @@ impl Place {
     /// What nested calls need in order to borrow the place.
     #[inline]
     pub(crate) fn holder(&self) -> Option<Holder> {
-        self.limit.as_ref().map(|limit| Holder { of: address(limit), attempt: self.id.0 })
+        let limit = self.limit.as_ref().filter(|_| self.is_held())?;
+        Some(Holder { of: address(limit), attempt: self.id.0 })
     }
 
     #[inline]
     pub(crate) fn start_timing(&mut self, clock: Clock) {
         self.timing = Timing::Running { since: clock.now(), clock };
+    }
+
+    /// Dropping the place will then say nothing about the service.
+    #[inline]
+    pub(crate) fn forget_time(&mut self) {
+        self.timing = Timing::Off;
     }
 
     /// The body has ended, or was dropped.

@@ -56,10 +56,15 @@ impl Pass {
         limits: Limits<'_>,
         patience: impl FnOnce() -> Patience,
     ) -> Result<Option<Recheck>, Refusal> {
-        let passes_at_once = !self.has_waited()
-            && limits.concurrency.is_none_or(|limit| self.place.try_take(limit))
-            && limits.rate.is_none_or(|limit| limit.try_take(limits.clock));
+        let passes_at_once = !self.has_waited() && self.try_pass(limits);
         if passes_at_once { Ok(None) } else { self.queue(limits, patience()) }
+    }
+
+    /// Takes a place and a turn, if that needs no wait.
+    #[inline(always)]
+    pub(crate) fn try_pass(&mut self, limits: Limits<'_>) -> bool {
+        limits.concurrency.is_none_or(|limit| self.place.try_take(limit))
+            && limits.rate.is_none_or(|limit| limit.try_take(limits.clock))
     }
 
     #[cold]

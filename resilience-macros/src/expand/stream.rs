@@ -1,0 +1,152 @@
+//! `retry_stream!`: the same loop, where one attempt is one connection.
+//!
+//! ```text
+//! let result = 'connection: {
+//!     let stream = async { body }.await?;
+//!     loop {
+//!         let Some(item) = stream.next().await? else { break Ok(()) };
+//!         on_item(&item);
+//!         slot.hand_over(item).await;
+//!     }
+//! };
+//! ```
+
+use super::local::{Attempt, CircuitChange, CutOff, Local, Slot};
+use super::steps::{self, Steps};
+use super::{settings, user_code};
+use crate::options::Step;
+use crate::plan::Plan;
+use crate::syntax::reparsed;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::format_ident;
+
+/// The whole expression.
+pub fn stream(plan: Plan<'_>, move_token: Option<TokenTree>) -> TokenStream {
+    let (private, slot) = (plan.options.paths().private, Local::<Slot>::new());
+    let statements = steps::loop_with(plan, Some(&slot));
+    code!(#private::with_streams!({
+        let (__consumer, #slot) = #private::slot();
+        #private::into_stream(__consumer, async #move_token { let #slot = #slot; #statements })
+    }))
+}
+
+impl Steps<'_> {
+    /// Opens a connection and reads it to its end, which it assigns to `target`.
+    pub fn run_connection(
+        &self,
+        attempt: &Local<Attempt>,
+        target: TokenStream,
+        cut_off: Option<&Local<CutOff>>,
+        slot: &Local<Slot>,
+    ) -> TokenStream {
+        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.lent);
+        let (label, body) = (code!('__connection), self.body());
+        // Where a phase can be cut off, it gives a `Result<_, CutOff>`, and so does the whole.
+        let in_time = |phase: TokenStream| match cut_off {
+            Some(_) => code!(match #phase {
+                #private::Ok(__in_time) => __in_time,
+                #private::Err(__limit) => break #label #private::Err(__limit),
+            }),
+            None => phase,
+        };
+        let ending = |result| if cut_off.is_some() { code!(#private::Ok(#result)) } else { result };
+        let (broken, clean) =
+            (ending(code!(#private::Err(__error))), ending(code!(#private::Ok(()))));
+
+        let Opening { declare_next, lend_state, open, return_state, set_next, restore_state } =
+            self.opening(attempt);
+        let (span, opened) = (self.output.span, in_time(code!(__opening)));
+        let at_block = self.paths.private_at(span);
+        let mut next = body.enclosed(code!(#private::next_item(__stream.as_mut())), call, attempt);
+        if let Some(timeout) = body.timeout {
+            next = code!(#call.limit_time(#timeout, #next));
+        }
+        let (next, receive) = (in_time(body.awaited(next)), self.receive_item(attempt));
+        let into_result = code_at!(span=> #at_block::Opening::into_result(__opened));
+        let (begin, settle) = (self.begin(attempt), self.settle(target, code!(__outcome), cut_off));
+        code! {
+            #begin
+            #declare_next
+            let __outcome = {
+                #lend_state
+                let __opening = #open;
+                #return_state
+                let __outcome = #label: {
+                    let __opened = #opened;
+                    let mut __stream = #private::pin!(match #into_result {
+                        #private::Ok(__stream) => __stream,
+                        #private::Err(__error) => break #label #broken,
+                    });
+                    #call.opened(#settings, &mut #attempt);
+                    loop {
+                        let __item = match #next {
+                            #private::Some(#private::Ok(__item)) => __item,
+                            #private::Some(#private::Err(__error)) => break #label #broken,
+                            #private::None => break #label #clean,
+                        };
+                        #receive
+                        #slot.hand_over(__item).await;
+                    }
+                };
+                #set_next
+                __outcome
+            };
+            #restore_state
+            #call.begin_outage(#settings);
+            #settle
+        }
+    }
+
+    /// With `__item` in scope.
+    fn receive_item(&self, attempt: &Local<Attempt>) -> TokenStream {
+        let (call, settings, guards) =
+            (&self.call, &self.settings.lent, self.guards.lent_to(Step::Record));
+        let change = Local::<CircuitChange>::new();
+        let on_circuit = self.hooks.on_circuit(&change);
+        let restart = settings::retrier(self.options)
+            .map(|retrier| code!(#call.restart_retrier(#settings, #retrier);));
+        let on_item = self.options.on_item.iter().map(|given| {
+            user_code::call(self.paths, &given.value.0, &[code!(&__item)], Some(code!(())))
+        });
+        code!(let #change = #call.receive_item(#settings, &mut #attempt, #guards); #restart #on_circuit #(#on_item;)*)
+    }
+
+    /// Gives the block clones of `state` under their own names. They stay in scope beside the
+    /// connection, which may borrow them, while the names go back to the originals for the hooks.
+    ///
+    /// `before_retry` must change the originals first, so then the clones are made inside the attempt.
+    fn opening(&self, attempt: &Local<Attempt>) -> Opening {
+        let (private, body) = (&self.paths.private, self.body());
+        let names: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
+        if self.before_retry.is_some() {
+            let block = &self.plan.body;
+            let cloned = code!({ #(let mut #names = #private::Clone::clone(&#names); #private::hold(&mut #names);)* #block });
+            let cloned = reparsed(cloned).expect("any group in braces is a lenient block");
+            return Opening { open: body.run(&cloned, &self.call, attempt), ..Opening::default() };
+        }
+        let [saved, next] = ["saved", "next"].map(|role| {
+            let name = |index| format_ident!("__{role}{index}", span = Span::mixed_site());
+            (0..names.len()).map(name).collect::<Vec<_>>()
+        });
+        Opening {
+            lend_state: code!(#(let #saved = #names; let mut #names = #private::Clone::clone(&#saved);)*),
+            open: body.run(&self.plan.body, &self.call, attempt),
+            return_state: code!(#(let mut #names = #saved; #private::hold(&mut #names);)*),
+            declare_next: code!(#(let #next;)*),
+            set_next: code!(#(#next = #names;)*),
+            restore_state: code!(#(#names = #next;)*),
+        }
+    }
+}
+
+/// The statements around a connection's opening, in the order that they run.
+#[derive(Default)]
+struct Opening {
+    declare_next: TokenStream,
+    lend_state: TokenStream,
+    /// An expression.
+    open: TokenStream,
+    return_state: TokenStream,
+    set_next: TokenStream,
+    restore_state: TokenStream,
+}

@@ -1,0 +1,73 @@
+//! `cancel_on`: one future for the whole call, which every await is raced against.
+
+use super::cut_off::CutOff;
+use crate::guard::protocol::Refusal;
+use crate::platform::timer;
+use pin_project_lite::pin_project;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+pin_project! {
+    pub struct Cancel<S> {
+        // `None` once it has finished, since it must not be polled again.
+        #[pin]
+        signal: Option<S>,
+    }
+}
+
+#[inline]
+pub fn cancel_on<S: IntoFuture>(signal: S) -> Cancel<S::IntoFuture> {
+    Cancel { signal: Some(signal.into_future()) }
+}
+
+impl<S: Future> Cancel<S> {
+    /// Never waits.
+    #[inline]
+    pub fn refusal(mut self: Pin<&mut Self>) -> impl Future<Output = Option<Refusal>> {
+        poll_fn(move |context| {
+            Poll::Ready(self.as_mut().has_fired(context).then_some(Refusal::Cancelled))
+        })
+    }
+
+    /// `work` does not start if the signal has come. Once it has started, its result wins a tie.
+    #[inline]
+    pub fn race<F>(self: Pin<&mut Self>, work: F) -> Cancellable<'_, S, F> {
+        Cancellable { cancel: self, work, has_started: false }
+    }
+
+    fn has_fired(self: Pin<&mut Self>, context: &mut Context<'_>) -> bool {
+        let mut signal = self.project().signal;
+        let poll = signal.as_mut().as_pin_mut().map(|signal| timer::poll_limit(signal, context));
+        if let Some(Poll::Ready(_)) = poll {
+            signal.set(None);
+        }
+        signal.is_none()
+    }
+}
+
+pin_project! {
+    pub struct Cancellable<'a, S, F> {
+        cancel: Pin<&'a mut Cancel<S>>,
+        #[pin]
+        work: F,
+        has_started: bool,
+    }
+}
+
+impl<S: Future, F: Future> Future for Cancellable<'_, S, F> {
+    type Output = Result<F::Output, CutOff>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = self.project();
+        if !std::mem::replace(this.has_started, true) && this.cancel.as_mut().has_fired(context) {
+            return Poll::Ready(Err(CutOff::Cancelled));
+        }
+        match this.work.poll(context) {
+            Poll::Pending if this.cancel.as_mut().has_fired(context) => {
+                Poll::Ready(Err(CutOff::Cancelled))
+            }
+            poll => poll.map(Ok),
+        }
+    }
+}

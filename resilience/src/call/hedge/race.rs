@@ -1,0 +1,222 @@
+//! The copies that are running, and the timer for the next.
+
+use super::latencies::Latencies;
+use crate::call::cut_off::CutOff;
+use crate::call::enclosed::InnerContext;
+use crate::call::parts::Parts;
+use crate::call::stages::{Attempt, Failed};
+use crate::call::steps::Call;
+use crate::guard::breaker::Permit;
+use crate::guard::queue::Pass;
+use crate::platform::clock::{self, Instant};
+use crate::platform::timer::{self, Timer};
+use crate::policy::verdict::Verdict;
+use pin_project_lite::pin_project;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+pin_project! {
+    pub struct Race<A, F> {
+        // In place, so that a call that needs no copy allocates nothing.
+        #[pin]
+        first: Runner<A, F>,
+        others: Vec<Pin<Box<Runner<A, F>>>>,
+        #[pin]
+        timer: Timer,
+        delay: Duration,
+        copies_left: u32,
+        highest_number: u32,
+        // Where the first copy's latency goes, and when that copy started. Later copies are left
+        // out: only their quick answers would be seen.
+        sample: Option<(&'static Latencies, Instant)>,
+        // A copy that failed was told not to retry before this.
+        hint_ends: Option<Instant>,
+    }
+}
+
+pin_project! {
+    /// Both options are `None` once the copy has ended.
+    struct Runner<A, F> {
+        #[pin]
+        body: Option<F>,
+        attempt: Option<Attempt<A>>,
+        number: u32,
+    }
+}
+
+/// A copy that has ended, with its body's outcome.
+type Ended<A, F> = (Attempt<A>, <F as Future>::Output);
+
+impl<C: Parts> Call<C> {
+    /// `delay` is `Duration::MAX` for no copies.
+    #[inline]
+    pub fn race<A, F>(
+        &self,
+        delay: Duration,
+        copies: u32,
+        latencies: Option<&'static Latencies>,
+    ) -> Race<A, F> {
+        Race {
+            first: Runner { body: None, attempt: None, number: 0 },
+            others: Vec::new(),
+            timer: Timer::Never,
+            delay,
+            copies_left: copies,
+            highest_number: 0,
+            sample: latencies.map(|latencies| (latencies, clock::now())),
+            hint_ends: None,
+        }
+    }
+
+    /// Makes events and errors speak of this attempt.
+    #[inline]
+    fn focus_on(&mut self, number: u32) {
+        self.progress.failed_attempts = number - 1;
+    }
+}
+
+impl<A: Parts, F: Future> Race<A, F> {
+    /// Starts the attempt that the call is focused on.
+    #[inline]
+    pub fn start<C: Parts>(mut self: Pin<&mut Self>, call: &Call<C>, attempt: Attempt<A>, body: F) {
+        let (mut this, number) = (self.as_mut().project(), call.attempt_number());
+        let runner = Runner { body: Some(body), attempt: Some(attempt), number };
+        if std::mem::replace(this.highest_number, number) == 0 {
+            this.first.set(runner);
+        } else {
+            this.others.push(Box::pin(runner));
+        }
+    }
+
+    /// Waits until a copy ends, or gives `None` when a further one is due. Either way, it focuses the
+    /// call on that copy.
+    #[inline]
+    pub fn next<C: Parts>(
+        mut self: Pin<&mut Self>,
+        call: &mut Call<C>,
+    ) -> impl Future<Output = Option<Ended<A, F>>> {
+        poll_fn(move |context| self.as_mut().poll_next(call, context))
+    }
+
+    #[inline]
+    fn poll_next<C: Parts>(
+        self: Pin<&mut Self>,
+        call: &mut Call<C>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Ended<A, F>>> {
+        let mut this = self.project();
+        let mut runners =
+            std::iter::once(this.first).chain(this.others.iter_mut().map(Pin::as_mut));
+        if let Some(ended) = runners.find_map(|runner| runner.poll(call, context)) {
+            return Poll::Ready(Some(ended));
+        }
+        if *this.copies_left == 0 {
+            return Poll::Pending;
+        }
+        if let Timer::Never = *this.timer {
+            this.timer.set(Timer::at(clock::expiry(clock::now, *this.delay)));
+        }
+        timer::poll_limit(this.timer.as_mut(), context).map(|()| {
+            this.timer.set(Timer::Never);
+            *this.copies_left -= 1;
+            call.focus_on(this.highest_number.saturating_add(1));
+            None
+        })
+    }
+
+    /// Ends a copy that is running with this outcome, when the whole call is cancelled.
+    #[cold]
+    pub fn cut_off<C: Parts>(
+        self: Pin<&mut Self>,
+        call: &mut Call<C>,
+        outcome: F::Output,
+    ) -> Option<Ended<A, F>> {
+        let this = self.project();
+        call.focus_on(*this.highest_number);
+        let mut runners =
+            std::iter::once(this.first).chain(this.others.iter_mut().map(Pin::as_mut));
+        Some((runners.find_map(Runner::stop)?, outcome))
+    }
+
+    /// Drops the copies that are still running. They teach the guards nothing.
+    #[inline]
+    pub fn finish(mut self: Pin<&mut Self>) {
+        self.as_mut().take_sample();
+        let this = self.project();
+        for runner in std::iter::once(this.first).chain(this.others.iter_mut().map(Pin::as_mut)) {
+            let Some(mut loser) = runner.stop() else { continue };
+            loser.parts.get_mut().into_iter().for_each(Permit::forget_time);
+            loser.parts.get_mut::<Pass>().into_iter().for_each(|pass| pass.place.forget_time());
+        }
+    }
+
+    /// Says whether this failure ends the race. If not, other copies are still running.
+    pub fn is_ended_by(mut self: Pin<&mut Self>, failed: &mut Failed) -> bool {
+        let is_first = failed.number == self.first.number;
+        if is_first && failed.cut_off == Some(CutOff::Timeout) {
+            self.as_mut().take_sample();
+        }
+        let this = self.as_mut().project();
+        // An outage's quick errors would pull the percentile down.
+        if (is_first && failed.verdict != Verdict::Stop) || CutOff::reason(failed.cut_off).is_some()
+        {
+            *this.sample = None;
+        }
+        if let Verdict::Busy | Verdict::After(_) | Verdict::Uncounted(_) = failed.verdict {
+            *this.copies_left = 0;
+        }
+        if let Verdict::After(hint) = failed.verdict {
+            let ends = clock::now() + hint.min(clock::FAR_FUTURE);
+            *this.hint_ends = Some(ends).max(*this.hint_ends);
+        }
+        let mut runners =
+            std::iter::once(&*this.first).chain(this.others.iter().map(|other| &**other));
+        if failed.verdict.retries() && runners.any(|runner| runner.attempt.is_some()) {
+            return false;
+        }
+
+        failed.attempts = *this.highest_number;
+        let hint = this.hint_ends.map(clock::time_until).filter(|hint| !hint.is_zero());
+        match (hint, failed.verdict) {
+            (Some(hint), Verdict::After(own)) => failed.verdict = Verdict::After(hint.max(own)),
+            (Some(hint), verdict) if verdict.retries() => failed.verdict = Verdict::After(hint),
+            _ => {}
+        }
+        self.finish();
+        true
+    }
+
+    /// If the first copy is still running, its time so far is above the percentile, which is all
+    /// that matters.
+    #[inline]
+    fn take_sample(self: Pin<&mut Self>) {
+        if let Some((latencies, started)) = self.project().sample.take() {
+            latencies.record(clock::now().saturating_duration_since(started));
+        }
+    }
+}
+
+impl<A: Parts, F: Future> Runner<A, F> {
+    #[inline]
+    fn poll<C: Parts>(
+        mut self: Pin<&mut Self>,
+        call: &mut Call<C>,
+        context: &mut Context<'_>,
+    ) -> Option<Ended<A, F>> {
+        let this = self.as_mut().project();
+        let (body, attempt) = (this.body.as_pin_mut()?, this.attempt.as_ref()?);
+        let inner = InnerContext { call: &call.parts, attempt: &attempt.parts };
+        let Poll::Ready(outcome) = inner.around(|| body.poll(context)) else { return None };
+        call.focus_on(*this.number);
+        Some((self.stop()?, outcome))
+    }
+
+    #[inline]
+    fn stop(self: Pin<&mut Self>) -> Option<Attempt<A>> {
+        let mut this = self.project();
+        this.body.set(None);
+        this.attempt.take()
+    }
+}
