@@ -62,6 +62,18 @@ fn a_success_allocates_nothing() {
     assert_eq!(allocations(async || configured(&Policy::new(), String::new()).await, Ok(())), 0);
 }
 
+#[resilient(retries = 5, hedge = p95)]
+async fn hedged<const SIZE: usize>() -> Outcome {
+    work::<SIZE>(false).await
+}
+
+#[test]
+fn a_hedge_that_starts_no_copy_allocates_nothing_and_stores_the_body_once() {
+    assert_eq!(allocations(async || hedged::<0>().await, Ok(())), 0);
+    let added = size_of_val(&hedged::<4096>()) - size_of_val(&work::<4096>(false));
+    assert!(added <= 512, "{added}");
+}
+
 #[test]
 fn a_free_place_or_turn_allocates_nothing() {
     #[resilient(retries = 5, deadline = 1s, concurrency = 2, rate = quota)]

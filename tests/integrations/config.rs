@@ -19,6 +19,7 @@ fn stored_policies_open_whole_and_are_written_alike() {
     let expected = BTreeMap::from(
         [
             ("defaults", Policy::new()),
+            ("share_and_total", Policy::new().jitter_share(0.2).max_total_delay(seconds(10))),
             ("none", policy(0, Backoff::none()).jitter(Jitter::None)),
             (
                 "fixed",
@@ -58,6 +59,8 @@ fn any_policy_survives_a_round_trip() {
     for _ in 0..3000 {
         let policy = any_policy(&mut random).0.max_elapsed(any_duration(&mut random));
         let policy = policy.max_retry_after(any_duration(&mut random));
+        let policy = policy.max_total_delay(any_duration(&mut random));
+        let policy = if random.random() { policy.jitter_share(random.random()) } else { policy };
         assert_eq!(read(&toml::to_string(&policy).unwrap()), policy);
         let json = serde_json::to_string(&policy).unwrap();
         assert_eq!(serde_json::from_str::<Policy>(&json).unwrap(), policy, "{json}");

@@ -13,3 +13,5 @@ mod http_client;
 mod http_server;
 mod observing;
 mod status_error;
+mod stream_cuts;
+mod streams;

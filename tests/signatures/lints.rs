@@ -8,7 +8,7 @@
 #![forbid(clippy::allow_attributes, clippy::let_underscore_untyped)]
 
 use resilience::{
-    CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Policy, RateLimit, RetryBudget,
+    CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Policy, RateLimit, Retrier, RetryBudget,
     resilient, retry,
 };
 use resilience_tests::{Fault, Outcome, Service, millis};
@@ -102,6 +102,34 @@ async fn restarted(
     Err(Fault::Rejected)
 }
 
+#[resilient(
+    retrier = retrier,
+    backoff = |n| millis(n.into()),
+    jitter = 20%,
+    max_total_delay = 1s,
+    cancel_on = std::future::pending::<()>(),
+    retry_on = async |fault| { yield_now().await; fault.may_pass() },
+)]
+async fn by_hand(retrier: &mut Retrier) -> Outcome {
+    yield_now().await;
+    Err(Fault::Rejected)
+}
+
+#[resilient(retries = 1, hedge(after = p95, copies = 2), timeout = 1s, attempt = n, cancel_on = std::future::pending::<()>())]
+async fn hedged(text: String, list: Vec<u8>) -> Outcome<(String, usize, u32)> {
+    yield_now().await;
+    Ok((text, list.len(), n))
+}
+
+#[cfg(feature = "integrations")]
+#[test]
+fn a_stream_under_strict_lints() {
+    let items = resilience::retry_stream!(retries = 1, timeout = 1s, state(next = 0), on_item = |item| next = item + 1, async {
+        Outcome::Ok(futures::stream::iter((next..3).map(Ok)))
+    });
+    assert_eq!(futures::executor::block_on_stream(items).count(), 3);
+}
+
 // Not `#[tokio::test]`, which allows a lint that is forbidden here.
 #[test]
 fn every_option_under_strict_lints() -> std::io::Result<()> {
@@ -124,5 +152,7 @@ async fn call_each() {
         Err(Fault::Down(5))
     );
     assert_eq!(one_line(service, vec![], Fault::Rejected, 0).await, Err(Fault::Rejected));
+    assert_eq!(by_hand(&mut Policy::new().start()).await, Err(Fault::Rejected));
+    assert_eq!(hedged(String::new(), vec![]).await, Ok((String::new(), 0, 1)));
     assert!(plain("x") && restarted(&mut [1, 2], String::new()).await.is_err());
 }

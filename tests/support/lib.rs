@@ -23,6 +23,7 @@ pub enum Fault {
     CircuitOpen,
     Limited,
     Injected,
+    Cancelled,
 }
 
 pub type Outcome<T = ()> = Result<T, Fault>;
@@ -40,6 +41,7 @@ impl From<resilience::Error> for Fault {
             resilience::Error::DeadlineExceeded { .. } => Self::DeadlineExceeded,
             resilience::Error::Limited { .. } => Self::Limited,
             resilience::Error::Injected { .. } => Self::Injected,
+            resilience::Error::Cancelled { .. } => Self::Cancelled,
             _ => Self::CircuitOpen,
         }
     }

@@ -50,7 +50,7 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     ),
     (&["notify", "on_error", "log"], "write `on_retry = |error, event| ...`"),
     (
-        &["max_elapsed_time", "total_delay", "max_duration", "stop_after_delay", "total_timeout"],
+        &["max_elapsed_time", "max_duration", "stop_after_delay", "total_timeout"],
         "write `max_elapsed` to stop retrying, or `deadline` to cancel a running attempt too",
     ),
     (&["attempt_timeout", "per_try_timeout"], "write `timeout = 5s`"),
@@ -58,7 +58,9 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     (&["retry_budget"], "write `budget = 10%`"),
     (&["recover", "or_else"], "write `fallback = |error, event| ...`"),
     (&["map_err"], "write `into_error` for this crate's errors, or `fallback` for the function's"),
-    (&["cancel", "cancel_on", "shutdown"], "write `stop_on = shutdown.cancelled()`"),
+    (&["cancel", "shutdown"], "write `stop_on = future` to end waits, or `cancel_on = future` to end attempts too"),
+    (&["total_delay"], "write `max_total_delay = 10s`"),
+    (&["hedging", "hedged", "backup_request", "speculative"], "write `hedge = 50ms`"),
     (&["clone"], "write `fresh(argument)`"),
     (&["sync"], "write `blocking`"),
 ];

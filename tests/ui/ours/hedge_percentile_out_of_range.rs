@@ -1,0 +1,6 @@
+#[resilience::resilient(retries = 0, hedge = p100)]
+async fn fetch() -> std::io::Result<()> {
+    Ok(())
+}
+
+fn main() {}

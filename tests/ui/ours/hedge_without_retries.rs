@@ -1,0 +1,6 @@
+#[resilience::resilient(hedge = 50ms)]
+async fn fetch() -> std::io::Result<()> {
+    Ok(())
+}
+
+fn main() {}

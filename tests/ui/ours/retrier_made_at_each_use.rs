@@ -1,0 +1,6 @@
+#[resilience::resilient(retrier = &mut resilience::Policy::new().start())]
+async fn fetch() -> std::io::Result<()> {
+    Ok(())
+}
+
+fn main() {}

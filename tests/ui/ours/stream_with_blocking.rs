@@ -1,0 +1,3 @@
+fn main() {
+    let _items = resilience::retry_stream!(blocking, { open() });
+}

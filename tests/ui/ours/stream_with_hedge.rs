@@ -1,0 +1,3 @@
+fn main() {
+    let _items = resilience::retry_stream!(retries = 1, hedge = 50ms, async { open().await });
+}
