@@ -58,7 +58,10 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     (&["retry_budget"], "write `budget = 10%`"),
     (&["recover", "or_else"], "write `fallback = |error, event| ...`"),
     (&["map_err"], "write `into_error` for this crate's errors, or `fallback` for the function's"),
-    (&["cancel", "shutdown"], "write `stop_on = future` to end waits, or `cancel_on = future` to end attempts too"),
+    (
+        &["cancel", "shutdown"],
+        "write `stop_on = future` to end waits, or `cancel_on = future` to end attempts too",
+    ),
     (&["total_delay"], "write `max_total_delay = 10s`"),
     (&["hedging", "hedged", "backup_request", "speculative"], "write `hedge = 50ms`"),
     (&["clone"], "write `fresh(argument)`"),

@@ -146,7 +146,7 @@ options! {
     ],
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
 
-    blocking: Flag = "blocking" [CannotStream("a stream is async; remove `blocking`")],
+    blocking: Flag = "blocking" [CannotStream("a stream is async; remove `blocking`, and write the block as `async { ... }`")],
     runtime_crate: Path = "crate = ::renamed",
 }
 
