@@ -3,8 +3,7 @@ use std::{fmt, io, time::Duration};
 /// An attempt was cut off or not let through, so there is no result of the function's own.
 ///
 /// Only `timeout`, `deadline`, `breaker`, `queue_timeout`, `dependency` and `cancel_on` make one.
-/// It reaches the
-/// caller as the function's own error type, through `From` or the `into_error` option.
+/// It reaches the caller as the function's own error type, through `From` or the `into_error` option.
 /// [`io::Error`], [`String`], `Box<dyn Error>` and `anyhow::Error` work as they are.
 ///
 /// ```

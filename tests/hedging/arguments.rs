@@ -15,21 +15,32 @@ struct NotClone(u32);
 #[tokio::test(start_paused = true)]
 async fn only_what_the_body_consumes_is_cloned() {
     #[resilient(retries = 0, hedge = 50ms)]
-    async fn call(service: &Service, lent: Witness, consumed: Witness, unique: NotClone) -> Outcome<u32> {
+    async fn call(
+        service: &Service,
+        lent: Witness,
+        consumed: Witness,
+        unique: NotClone,
+    ) -> Outcome<u32> {
         let (_borrowed, _owned) = (&lent, consumed);
         Ok(second_wins(service).await? + unique.0)
     }
     let (service, log) = (Service::default(), Service::default());
     let result = call(&service, log.witness("lent"), log.witness("consumed"), NotClone(10));
     assert_eq!(sendable(result).await, Ok(12));
-    let clones: Vec<_> = log.logged().into_iter().filter(|line| line.starts_with("clone")).collect();
+    let clones: Vec<_> =
+        log.logged().into_iter().filter(|line| line.starts_with("clone")).collect();
     assert_eq!(clones, ["clone consumed"; 2]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_change_in_one_copy_reaches_no_other() {
     #[resilient(retries = 0, hedge = 50ms, fresh(text, count))]
-    async fn call(service: Service, mut text: String, mut count: u8, (a, b): (u8, String)) -> Outcome<String> {
+    async fn call(
+        service: Service,
+        mut text: String,
+        mut count: u8,
+        (a, b): (u8, String),
+    ) -> Outcome<String> {
         text.push('!');
         count += a;
         second_wins(&service).await?;
@@ -53,7 +64,11 @@ struct Client {
 
 impl Client {
     #[resilient(retries = 0, hedge = 50ms)]
-    async fn borrowed<'a>(&'a self, label: impl Display, other: &'a str) -> Outcome<(&'a str, &'a str)> {
+    async fn borrowed<'a>(
+        &'a self,
+        label: impl Display,
+        other: &'a str,
+    ) -> Outcome<(&'a str, &'a str)> {
         self.service.log(format!("{label}"));
         second_wins(&self.service).await?;
         Ok((&self.name, other))
@@ -89,7 +104,10 @@ impl Fetch for Client {
 #[tokio::test(start_paused = true)]
 async fn receivers_generics_and_borrowed_results_work_as_written() {
     assert_eq!(sendable(Client::default().borrowed(1, "other")).await, Ok(("", "other")));
-    assert_eq!(sendable(Client::default().owned()).await.map(|client| client.service.requests()), Ok(2));
+    assert_eq!(
+        sendable(Client::default().owned()).await.map(|client| client.service.requests()),
+        Ok(2)
+    );
     assert_eq!(sendable(Arc::new(Client::default()).counted(10_u8)).await, Ok(12));
     assert_eq!(Client::default().fetch("path".into()).await.unwrap(), "path");
 }

@@ -2,8 +2,8 @@
 
 use crate::{NEVER, answer, down, ok};
 use resilience::{
-    CallContext, CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig, RateLimit,
-    RetryBudget, retry,
+    CallContext, CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig,
+    RateLimit, RetryBudget, retry,
 };
 use resilience_tests::{Service, millis};
 
@@ -46,7 +46,9 @@ async fn a_copy_that_a_limit_refuses_costs_no_budget() {
 #[tokio::test(start_paused = true)]
 async fn a_probe_gets_no_copy() {
     let breaker = CircuitBreaker::new(1, millis(0));
-    let failing = retry!(retries = 0, breaker = breaker, async { answer(&Service::default(), &[down(1)]).await });
+    let failing = retry!(retries = 0, breaker = breaker, async {
+        answer(&Service::default(), &[down(1)]).await
+    });
     assert!(failing.await.is_err());
     assert_eq!([winner!(breaker = breaker).await, winner!(breaker = breaker).await], [1, 2]);
 }
@@ -66,7 +68,8 @@ async fn a_loser_teaches_the_breaker_nothing() {
 #[tokio::test(start_paused = true)]
 async fn a_dependency_counts_nothing_once_the_race_is_over() {
     let (shop, service) = (Dependency::new("shop", DependencyConfig::new()), Service::default());
-    let call = retry!(dependency = shop, hedge = 50ms, async { answer(&service, &[NEVER, ok(1)]).await });
+    let call =
+        retry!(dependency = shop, hedge = 50ms, async { answer(&service, &[NEVER, ok(1)]).await });
     assert_eq!(call.await, Ok(2));
     assert_eq!((shop.status().in_flight, shop.status().circuit), (0, CircuitState::Closed));
 }

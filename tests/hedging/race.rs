@@ -46,9 +46,12 @@ async fn a_failure_does_not_wait_for_a_copy_that_has_not_started() {
 #[tokio::test(start_paused = true)]
 async fn losers_are_dropped_before_the_success_is_reported() {
     let service = Service::default();
-    let result = retry!(retries = 0, hedge(after = 50ms, copies = 2), on_success = |_| service.log("won"), async {
-        answer(&service, &[NEVER, ok(70), NEVER]).await
-    });
+    let result = retry!(
+        retries = 0,
+        hedge(after = 50ms, copies = 2),
+        on_success = |_| service.log("won"),
+        async { answer(&service, &[NEVER, ok(70), NEVER]).await }
+    );
     assert_eq!((result.await, service.arrivals()), (Ok(2), vec![0, 50, 100]));
     assert_eq!(service.logged(), ["drop 2", "drop 1", "drop 3", "won"]);
 }
@@ -74,7 +77,9 @@ async fn each_copy_has_its_own_timeout() {
 #[tokio::test(start_paused = true)]
 async fn a_deadline_or_a_cancellation_ends_every_copy() {
     let service = Service::default();
-    let late = retry!(retries = 3, hedge = 50ms, deadline = 80ms, async { answer(&service, &[NEVER]).await });
+    let late = retry!(retries = 3, hedge = 50ms, deadline = 80ms, async {
+        answer(&service, &[NEVER]).await
+    });
     assert_eq!((late.await, service.clock()), (Err(Fault::DeadlineExceeded), 80));
     let cancelled = retry!(retries = 3, hedge = 50ms, cancel_on = sleep(millis(80)), async {
         answer(&service, &[NEVER]).await
@@ -91,7 +96,11 @@ async fn copies_have_their_own_numbers_and_one_key() {
         on_failure = |_, event| events.push(format!("fail {} {:?}", event.attempt, event.elapsed)),
         on_success = |event| events.push(format!("win {} {:?}", event.attempt, event.elapsed)),
     )]
-    async fn call(service: &Service, keys: &Service, events: &mut Vec<String>) -> Outcome<(u32, u32)> {
+    async fn call(
+        service: &Service,
+        keys: &Service,
+        events: &mut Vec<String>,
+    ) -> Outcome<(u32, u32)> {
         keys.log(key);
         Ok((answer(service, &[down(200), down(10), ok(60), NEVER]).await?, n))
     }
@@ -110,9 +119,13 @@ async fn a_hint_from_any_copy_holds_for_the_retry_and_stops_further_copies() {
         Fault::Rejected => Verdict::After(millis(5000)),
         _ => Verdict::Retry,
     };
-    let result = retry!(retries = 1, backoff = none, hedge(after = 50ms, copies = 3), retry_on = judge, async {
-        answer(&service, &[down(400), (10, Err(Fault::Rejected)), ok(1)]).await
-    });
+    let result = retry!(
+        retries = 1,
+        backoff = none,
+        hedge(after = 50ms, copies = 3),
+        retry_on = judge,
+        async { answer(&service, &[down(400), (10, Err(Fault::Rejected)), ok(1)]).await }
+    );
     assert_eq!((result.await, service.arrivals()), (Ok(3), vec![0, 50, 5060]));
 }
 

@@ -50,7 +50,8 @@ impl Server {
 async fn no_item_is_lost_repeated_or_read_ahead_and_nothing_is_left_behind() {
     let mut finished = 0;
     for seed in 0..300 {
-        let server = Rc::new(Server { random: SmallRng::seed_from_u64(seed).into(), sent: 0.into() });
+        let server =
+            Rc::new(Server { random: SmallRng::seed_from_u64(seed).into(), sent: 0.into() });
         let slots = ConcurrencyLimit::new(1);
         let mut items = retry_stream!(
             retries = forever, backoff = fixed(5ms), timeout = 100ms, concurrency = slots,

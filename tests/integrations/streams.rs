@@ -2,7 +2,9 @@
 
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, Stream, StreamExt};
-use resilience::{CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig, retry_stream};
+use resilience::{
+    CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig, retry_stream,
+};
 use resilience_tests::{Fault, Outcome, Service, millis, sendable};
 use tokio::time::sleep;
 
@@ -19,7 +21,10 @@ use Event::{Break, Item, Pause, Refuse};
 const HANG: Event = Pause(3_600_000);
 
 /// Gives each request the next connection, and later ones the last.
-async fn open(service: &Service, connections: &[&[Event]]) -> Outcome<BoxStream<'static, Outcome<u8>>> {
+async fn open(
+    service: &Service,
+    connections: &[&[Event]],
+) -> Outcome<BoxStream<'static, Outcome<u8>>> {
     let number = service.arrive();
     let events = connections[connections.len().min(number as usize) - 1].to_vec();
     if let [Refuse, ..] = events[..] {
@@ -48,14 +53,16 @@ macro_rules! follow {
 async fn an_item_restarts_the_count_and_the_backoff() {
     let followed = follow!(
         &[&[Refuse], &[Break], &[Item(1), Break], &[Refuse], &[Item(2)]],
-        retries = 2, backoff = linear(100ms, 1s)
+        retries = 2,
+        backoff = linear(100ms, 1s)
     );
     assert_eq!(followed, (vec![Ok(1), Ok(2)], vec![0, 100, 300, 400, 600]));
 }
 
 #[tokio::test(start_paused = true)]
 async fn on_giving_up_it_yields_the_error_and_ends() {
-    let followed = follow!(&[&[Item(1), Break, Item(9)], &[Break]], retries = 2, backoff = fixed(1s));
+    let followed =
+        follow!(&[&[Item(1), Break, Item(9)], &[Break]], retries = 2, backoff = fixed(1s));
     assert_eq!(followed, (vec![Ok(1), Err(Fault::Down(3))], vec![0, 1000, 2000]));
     let followed = follow!(&[&[Item(1), Break, Item(9)]], retry_on = |_| false);
     assert_eq!(followed, (vec![Ok(1), Err(Fault::Down(1))], vec![0]));
@@ -67,14 +74,17 @@ async fn under_reset_after_a_server_that_sends_one_item_and_hangs_up_meets_a_gro
     let (brief, lasting): (&[_], &[_]) = (&[Item(0), Break], &[Item(0), Pause(5000), Break]);
     let (_, openings) = follow!(
         &[brief, brief, brief, lasting, &[]],
-        retries = 1, backoff = linear(100ms, 1s), reset_after = 5s
+        retries = 1,
+        backoff = linear(100ms, 1s),
+        reset_after = 5s
     );
     assert_eq!(openings, [0, 100, 300, 600, 5700]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn retry_if_can_reconnect_after_a_clean_end_without_a_hot_loop() {
-    let followed = follow!(&[&[Item(1)], &[]], retries = 2, backoff = linear(100ms, 1s), retry_if = |_| true);
+    let followed =
+        follow!(&[&[Item(1)], &[]], retries = 2, backoff = linear(100ms, 1s), retry_if = |_| true);
     assert_eq!(followed, (vec![Ok(1)], vec![0, 100, 300]));
 }
 
@@ -82,25 +92,35 @@ async fn retry_if_can_reconnect_after_a_clean_end_without_a_hot_loop() {
 async fn timeout_limits_each_wait_for_an_item() {
     let followed = follow!(
         &[&[Pause(900), Item(1), Pause(900), Item(2), HANG], &[HANG]],
-        retries = 1, backoff = none, timeout = 1s
+        retries = 1,
+        backoff = none,
+        timeout = 1s
     );
     assert_eq!(followed, (vec![Ok(1), Ok(2), Err(Fault::TimedOut)], vec![0, 2800]));
 }
 
 #[tokio::test(start_paused = true)]
 async fn deadline_and_max_elapsed_limit_each_outage() {
-    let connections: &[&[_]] = &[&[Item(1), Pause(9000), Item(2), Break], &[Refuse], &[Item(3), Break], &[Refuse]];
-    let expected = (vec![Ok(1), Ok(2), Ok(3), Err(Fault::Down(5))], vec![0, 9400, 9800, 10_200, 10_600]);
+    let connections: &[&[_]] =
+        &[&[Item(1), Pause(9000), Item(2), Break], &[Refuse], &[Item(3), Break], &[Refuse]];
+    let expected =
+        (vec![Ok(1), Ok(2), Ok(3), Err(Fault::Down(5))], vec![0, 9400, 9800, 10_200, 10_600]);
     assert_eq!(follow!(connections, retries = 9, backoff = fixed(400ms), deadline = 1s), expected);
-    assert_eq!(follow!(connections, retries = 9, backoff = fixed(400ms), max_elapsed = 1s), expected);
+    assert_eq!(
+        follow!(connections, retries = 9, backoff = fixed(400ms), max_elapsed = 1s),
+        expected
+    );
     assert_eq!(follow!(&[&[HANG]], retries = 9, deadline = 1s).0, [Err(Fault::DeadlineExceeded)]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_slow_consumer_is_not_taken_for_a_dead_connection() {
     let (service, shop) = (Service::default(), Dependency::new("shop", DependencyConfig::new()));
-    let connections: &[&[_]] = &[&[Item(1), Pause(10), Item(2), Break], &[Item(3), Pause(10), Item(4)]];
-    let items = retry_stream!(dependency = shop, timeout = 1s, deadline = 2s, async { open(&service, connections).await });
+    let connections: &[&[_]] =
+        &[&[Item(1), Pause(10), Item(2), Break], &[Item(3), Pause(10), Item(4)]];
+    let items = retry_stream!(dependency = shop, timeout = 1s, deadline = 2s, async {
+        open(&service, connections).await
+    });
     let slowly = items.then(|item| sleep(millis(60_000)).map(|()| item));
     assert_eq!(slowly.collect::<Vec<_>>().await, [1, 2, 3, 4].map(Ok));
     assert_eq!((service.requests(), shop.status().in_flight), (2, 0));
@@ -110,11 +130,19 @@ async fn a_slow_consumer_is_not_taken_for_a_dead_connection() {
 async fn a_breaker_hears_of_success_at_the_first_item_and_a_place_covers_only_the_opening() {
     let (breaker, slots) = (CircuitBreaker::new(1, millis(50)), ConcurrencyLimit::new(1));
     let service = Service::default();
-    let mut items = retry_stream!(retries = 1, backoff = none, breaker = breaker, when_open = wait, concurrency = slots, async {
-        open(&service, &[&[Refuse], &[Pause(10), Item(1), HANG]]).await
-    });
+    let mut items = retry_stream!(
+        retries = 1,
+        backoff = none,
+        breaker = breaker,
+        when_open = wait,
+        concurrency = slots,
+        async { open(&service, &[&[Refuse], &[Pause(10), Item(1), HANG]]).await }
+    );
     assert!(tokio::time::timeout(millis(55), items.next()).await.is_err());
-    assert_eq!((service.requests(), breaker.state(), slots.in_flight()), (2, CircuitState::HalfOpen, 0));
+    assert_eq!(
+        (service.requests(), breaker.state(), slots.in_flight()),
+        (2, CircuitState::HalfOpen, 0)
+    );
     assert_eq!((items.next().await, breaker.state()), (Some(Ok(1)), CircuitState::Closed));
 }
 
@@ -127,11 +155,15 @@ async fn cancel_on_ends_a_wait_for_an_item() {
 #[tokio::test(start_paused = true)]
 async fn each_opening_sees_a_clone_of_the_state() {
     fn words(service: Service) -> impl Stream<Item = Outcome<u8>> + Unpin + Send + 'static {
-        retry_stream!(state(seen = String::new()), on_item = |item| seen += &item.to_string(), async move {
-            seen.push('?');
-            service.log(seen);
-            open(&service, &[&[Item(1), Item(2), Break], &[Item(3), Break], &[]]).await
-        })
+        retry_stream!(
+            state(seen = String::new()),
+            on_item = |item| seen += &item.to_string(),
+            async move {
+                seen.push('?');
+                service.log(seen);
+                open(&service, &[&[Item(1), Item(2), Break], &[Item(3), Break], &[]]).await
+            }
+        )
     }
     let service = Service::default();
     assert_eq!(tokio::spawn(words(service.clone()).count()).await.unwrap(), 3);

@@ -82,6 +82,8 @@ fn a_racing_success_never_closes_it() {
 fn the_budget_is_never_overdrawn_and_loses_no_deposit() {
     loom::model(|| {
         let budget = Rc::new(RetryBudget::new(0.5).burst(3));
+        assert!(may_retry(&budget));
+        (0..2).for_each(|_| budget.count());
         assert!(may_retry(&budget) && may_retry(&budget) && may_retry(&budget));
         let call = |budget: &RetryBudget| {
             budget.count();
@@ -96,8 +98,8 @@ fn the_budget_is_never_overdrawn_and_loses_no_deposit() {
 #[test]
 fn the_last_retry_goes_to_one_thread() {
     loom::model(|| {
-        let budget = Rc::new(RetryBudget::new(0.0).burst(1));
-        budget.count();
+        let budget = Rc::new(RetryBudget::new(0.0).burst(2));
+        assert!(may_retry(&budget));
         let callers = [(); 3].map(|()| on_thread(&budget, may_retry));
         assert_eq!(
             callers.map(|caller| caller.join().unwrap()).iter().filter(|got| **got).count(),

@@ -61,7 +61,8 @@ async fn a_deadline_during_it_returns_the_attempts_own_result() {
 
 #[tokio::test(start_paused = true)]
 async fn its_time_is_not_the_services() {
-    let (service, breaker) = (Service::default(), CircuitBreaker::new(1, millis(9000)).slow(millis(50)));
+    let (service, breaker) =
+        (Service::default(), CircuitBreaker::new(1, millis(9000)).slow(millis(50)));
     let call = retry!(
         retries = 0,
         breaker = breaker,

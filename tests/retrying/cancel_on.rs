@@ -31,10 +31,15 @@ async fn it_ends_an_attempt_or_a_wait_at_once() {
 #[tokio::test(start_paused = true)]
 async fn nothing_runs_if_it_is_already_ready() {
     let service = Service::default();
-    let call = retry!(retries = 1, cancel_on = ready(()), on_attempt = |_| service.log("attempt"), async {
-        service.log("body");
-        io::Result::Ok(())
-    });
+    let call = retry!(
+        retries = 1,
+        cancel_on = ready(()),
+        on_attempt = |_| service.log("attempt"),
+        async {
+            service.log("body");
+            io::Result::Ok(())
+        }
+    );
     let error = call.await.unwrap_err();
     assert_eq!((error.kind(), service.logged()), (io::ErrorKind::Other, vec![]));
     assert!(matches!(error.downcast(), Ok(Error::Cancelled { attempts: 0, .. })));
@@ -70,7 +75,10 @@ async fn the_signal_may_be_an_argument_or_borrow_one() {
         pending().await
     }
     #[resilient(retries = 1, cancel_on = signal.recv())]
-    async fn borrowed(signal: &mut tokio::sync::mpsc::Receiver<()>, text: String) -> Outcome<String> {
+    async fn borrowed(
+        signal: &mut tokio::sync::mpsc::Receiver<()>,
+        text: String,
+    ) -> Outcome<String> {
         Ok(text)
     }
     #[resilient(retries = 1, cancel_on = signal.notified())]

@@ -8,7 +8,8 @@ use std::time::Duration;
 async fn a_closure_gives_each_ceiling() {
     let squares = outage!(retries = 3, backoff = |n| millis(u64::from(n * n)));
     assert_eq!(squares, (vec![1, 4, 9], Reason::Exhausted));
-    let listed = outage!(retries = forever, backoff = |n| [7, 5].map(millis).get(n as usize - 1).copied());
+    let listed =
+        outage!(retries = forever, backoff = |n| [7, 5].map(millis).get(n as usize - 1).copied());
     assert_eq!(listed, (vec![7, 5], Reason::Exhausted));
     let (jittered, _) = outage!(retries = 100, backoff = |_| millis(100), jitter = equal);
     assert!(jittered.iter().all(|wait| (50..=100).contains(wait)) && !jittered.is_sorted());
@@ -53,7 +54,8 @@ async fn max_total_delay_counts_waits_and_not_attempts() {
     let exact = outage!(retries = 9, backoff = linear(1s, 9s), max_total_delay = 6s);
     assert_eq!(exact, (vec![1000, 2000, 3000], Reason::OutOfTime));
 
-    let policy = Policy::new().forever().backoff(Backoff::fixed(millis(100))).max_total_delay(millis(250));
+    let policy =
+        Policy::new().forever().backoff(Backoff::fixed(millis(100))).max_total_delay(millis(250));
     let service = Service::default();
     let slow = retry!(policy = policy, async {
         tokio::time::sleep(millis(5000)).await;

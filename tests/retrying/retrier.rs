@@ -67,7 +67,8 @@ async fn calls_share_its_clock_and_its_sum_of_waits() {
 
 #[test]
 fn a_blocking_call_counts_what_its_body_charges() {
-    let (service, mut retrier) = (Service::default(), Policy::new().retries(5).backoff(Backoff::none()).start());
+    let (service, mut retrier) =
+        (Service::default(), Policy::new().retries(5).backoff(Backoff::none()).start());
     let result = retry!(blocking, retrier = &mut retrier, {
         retrier.charge(2);
         service.down::<()>()

@@ -16,7 +16,10 @@ async fn it_costs_no_retry_backoff_budget_or_breaker() {
     static BUDGET: RetryBudget = RetryBudget::new(0.0).burst(2);
     static BREAKER: CircuitBreaker = CircuitBreaker::new(4, millis(9000));
     let (waits, reason) = outage!(
-        retries = 2, backoff = linear(100ms, 1s), budget = BUDGET, breaker = BREAKER,
+        retries = 2,
+        backoff = linear(100ms, 1s),
+        budget = BUDGET,
+        breaker = BREAKER,
         retry_on = |fault| throttled(fault, 2..=5)
     );
     assert_eq!((waits, reason), (vec![100, 7, 7, 7, 7, 200], Reason::Exhausted));

@@ -8,8 +8,8 @@
 #![forbid(clippy::allow_attributes, clippy::let_underscore_untyped)]
 
 use resilience::{
-    CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Policy, RateLimit, Retrier, RetryBudget,
-    resilient, retry,
+    CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Policy, RateLimit, Retrier,
+    RetryBudget, resilient, retry,
 };
 use resilience_tests::{Fault, Outcome, Service, millis};
 use std::time::Duration;
@@ -124,9 +124,13 @@ async fn hedged(text: String, list: Vec<u8>) -> Outcome<(String, usize, u32)> {
 #[cfg(feature = "integrations")]
 #[test]
 fn a_stream_under_strict_lints() {
-    let items = resilience::retry_stream!(retries = 1, timeout = 1s, state(next = 0), on_item = |item| next = item + 1, async {
-        Outcome::Ok(futures::stream::iter((next..3).map(Ok)))
-    });
+    let items = resilience::retry_stream!(
+        retries = 1,
+        timeout = 1s,
+        state(next = 0),
+        on_item = |item| next = item + 1,
+        async { Outcome::Ok(futures::stream::iter((next..3).map(Ok))) }
+    );
     assert_eq!(futures::executor::block_on_stream(items).count(), 3);
 }
 

@@ -25,6 +25,9 @@ mod dependencies {}
 #[doc = include_str!("../../docs/guards.md")]
 mod guards {}
 
+#[doc = include_str!("../../docs/hedging.md")]
+mod hedging {}
+
 #[doc = include_str!("../../docs/limits.md")]
 mod limits {}
 

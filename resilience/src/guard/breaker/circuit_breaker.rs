@@ -20,8 +20,8 @@ use std::time::Duration;
 ///   breaker. A probe that is dropped or panics frees its place at once, and one that hangs is
 ///   replaced after `open_for`. Calls nested inside the probe pass too.
 ///
-/// A timeout and every [`Verdict`](crate::Verdict) but `Stop` and `Progress` count as failures.
-/// A deadline or a dropped call counts neither way, unless it is [`slow`](Self::slow). Nor does a
+/// A timeout and every [`Verdict`](crate::Verdict) but `Stop`, `Progress` and `Uncounted` count as
+/// failures. A deadline or a dropped call counts neither way, unless it is [`slow`](Self::slow). Nor does a
 /// result from before the last change of state.
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new breaker at every use.

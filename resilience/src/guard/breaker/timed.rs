@@ -40,11 +40,25 @@ pub(super) struct Watch {
     name: &'static str,
 }
 
+/// In eight bytes, since every attempt under a breaker has room for one. The lowest bit says which
+/// of its two forms it has.
 #[derive(Clone, Copy)]
-enum Timing {
+struct Timing(i64);
+
+impl Timing {
     /// From the breaker's epoch.
-    Since(i64),
-    RanFor(Nanoseconds),
+    fn since(started: i64) -> Self {
+        Self(started << 1)
+    }
+
+    fn stopped_after(time: Nanoseconds) -> Self {
+        Self((time as i64) << 1 | 1)
+    }
+
+    fn ran_for(self, now: impl FnOnce() -> i64) -> Nanoseconds {
+        let (time, is_stopped) = (self.0 >> 1, self.0 & 1 == 1);
+        if is_stopped { time } else { now() - time }.max(0).unsigned_abs()
+    }
 }
 
 impl Timed {
@@ -83,7 +97,7 @@ impl Timed {
             false => this.core.admit(&this.thresholds(), permit)?,
         };
         permit.watch =
-            Some(Watch { breaker: Arc::clone(this), timing: Timing::Since(this.now()), name });
+            Some(Watch { breaker: Arc::clone(this), timing: Timing::since(this.now()), name });
         Ok(change)
     }
 
@@ -115,14 +129,11 @@ impl Timed {
 impl Watch {
     /// What follows is not the service's time.
     pub(super) fn stop(&mut self) {
-        self.timing = Timing::RanFor(self.ran_for());
+        self.timing = Timing::stopped_after(self.ran_for());
     }
 
     fn ran_for(&self) -> Nanoseconds {
-        match self.timing {
-            Timing::Since(started) => (self.breaker.now() - started).max(0).unsigned_abs(),
-            Timing::RanFor(time) => time,
-        }
+        self.timing.ran_for(|| self.breaker.now())
     }
 
     pub(super) fn record(&self, permit: &mut Permit, health: Health) -> Change {
