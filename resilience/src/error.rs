@@ -1,4 +1,6 @@
-use std::{fmt, io, time::Duration};
+use core::{fmt, time::Duration};
+#[cfg(feature = "std")]
+use std::io;
 
 /// An attempt was cut off or not let through, so there is no result of the function's own.
 ///
@@ -107,8 +109,9 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl core::error::Error for Error {}
 
+#[cfg(feature = "std")]
 impl From<Error> for io::Error {
     /// Keeps the error inside. The kind is `TimedOut`, `Other` for a refusal or a cancellation, or `ConnectionReset`
     /// for an injected fault.
@@ -124,6 +127,7 @@ impl From<Error> for io::Error {
     }
 }
 
+#[cfg(feature = "std")]
 impl From<Error> for String {
     fn from(error: Error) -> Self {
         error.to_string()

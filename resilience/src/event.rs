@@ -4,7 +4,7 @@
 
 use crate::guard::circuit_state::CircuitState;
 use crate::policy::reason::Reason;
-use std::time::Duration;
+use core::time::Duration;
 
 /// For `on_attempt`: an attempt is about to start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

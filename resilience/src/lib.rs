@@ -32,9 +32,10 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | Required. |
+//! | `std` (default) | limits, dependencies, hedging, idempotency keys and `blocking` |
 //! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
 //! | `futures-timer` (default) | the timer for every other executor |
+//! | `embassy-time-05` | embassy's timer and clock, which need neither `std` nor an allocator |
 //! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types; with `http`, a [`CallContext`] in headers |
 //! | `tracing` | an event for each retry, give-up and breaker change |
 //! | `metrics` | counters for the same, and gauges and histograms for each [`Dependency`] |
@@ -44,10 +45,13 @@
 //! | `test-util` | the `testing` module |
 
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "std"), no_std)]
+// Some of what the guards offer serves only the limits and dependencies, which need `std`.
+#![cfg_attr(not(feature = "std"), expect(dead_code))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-#[cfg(not(feature = "std"))]
-compile_error!("`resilience` needs its `std` feature");
+#[cfg(not(any(feature = "std", feature = "embassy-time-05")))]
+compile_error!("`resilience` needs a clock: enable its `std` or `embassy-time-05` feature");
 
 #[doc(hidden)]
 mod call;
@@ -55,10 +59,12 @@ mod classify;
 #[cfg(feature = "serde")]
 mod config;
 mod context;
+#[cfg_attr(not(feature = "std"), path = "dependency/absent.rs")]
 mod dependency;
 mod error;
 pub mod event;
 mod guard;
+#[cfg(feature = "std")]
 mod key;
 mod observe;
 mod platform;
@@ -78,17 +84,26 @@ pub mod __private;
 pub use classify::status_error::{StatusError, error_for_status};
 pub use classify::{Classify, transient, unsent};
 pub use context::call_context::{CallContext, Scoped, inherit, time_left};
+#[cfg(feature = "std")]
 pub use dependency::config::DependencyConfig;
+#[cfg(feature = "std")]
 pub use dependency::handle::Dependency;
+#[cfg(feature = "std")]
 pub use dependency::keyed::Dependencies;
+#[cfg(feature = "std")]
 pub use dependency::status::DependencyStatus;
 pub use error::Error;
 pub use guard::breaker::CircuitBreaker;
 pub use guard::budget::RetryBudget;
 pub use guard::circuit_state::CircuitState;
+#[cfg(feature = "std")]
 pub use guard::concurrency::ConcurrencyLimit;
+#[cfg(feature = "std")]
 pub use guard::rate::RateLimit;
+#[cfg(feature = "std")]
 pub use key::IdempotencyKey;
+#[cfg(feature = "embassy-time-05")]
+pub use platform::random::seed_jitter;
 pub use policy::backoff::Backoff;
 pub use policy::delays::Delays;
 pub use policy::jitter::Jitter;

@@ -5,7 +5,7 @@ use crate::policy::reason::Reason;
 use crate::policy::schedule::{Schedule, Waited};
 use crate::policy::settings::Policy;
 use crate::policy::verdict::Verdict;
-use std::time::Duration;
+use core::time::Duration;
 
 /// A call's retry count, backoff and clock as a value. Made by [`Policy::start`].
 ///

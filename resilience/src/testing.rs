@@ -19,7 +19,7 @@
 
 use crate::call::harness::{ACTIVE, Active};
 use crate::event::{GiveUp, Retry};
-use crate::platform::random::Seeded;
+use crate::platform::generator::Seeded;
 use std::{future::poll_fn, mem, pin::pin};
 
 /// Runs one future with its resilient calls changed, and reports what they did.

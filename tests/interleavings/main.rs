@@ -7,6 +7,7 @@ mod breaker_and_budget;
 #[expect(dead_code)]
 mod context {
     pub mod holders;
+    #[path = "../platform/with_std/probes.rs"]
     pub mod probes;
 }
 #[path = "../../resilience/src/guard/mod.rs"]

@@ -83,7 +83,8 @@ impl Default for ResilientMiddleware {
     }
 }
 
-#[async_trait::async_trait]
+#[cfg_attr(not(target_arch = "wasm32"), async_trait::async_trait)]
+#[cfg_attr(target_arch = "wasm32", async_trait::async_trait(?Send))]
 impl Middleware for ResilientMiddleware {
     async fn handle(
         &self,

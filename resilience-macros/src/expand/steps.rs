@@ -40,7 +40,13 @@ use proc_macro2::{Ident, Span, TokenStream};
 
 /// The statements that replace the body.
 pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
-    loop_with(plan, None)
+    let (private, needs_std) =
+        (plan.options.paths().private, plan.options.first_that(Property::NeedsStd));
+    let statements = loop_with(plan, None);
+    let Some(option) = needs_std else { return statements };
+    let (name, span) = (option.to_string(), option.span());
+    let (statements, private) = (code!({ #statements }), super::user_code::located(private, span));
+    code_at!(span=> #private::with_std!(#name #statements))
 }
 
 /// With a `slot`, it is the loop of a stream.
@@ -118,7 +124,10 @@ impl Steps<'_> {
         let Self { options, call, guards, .. } = self;
         let (private, Settings { declarations, lent: settings, .. }) =
             (&self.paths.private, &self.settings);
-        let require_timer = (!options.is_blocking()).then(|| code!(#private::require_timer!();));
+        let require_waits = match options.is_blocking() {
+            true => code!(#private::require_threads!();),
+            false => code!(#private::require_timer!();),
+        };
         let stored = options
             .stored_types()
             .into_iter()
@@ -136,7 +145,7 @@ impl Steps<'_> {
         });
         let hedging = self.hedge_statics();
         code! {
-            #require_timer
+            #require_waits
             #declarations
             let mut #call = #private::Call::<#parts>::start(#settings);
             #variables

@@ -52,7 +52,7 @@ pub fn closure_body(paths: &Paths, closure: &ExprClosure) -> TokenStream {
 }
 
 /// Moves generated tokens to `span`, so that an error about an argument points at the function.
-fn located(tokens: TokenStream, span: Span) -> TokenStream {
+pub fn located(tokens: TokenStream, span: Span) -> TokenStream {
     let relocate = |mut token: TokenTree| {
         token.set_span(token.span().located_at(span));
         token

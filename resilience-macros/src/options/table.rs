@@ -38,6 +38,8 @@ pub enum Property {
     Stores(&'static str),
     /// Someone who writes only this does not expect the default retries.
     NeedsRetries,
+    /// The runtime has it only under its `std` feature.
+    NeedsStd,
     /// Why it does not go with `blocking`. `{}` stands for its name.
     CannotBlock(&'static str),
     /// Likewise for `hedge`.
@@ -101,7 +103,7 @@ options! {
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
     cancel_on: Expr = "cancel_on = shutdown.cancelled()" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
     hedge: Hedge = "hedge = 50ms" [
-        NeedsRetries,
+        NeedsRetries, NeedsStd,
         CannotBlock("a `blocking` call has one thread, so it cannot run a copy beside its attempt; remove `hedge`, or make it async"),
         CannotStream("two copies of a stream would repeat its items; remove `hedge`, or hedge the function that opens it")
     ],
@@ -126,7 +128,7 @@ options! {
     fresh: Names = "fresh(argument)",
     attempt: Variable = "attempt = n",
     state: State = "state(offset: u64 = 0)" [CANNOT_SHARE],
-    idempotency_key: Variable = "idempotency_key = key",
+    idempotency_key: Variable = "idempotency_key = key" [NeedsStd],
 
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
     deadline: TimeLimit = "deadline = 30s" [
@@ -137,16 +139,16 @@ options! {
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
     when_open: guard::when_open::WhenOpen = "when_open = wait" [Stores("Refusals")],
     budget: guard::budget::Budget = "budget = 10%",
-    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries],
-    rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries],
+    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries, NeedsStd],
+    rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
     queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
         Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TIMES_CALL, TimesAttempts,
-        SUMS_WAITS, Stores("Deadline"), Stores("OnDependency")
+        SUMS_WAITS, Stores("Deadline"), Stores("OnDependency"), NeedsStd
     ],
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
 
-    blocking: Flag = "blocking" [CannotStream("a stream is async; remove `blocking`, and write the block as `async { ... }`")],
+    blocking: Flag = "blocking" [NeedsStd, CannotStream("a stream is async; remove `blocking`, and write the block as `async { ... }`")],
     runtime_crate: Path = "crate = ::renamed",
 }
 

@@ -6,7 +6,7 @@ use super::stages::Attempt;
 use super::steps::Call;
 use super::stopwatch::{self, Stopwatch};
 use crate::guard::breaker::Permit;
-use std::time::Duration;
+use core::time::Duration;
 
 impl<C: Parts> Call<C> {
     /// Gives how long the attempt ran, for [`resume_clock`](Self::resume_clock).

@@ -3,10 +3,10 @@
 use super::cut_off::CutOff;
 use crate::guard::protocol::Refusal;
 use crate::platform::timer;
+use core::future::poll_fn;
+use core::pin::Pin;
+use core::task::{Context, Poll};
 use pin_project_lite::pin_project;
-use std::future::poll_fn;
-use std::pin::Pin;
-use std::task::{Context, Poll};
 
 pin_project! {
     pub struct Cancel<S> {
@@ -60,7 +60,7 @@ impl<S: Future, F: Future> Future for Cancellable<'_, S, F> {
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        if !std::mem::replace(this.has_started, true) && this.cancel.as_mut().has_fired(context) {
+        if !core::mem::replace(this.has_started, true) && this.cancel.as_mut().has_fired(context) {
             return Poll::Ready(Err(CutOff::Cancelled));
         }
         match this.work.poll(context) {

@@ -5,10 +5,10 @@ use crate::platform::clock::{self, Instant};
 use crate::platform::timer::{self, Timer};
 use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
+use core::pin::Pin;
+use core::task::{Context, Poll};
+use core::time::Duration;
 use pin_project_lite::pin_project;
-use std::pin::Pin;
-use std::task::{Context, Poll};
-use std::time::Duration;
 
 /// What ended an attempt before it had a result of its own.
 #[derive(Clone, Copy, PartialEq)]

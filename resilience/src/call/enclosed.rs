@@ -1,16 +1,14 @@
 //! Sets the context for the resilient calls inside an attempt.
 
 use super::parts::Parts;
+use super::queue;
 use super::stopwatch::{self, Deadline};
 use crate::context::enclosing::Enclosing;
-use crate::context::holders::{DEPENDENCIES, Holder, PLACES};
 use crate::context::probes::{self, Probe};
 use crate::guard::breaker::Permit;
-use crate::guard::queue::Pass;
-use crate::platform::sync::Arc;
+use core::pin::Pin;
+use core::task::{Context, Poll};
 use pin_project_lite::pin_project;
-use std::pin::Pin;
-use std::task::{Context, Poll};
 
 /// The part that a `single_layer` call has.
 #[derive(Default)]
@@ -29,17 +27,12 @@ pub(super) struct InnerContext<'a, C, A> {
 impl<C: Parts, A: Parts> InnerContext<'_, C, A> {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.limits().is_none() && self.probe().is_none() && self.place().is_none()
+        self.limits().is_none() && self.probe().is_none() && !queue::has_limits(self.attempt)
     }
 
     #[inline]
-    fn probe(&self) -> Option<&Arc<Probe>> {
+    fn probe(&self) -> Option<&Probe> {
         self.attempt.get().and_then(Permit::probe)
-    }
-
-    #[inline]
-    fn place(&self) -> Option<Holder> {
-        self.attempt.get::<Pass>()?.place.holder()
     }
 
     #[inline]
@@ -53,9 +46,7 @@ impl<C: Parts, A: Parts> InnerContext<'_, C, A> {
     #[inline]
     pub(super) fn around<R>(&self, work: impl FnOnce() -> R) -> R {
         let _entered = self.limits().map(Enclosing::enter_call);
-        let _lending = self.place().map(|place| PLACES.enter(place));
-        let _on_dependency = (self.call.get())
-            .map(|OnDependency(address)| DEPENDENCIES.enter(Holder { of: *address, attempt: 0 }));
+        let _holding = queue::show_holdings(self.call, self.attempt);
         match self.probe() {
             Some(probe) => probes::inside(probe, work),
             None => work(),

@@ -18,12 +18,9 @@ thread_local! {
     pub(crate) static ACTIVE: RefCell<Option<Active>> = const { RefCell::new(None) };
 }
 
-/// `None` outside every harness. Without the feature there is none, and no code to look for one.
+/// `None` outside every harness.
 #[inline]
 fn with_active<T>(work: impl FnOnce(&mut Active) -> T) -> Option<T> {
-    if !cfg!(feature = "test-util") {
-        return None;
-    }
     // A blocking call may run in another thread-local's destructor, after ours.
     ACTIVE.try_with(|active| active.borrow_mut().as_mut().map(work)).ok().flatten()
 }

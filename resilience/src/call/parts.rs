@@ -4,7 +4,7 @@
 //! `(Stopwatch, (Deadline, ()))`, and a step acts on a part only if the list has it. The search
 //! compares types, so the optimiser removes it, and with it the code for a part that is absent.
 
-use std::any::Any;
+use core::any::Any;
 
 pub trait Parts: Default {
     fn get<T: 'static>(&self) -> Option<&T>;

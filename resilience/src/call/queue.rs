@@ -1,10 +1,12 @@
 //! The steps that only a call with `concurrency` or `rate` takes.
 
+use super::enclosed::OnDependency;
 use super::harness;
 use super::parts::Parts;
 use super::settings::Settings;
 use super::stages::Attempt;
 use super::steps::Call;
+use crate::context::holders::{DEPENDENCIES, Entered, Holder, PLACES};
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::lent::Guards;
 use crate::guard::protocol::{Ending, Refusal};
@@ -56,6 +58,29 @@ impl<C: Parts> Call<C> {
             deadline: self.refusal_deadline(settings),
             timeout: settings.timeout,
         }
+    }
+}
+
+#[inline(always)]
+pub(super) fn has_limits(attempt: &impl Parts) -> bool {
+    attempt.get::<Pass>().is_some()
+}
+
+/// Shows nested calls the place and the dependency that an attempt holds, until the value is dropped.
+#[inline(always)]
+pub(super) fn show_holdings(
+    call: &impl Parts,
+    attempt: &impl Parts,
+) -> (Option<Entered>, Option<Entered>) {
+    let place = attempt.get::<Pass>().and_then(|pass| pass.place.holder());
+    let dependency = call.get().map(|OnDependency(address)| Holder { of: *address, attempt: 0 });
+    (place.map(|place| PLACES.enter(place)), dependency.map(|holder| DEPENDENCIES.enter(holder)))
+}
+
+#[inline(always)]
+pub(super) fn begin(settings: &Settings<'_>, attempt: &mut impl Parts) {
+    if let Some(pass) = attempt.get_mut::<Pass>() {
+        pass.begin(settings.clock());
     }
 }
 

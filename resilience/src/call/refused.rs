@@ -4,15 +4,12 @@ use super::parts::Parts;
 use super::settings::{Settings, WhenOpen};
 use super::stages::Failed;
 use super::steps::Call;
-use crate::guard::breaker::CircuitBreaker;
-use crate::guard::concurrency::ConcurrencyLimit;
 use crate::guard::lent::Guards;
 use crate::guard::protocol::Refusal;
-use crate::guard::rate::RateLimit;
 use crate::observe::Loudness;
 use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
-use std::time::Duration;
+use core::time::Duration;
 
 /// The part that a `when_open` call has: how many of its failed attempts never ran.
 #[derive(Default)]
@@ -33,11 +30,9 @@ impl Cause {
 
     #[inline]
     pub fn refused(settings: &Settings<'_>, refusal: Refusal, guards: Guards<'_>) -> Self {
-        let loudness = if cfg!(feature = "tracing") {
-            loudness(settings, refusal, guards)
-        } else {
-            Loudness::Usual
-        };
+        let is_logged = cfg!(feature = "tracing");
+        let loudness =
+            if is_logged { loudness(settings, refusal, guards) } else { Loudness::Usual };
         Self { reason: refusal.reason(), loudness }
     }
 }
@@ -70,8 +65,10 @@ impl Failed {
 }
 
 /// The warnings are counted by the dependency, or else by the guard that refused.
+#[cfg(feature = "std")]
 #[cold]
 fn loudness(settings: &Settings<'_>, refusal: Refusal, guards: Guards<'_>) -> Loudness {
+    use crate::guard::{breaker::CircuitBreaker, concurrency::ConcurrencyLimit, rate::RateLimit};
     let family = settings.subject().map(|subject| &subject.family);
     let log = match refusal {
         Refusal::Cancelled | Refusal::PastDeadline => None,
@@ -84,4 +81,9 @@ fn loudness(settings: &Settings<'_>, refusal: Refusal, guards: Guards<'_>) -> Lo
     log.map_or(Loudness::Usual, |log| {
         log.count(settings.now()).map_or(Loudness::Quiet, Loudness::Refusals)
     })
+}
+
+#[cfg(not(feature = "std"))]
+fn loudness(_: &Settings<'_>, _: Refusal, _: Guards<'_>) -> Loudness {
+    Loudness::Usual
 }

@@ -2,7 +2,7 @@ use crate::dependency::using::Using;
 use crate::observe::Subject;
 use crate::platform::clock::{Clock, Instant};
 use crate::policy::settings::Policy;
-use std::time::Duration;
+use core::time::Duration;
 
 /// What a call's options say.
 ///

@@ -5,7 +5,7 @@ use super::settings::Settings;
 use crate::event::{Circuit, Failure, Retry};
 use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
-use std::time::Duration;
+use core::time::Duration;
 
 /// An attempt, from before it is let through. Dropping it gives back whatever the guards handed out.
 pub struct Attempt<A> {

@@ -27,7 +27,6 @@ use crate::guard::budget::RetryBudget;
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::lent::Guards;
 use crate::guard::protocol::{Ending, Guard, Health, Refusal};
-use crate::guard::queue::Pass;
 use crate::observe::{self, ErrorText};
 use crate::platform::clock::{self, Instant};
 use crate::policy::decision::{self, Situation};
@@ -35,7 +34,7 @@ use crate::policy::reason::Reason;
 use crate::policy::schedule::{Schedule, Waited};
 use crate::policy::settings::{Policy, Retries};
 use crate::policy::verdict::Verdict;
-use std::time::Duration;
+use core::time::Duration;
 
 /// Asks each guard that was lent to a step. These lines are the order in which guards are asked.
 macro_rules! each_guard {
@@ -132,9 +131,7 @@ impl<C: Parts> Call<C> {
         if settings.needs_attempt_time() {
             stopwatch::start(&mut attempt.parts, settings);
         }
-        if let Some(pass) = attempt.parts.get_mut::<Pass>() {
-            pass.begin(settings.clock());
-        }
+        queue::begin(settings, &mut attempt.parts);
     }
 
     /// Whether [`enclose`](Self::enclose) would make a difference to this attempt.
@@ -199,7 +196,7 @@ impl<C: Parts> Call<C> {
         verdict: Verdict,
         guards: Guards<'_>,
     ) -> WithChange<Failed> {
-        let is_guarded = !guards.0.is_empty() || attempt.parts.get::<Pass>().is_some();
+        let is_guarded = !guards.0.is_empty() || queue::has_limits(&attempt.parts);
         let ending = if is_guarded { ending_of(cut_off, verdict) } else { Ending::Error };
         // For a dependency, the pause is the whole answer to a hint: the service is not failing.
         let is_excused =
@@ -269,7 +266,7 @@ impl<C: Parts> Call<C> {
             objection: failed.objection,
             least_wait: failed.least_wait,
         };
-        let is_nested = settings.dependency.is_some_and(|dependency| dependency.is_nested);
+        let is_nested = settings.dependency.is_some_and(|dependency| dependency.is_nested());
         let own_backoff = failed.ceiling.map(|ceiling| settings.policy.with_ceiling(ceiling));
         let policy = own_backoff.as_ref().unwrap_or(settings.policy);
         let delay = self.progress.next_delay(policy, &situation, is_nested)?;

@@ -3,7 +3,7 @@
 use super::parts::Parts;
 use super::settings::Settings;
 use crate::platform::clock::{self, Instant};
-use std::time::Duration;
+use core::time::Duration;
 
 /// When a call or an attempt started. Left empty if nothing needs to know, which saves a clock read.
 #[derive(Default)]

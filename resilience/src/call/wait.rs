@@ -1,15 +1,12 @@
-//! The wait between two attempts, and the wait for a limit.
+//! The wait between two attempts.
 
 use crate::context::enclosing::Enclosing;
-use crate::guard::queue::{Recheck, Signal};
 use crate::platform::clock::{self, Clock};
-use crate::platform::sync::Arc;
-use crate::platform::thread;
 use crate::platform::timer::Timer;
+use core::pin::Pin;
+use core::task::{Context, Poll, ready};
+use core::time::Duration;
 use pin_project_lite::pin_project;
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
-use std::time::Duration;
 
 #[inline(never)]
 pub fn wait(delay: Duration) -> Wait {
@@ -28,7 +25,7 @@ pin_project! {
     /// itself, since it may have no way to make an error.
     pub struct Wait {
         #[pin]
-        timer: Timer,
+        pub(super) timer: Timer,
     }
 }
 
@@ -63,11 +60,6 @@ fn yield_until_dropped(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Pol
     Poll::Pending
 }
 
-#[cold]
-pub fn wait_blocking(delay: Duration) {
-    thread::sleep(delay);
-}
-
 /// Waits, and says whether `stop` finished first. `stop` wins a tie.
 #[inline]
 pub fn stopped_during<S: IntoFuture>(delay: Duration, stop: S) -> Stoppable<S::IntoFuture> {
@@ -92,36 +84,5 @@ impl<S: Future> Future for Stoppable<S> {
             return Poll::Ready(true);
         }
         this.wait.poll(context).map(|()| false)
-    }
-}
-
-#[cold]
-pub fn wait_in_line(Recheck { signal, at }: Recheck) -> InLine {
-    InLine { signal: Some(signal), wait: Wait { timer: Timer::at(at) } }
-}
-
-#[cold]
-pub fn wait_in_line_blocking(Recheck { signal, at }: Recheck) {
-    thread::park(|context| signal.poll(context), at);
-}
-
-pin_project! {
-    /// A wait that a signal ends early.
-    pub struct InLine {
-        signal: Option<Arc<Signal>>,
-        #[pin]
-        wait: Wait,
-    }
-}
-
-impl Future for InLine {
-    type Output = ();
-
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        let mut this = self.project();
-        if this.signal.take_if(|signal| signal.poll(context).is_ready()).is_some() {
-            this.wait.set(heed_deadline());
-        }
-        this.wait.poll(context)
     }
 }

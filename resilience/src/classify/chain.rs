@@ -76,16 +76,7 @@ fn examine_io(error: &io::Error) -> Option<Finding> {
 }
 
 fn examine_ours(error: &crate::error::Error) -> Finding {
-    Finding::may_have_run(match error {
-        crate::error::Error::TimedOut { .. } | crate::error::Error::Injected { .. } => {
-            Verdict::Retry
-        }
-        // The caller's lack of time, and its own queue, say nothing about the service.
-        crate::error::Error::DeadlineExceeded { .. }
-        | crate::error::Error::Limited { .. }
-        | crate::error::Error::Cancelled { .. } => Verdict::Stop,
-        crate::error::Error::CircuitOpen { .. } => Verdict::Fail,
-    })
+    Finding::may_have_run(error.transient())
 }
 
 /// `anyhow!(boxed)` hides the boxed error from `source()`, but not from `downcast_ref`.
@@ -123,11 +114,6 @@ classify_with_causes! {
     /// Needs the `anyhow` feature. Judged like `dyn Error`.
     #[cfg(feature = "anyhow")]
     anyhow::Error, from start_of_chain
-}
-classify_with_causes! {
-    /// `TimedOut` is transient, an open circuit is [`Verdict::Fail`], and a deadline is
-    /// [`Verdict::Stop`].
-    crate::error::Error
 }
 classify_with_causes! {
     /// Unsent: a connection that could not be made. Transient only: a timeout or a lost connection.

@@ -3,7 +3,9 @@
 //! `Stop` tells a breaker that the service is healthy, so a fault of the service or the network is
 //! a retry or `Fail`. `unsent` retries only what is certain to have had no effect.
 
+#[cfg(feature = "std")]
 mod chain;
+#[cfg(feature = "std")]
 mod finding;
 #[cfg(any(feature = "http", feature = "tonic-014"))]
 mod hint;
@@ -11,7 +13,9 @@ mod hint;
 mod http;
 #[cfg(any(feature = "reqwest-013", feature = "tonic-014"))]
 mod hyper;
+#[cfg(feature = "std")]
 mod io;
+mod ours;
 mod predicates;
 #[cfg(feature = "reqwest-013")]
 mod reqwest;

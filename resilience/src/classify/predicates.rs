@@ -1,7 +1,6 @@
 //! The trait, and the two predicates that call it.
 
 use crate::policy::verdict::Verdict;
-use std::sync::Arc;
 
 /// An error or a response that knows whether a retry may help.
 ///
@@ -80,6 +79,7 @@ impl<T: Classify, E: Classify> Classify for Result<T, E> {
 }
 
 /// Judges what is in the box.
+#[cfg(feature = "std")]
 impl<T: Classify + ?Sized> Classify for Box<T> {
     fn transient(&self) -> Verdict {
         T::transient(self)
@@ -91,7 +91,8 @@ impl<T: Classify + ?Sized> Classify for Box<T> {
 }
 
 /// Judges the shared value, such as an error that a cache hands to several callers.
-impl<T: Classify + ?Sized> Classify for Arc<T> {
+#[cfg(feature = "std")]
+impl<T: Classify + ?Sized> Classify for std::sync::Arc<T> {
     fn transient(&self) -> Verdict {
         T::transient(self)
     }

@@ -1,6 +1,7 @@
 use super::finding::{Effect, Finding};
 use super::http::{examine_response, examine_status};
 use super::predicates::Classify;
+use crate::platform::http_client;
 use crate::policy::verdict::Verdict;
 use reqwest::{Error, Response};
 use std::error::Error as _;
@@ -22,9 +23,9 @@ pub(super) fn examine(error: &Error) -> Finding {
     }
     // Any other kind of error comes after the server has begun to reply.
     let effect = if error.is_request() { Effect::AsTheCauseSays } else { Effect::Possible };
-    if error.is_connect() && !wraps_another_request(error) {
+    if http_client::could_not_connect(error) && !wraps_another_request(error) {
         Finding::had_no_effect(Verdict::Retry)
-    } else if error.is_timeout() {
+    } else if error.is_timeout() || http_client::fetch_has_failed(error) {
         Finding::may_have_run(Verdict::Retry)
     } else {
         // Only the causes tell: a body that was cut short is a "decode" error, just as bad JSON is.

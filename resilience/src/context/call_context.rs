@@ -1,9 +1,9 @@
 use super::enclosing::{self, Enclosing};
 use crate::platform::clock::{self, Instant};
+use core::pin::Pin;
+use core::task::{Context, Poll};
+use core::time::Duration;
 use pin_project_lite::pin_project;
-use std::pin::Pin;
-use std::task::{Context, Poll};
-use std::time::Duration;
 
 /// A deadline and the [single-layer](crate::resilient#guards) mark as a value, to carry them to
 /// another task, thread or service.

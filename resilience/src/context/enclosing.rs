@@ -1,9 +1,8 @@
 //! The limits that enclosing calls and scopes have set.
 
+use crate::platform::ambient::{Entered, ambient};
 use crate::platform::clock::{self, Instant};
-use std::cell::Cell;
-use std::thread::LocalKey;
-use std::time::Duration;
+use core::time::Duration;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Enclosing {
@@ -11,12 +10,14 @@ pub(crate) struct Enclosing {
     pub(crate) single_layer: bool,
 }
 
-thread_local! {
+ambient! {
     /// An enclosing call drops its attempt at its deadline. A scope does not, so the two are apart.
-    static OF_CALLS: Cell<Enclosing> = const { Cell::new(Enclosing::NONE) };
-    static OF_SCOPES: Cell<Enclosing> = const { Cell::new(Enclosing::NONE) };
+    OF_CALLS: Enclosing = Enclosing::NONE
+}
+ambient! { OF_SCOPES: Enclosing = Enclosing::NONE }
+ambient! {
     /// When the first of the enclosing attempts is cut off.
-    static ATTEMPT_ENDS: Cell<Option<Instant>> = const { Cell::new(None) };
+    ATTEMPT_ENDS: Option<Instant> = None
 }
 
 impl Enclosing {
@@ -52,12 +53,12 @@ impl Enclosing {
 
     #[inline]
     pub(crate) fn enter_call(self) -> Entered<Self> {
-        Entered::new(&OF_CALLS, |outer| self.tightened_by(outer))
+        OF_CALLS.enter(|outer| self.tightened_by(outer))
     }
 
     #[inline]
     pub(crate) fn enter_scope(self) -> Entered<Self> {
-        Entered::new(&OF_SCOPES, |outer| self.tightened_by(outer))
+        OF_SCOPES.enter(|outer| self.tightened_by(outer))
     }
 }
 
@@ -68,25 +69,5 @@ pub(crate) fn attempt_ends() -> Option<Instant> {
 
 #[inline]
 pub(crate) fn enter_attempt(ends: Option<Instant>) -> Entered<Option<Instant>> {
-    Entered::new(&ATTEMPT_ENDS, |outer| clock::earliest(ends, outer))
-}
-
-/// Keeps a limit in force until it is dropped. Then the outer one is back, also after a panic.
-pub(crate) struct Entered<T: Copy + 'static> {
-    slot: &'static LocalKey<Cell<T>>,
-    outer: T,
-}
-
-impl<T: Copy> Entered<T> {
-    #[inline(always)]
-    fn new(slot: &'static LocalKey<Cell<T>>, inner: impl FnOnce(T) -> T) -> Self {
-        Self { slot, outer: slot.with(|value| value.replace(inner(value.get()))) }
-    }
-}
-
-impl<T: Copy> Drop for Entered<T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.slot.with(|value| value.set(self.outer));
-    }
+    ATTEMPT_ENDS.enter(|outer| clock::earliest(ends, outer))
 }

@@ -6,5 +6,7 @@ pub(crate) mod call_context;
 pub(crate) mod enclosing;
 #[cfg(feature = "http")]
 mod headers;
+#[cfg(feature = "std")]
 pub(crate) mod holders;
-pub(crate) mod probes;
+
+pub(crate) use crate::platform::probes;

@@ -15,8 +15,7 @@ use std::time::Duration;
 
 pub struct Using {
     version: Arc<Version>,
-    /// The call runs inside an attempt on the same dependency.
-    pub(crate) is_nested: bool,
+    is_nested: bool,
     has_outcome: AtomicBool,
 }
 
@@ -74,6 +73,12 @@ impl Using {
     #[inline]
     pub fn draw_fault(&self) -> Fault {
         self.version.config.faults.draw()
+    }
+
+    /// Whether the call runs inside an attempt on the same dependency.
+    #[inline]
+    pub(crate) fn is_nested(&self) -> bool {
+        self.is_nested
     }
 
     /// Tells dependencies apart, whatever their configs.

@@ -1,7 +1,7 @@
 use super::protocol::{Change, Guard, Health};
 use crate::platform::sync::AtomicU64;
 use crate::policy::reason::Reason;
-use std::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// One retry, in the fixed-point unit of the budget. `u32::MAX` of them fit in a `u64`.
 const RETRY: u64 = 1_000_000_000;

@@ -1,4 +1,4 @@
-use std::fmt;
+use core::fmt;
 
 /// Whether a [`CircuitBreaker`](crate::CircuitBreaker) lets attempts through.
 ///

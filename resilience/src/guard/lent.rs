@@ -1,7 +1,7 @@
 //! How guards reach the steps of a call.
 
 use super::protocol::Guard;
-use std::any::Any;
+use core::any::Any;
 
 /// The guards that are lent to one step.
 ///

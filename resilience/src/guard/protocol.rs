@@ -2,7 +2,7 @@
 
 use super::circuit_state::CircuitState;
 use crate::policy::reason::Reason;
-use std::time::Duration;
+use core::time::Duration;
 
 /// One method for each step in `call/steps.rs` that involves guards. A guard implements those that
 /// it takes part in.

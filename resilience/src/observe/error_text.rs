@@ -1,5 +1,5 @@
-use std::error::Error;
-use std::fmt::Display;
+use core::error::Error;
+use core::fmt::Display;
 
 /// What the log can say about a failure. The failure's type decides which of these it has.
 #[derive(Clone, Copy)]

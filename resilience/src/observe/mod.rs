@@ -8,14 +8,16 @@ mod error_text;
 pub(crate) mod gauges;
 #[cfg(feature = "tracing")]
 mod logs;
+#[cfg(feature = "std")]
 mod subject;
 
 pub use error_text::ErrorText;
+#[cfg(feature = "std")]
 pub(crate) use subject::{Family, Subject};
 
 use crate::event::{Circuit, GiveUp, Retry};
 use crate::guard::circuit_state::CircuitState;
-use std::time::Duration;
+use core::time::Duration;
 
 /// Runs a statement under its feature, and otherwise only marks its variables as used.
 macro_rules! under {
@@ -26,6 +28,10 @@ macro_rules! under {
         let _ = ($(&$argument,)*);
     };
 }
+
+/// Only a dependency has one, and that needs `std`.
+#[cfg(not(feature = "std"))]
+pub(crate) enum Subject {}
 
 /// How a call's end is logged.
 #[derive(Clone, Copy)]

@@ -1,8 +1,10 @@
 //! Reading the time.
 
-use std::time::Duration;
+use core::time::Duration;
 
-pub(crate) use std::time::Instant;
+#[cfg(feature = "http")]
+pub(crate) use super::time::calendar_time;
+pub(crate) use super::time::{Instant, now};
 
 /// No process lives this long, and adding it to an instant overflows on no platform.
 pub(crate) const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
@@ -12,7 +14,7 @@ pub(crate) const TIMER_SLACK: Duration = Duration::from_millis(if cfg!(windows) 
 
 #[derive(Clone, Copy)]
 pub(crate) enum Clock {
-    /// See [`now`].
+    /// The time as the timer sees it, which a test may have paused.
     Timer,
     /// For `blocking` calls, whose sleeps do not move a paused timer.
     System,
@@ -23,18 +25,9 @@ impl Clock {
     pub(crate) fn now(self) -> Instant {
         match self {
             Self::Timer => now(),
-            Self::System => Instant::now(),
+            Self::System => super::time::system_now(),
         }
     }
-}
-
-/// The time as the timer sees it: tokio's, which a test can pause, or else the system's.
-#[inline]
-pub(crate) fn now() -> Instant {
-    #[cfg(feature = "tokio")]
-    return tokio::time::Instant::now().into_std();
-    #[cfg(not(feature = "tokio"))]
-    return Instant::now();
 }
 
 #[inline]
@@ -55,12 +48,6 @@ pub(crate) fn earliest(first: Option<Instant>, second: Option<Instant>) -> Optio
         (Some(first), Some(second)) => Some(first.min(second)),
         _ => first.or(second),
     }
-}
-
-/// The date and time of day, to compare with a server's.
-#[cfg(feature = "http")]
-pub(crate) fn calendar_time() -> std::time::SystemTime {
-    std::time::SystemTime::now()
 }
 
 /// When a limit that starts at `start` runs out. A limit of 30 years or more is treated as no limit.

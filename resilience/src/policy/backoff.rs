@@ -1,4 +1,5 @@
-use std::time::Duration;
+use crate::platform::power;
+use core::time::Duration;
 
 /// How the wait grows from one retry to the next.
 ///
@@ -95,9 +96,7 @@ impl Backoff {
             Growth::Exponential { factor: 2.0 } if step < u32::BITS => {
                 self.base.saturating_mul(1 << step)
             }
-            Growth::Exponential { factor } => {
-                scale(self.base, factor.powi(step.try_into().unwrap_or(i32::MAX)))
-            }
+            Growth::Exponential { factor } => scale(self.base, power(factor, step)),
         };
         grown.min(self.max)
     }

@@ -5,7 +5,7 @@ use super::reason::Reason;
 use super::schedule::{Pace, Schedule};
 use super::settings::{Policy, Retries};
 use super::verdict::Verdict;
-use std::time::Duration;
+use core::time::Duration;
 
 /// What a call knows about itself when an attempt has failed.
 pub(crate) struct Situation {

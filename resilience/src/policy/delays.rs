@@ -1,6 +1,6 @@
 use super::schedule::{Pace, Schedule};
 use super::settings::Policy;
-use std::time::Duration;
+use core::time::Duration;
 
 /// The waits of a [`Policy`], one for each retry. Made by [`Policy::delays`].
 ///

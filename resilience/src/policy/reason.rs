@@ -1,4 +1,4 @@
-use std::fmt;
+use core::fmt;
 
 /// Why a call gave up. Where several hold, it is the first in this list.
 ///

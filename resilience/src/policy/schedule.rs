@@ -3,7 +3,7 @@ use super::jitter::{Jitter, Spread};
 use super::reason::Reason;
 use super::settings::Policy;
 use crate::platform::random;
-use std::time::Duration;
+use core::time::Duration;
 
 /// How far one call has come in its policy's sequence of waits.
 ///

@@ -1,6 +1,6 @@
 use super::backoff::Backoff;
 use super::jitter::{Jitter, Spread};
-use std::time::Duration;
+use core::time::Duration;
 
 /// How often to retry and how long to wait, as a value to share or to load from a file.
 ///

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use core::time::Duration;
 
 /// What a `retry_on` or `retry_if` predicate makes of a result.
 ///

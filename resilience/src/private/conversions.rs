@@ -1,7 +1,7 @@
 //! The types that settings accept. The traits exist to word the error for any other type.
 
 use crate::policy::{jitter::Jitter, settings::Policy, verdict::Verdict};
-use std::time::Duration;
+use core::time::Duration;
 
 #[diagnostic::on_unimplemented(
     message = "a count must be an unsigned integer, but this is `{Self}`",
@@ -41,7 +41,7 @@ pub fn count(count: impl Count) -> u32 {
 
 #[diagnostic::on_unimplemented(
     message = "a limit must be a `Duration` or an `Option<Duration>`, but this is `{Self}`",
-    label = "write a literal such as `5s`, or make a `std::time::Duration`"
+    label = "write a literal such as `5s`, or make a `core::time::Duration`"
 )]
 pub trait Limit {
     fn or_unlimited(self) -> Duration;

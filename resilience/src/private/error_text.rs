@@ -1,9 +1,9 @@
 //! Finds what the log can say about a result, whatever its error type is.
 
 use super::inspect::{Inspect, Otherwise};
-use std::error::Error;
-use std::fmt::Display;
-use std::ops::Deref;
+use core::error::Error;
+use core::fmt::Display;
+use core::ops::Deref;
 
 type Source<'a> = Option<&'a (dyn Error + 'static)>;
 

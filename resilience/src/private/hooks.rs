@@ -1,7 +1,7 @@
 //! Calls the user's closures. The arguments come first, so that a closure needs no annotations.
 
 use super::outcome::IsResult;
-use std::future::Pending;
+use core::future::Pending;
 
 #[inline]
 pub fn run<R>(work: impl FnOnce() -> R) -> R {

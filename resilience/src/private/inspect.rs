@@ -4,7 +4,7 @@ pub struct Inspect<'a, T>(pub &'a T);
 
 pub struct Otherwise;
 
-impl<T> std::ops::Deref for Inspect<'_, T> {
+impl<T> core::ops::Deref for Inspect<'_, T> {
     type Target = Otherwise;
 
     #[inline]

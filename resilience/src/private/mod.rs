@@ -4,7 +4,6 @@
 mod arguments;
 mod conversions;
 mod error_text;
-mod features;
 mod hooks;
 mod inspect;
 mod outcome;
@@ -16,28 +15,34 @@ pub use hooks::*;
 pub use inspect::Inspect;
 pub use outcome::*;
 
-pub use crate::__require_timer as require_timer;
-pub use crate::__with_streams as with_streams;
 pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;
-pub use crate::call::enclosed::{OnDependency, SingleLayer};
-pub use crate::call::faults::*;
-pub use crate::call::hedge::Latencies;
+pub use crate::call::enclosed::SingleLayer;
 pub use crate::call::refused::{Cause, Refusals};
 pub use crate::call::settings::{Settings, WhenOpen};
 pub use crate::call::shared_retrier::policy_of;
 pub use crate::call::steps::Call;
 pub use crate::call::stopwatch::{Deadline, Stopwatch};
 pub use crate::call::wait::*;
-pub use crate::dependency::using::Using;
 pub use crate::guard::lent::Guards;
 pub use crate::guard::protocol::Guard;
-pub use crate::guard::queue::Pass;
 pub use crate::observe::ErrorText;
 pub use crate::platform::sync::OnceLock;
 pub use crate::policy::schedule::Waited;
+pub use crate::{
+    __require_threads as require_threads, __require_timer as require_timer, __with_std as with_std,
+    __with_streams as with_streams,
+};
 #[cfg(feature = "stream")]
 pub use crate::{call::items::Flowing, stream::*};
+#[cfg(feature = "std")]
+pub use crate::{
+    call::{
+        blocking::*, enclosed::OnDependency, faults::*, hedge::Latencies, in_line::wait_in_line,
+    },
+    dependency::using::Using,
+    guard::queue::Pass,
+};
 
 // The caller may have no prelude, or other things under these names.
 pub use core::clone::Clone;

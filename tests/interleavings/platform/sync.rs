@@ -9,6 +9,10 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap()
 }
 
+pub fn locked<T, R>(mutex: &Mutex<T>, work: impl FnOnce(&mut T) -> R) -> R {
+    work(&mut lock(mutex))
+}
+
 pub struct Lazy<Value, Primitive> {
     initial: Cell<Option<Value>>,
     primitive: OnceCell<Primitive>,

@@ -28,7 +28,7 @@ impl<C: Parts> Call<C> {
         let mut budgets = own_budget.into_iter().chain(guards.get());
         let is_forbidden = enclosing.single_layer
             || enclosing.deadline.is_some_and(clock::has_passed)
-            || settings.dependency.is_some_and(|dependency| dependency.is_nested)
+            || settings.dependency.is_some_and(|dependency| dependency.is_nested())
             || probes::is_inside_any()
             || breaker.is_some_and(|breaker| !breaker.is_closed())
             // Asked first and paid last, since neither a turn nor a payment can be given back.

@@ -1,15 +1,13 @@
 //! The breaker's state machine. It takes no lock, and is told the time.
 
-use super::permit::{Permit, ProbeToken, Summary};
+use super::permit::{Permit, Summary};
 use super::thresholds::Thresholds;
 use super::window::Window;
-use crate::context::probes::{self, Probe};
+use crate::context::probes::{self, Probe, Watcher, next_generation};
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::protocol::Health;
 use crate::platform::clock::Instant;
-use crate::platform::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use core::time::Duration;
 
 pub(super) struct Circuit {
     /// Renewed at each change of state and unique in the process, so a permit matches neither a
@@ -35,7 +33,7 @@ enum Phase {
     ForcedOpen,
     Probing {
         since: Instant,
-        probe: ProbeToken,
+        probe: Watcher,
         /// How many attempts nested inside a probe have failed in a row.
         nested_failures: u32,
     },
@@ -93,7 +91,7 @@ impl Circuit {
         let since = match &self.phase {
             Phase::ForcedOpen => return Some(thresholds.open_for),
             Phase::Open { since, .. } => since,
-            Phase::Probing { since, probe, .. } if Arc::strong_count(probe) > 1 => since,
+            Phase::Probing { since, probe, .. } if probe.is_running() => since,
             _ => return None,
         };
         let left = thresholds.open_for.saturating_sub(now.saturating_duration_since(*since));
@@ -130,8 +128,8 @@ impl Circuit {
         if change.is_some() {
             self.generation = next_generation();
         }
-        let probe = Probe::new(self.generation);
-        self.phase = Phase::Probing { since: now, probe: probe.clone(), nested_failures: 0 };
+        let (probe, watcher) = Probe::start(self.generation);
+        self.phase = Phase::Probing { since: now, probe: watcher, nested_failures: 0 };
         Ok((Permit::new(self.generation, Some(probe)), change))
     }
 
@@ -186,9 +184,4 @@ impl Circuit {
     fn enter(&mut self, phase: Phase) {
         *self = Self { generation: next_generation(), phase, window: Window::EMPTY };
     }
-}
-
-fn next_generation() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Relaxed)
 }

@@ -1,16 +1,13 @@
 use super::circuit::Circuit;
 use super::core::Core;
 use super::permit::Permit;
-use super::thresholds::{FailureRate, Slow, Thresholds};
-use super::timed::Timed;
+use super::thresholds::{FailureRate, Thresholds};
+use super::timed::{IfTimed, Timed};
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::protocol::{Change, Guard, Health, Refusal};
-use crate::guard::refusal_log::RefusalLog;
-use crate::observe::Subject;
 use crate::platform::clock;
-use crate::platform::sync::{Arc, OnceLock};
-use std::fmt;
-use std::time::Duration;
+use core::fmt;
+use core::time::Duration;
 
 /// Stops calls to a failing service for a while, then tries one call before letting the rest in.
 ///
@@ -44,11 +41,11 @@ use std::time::Duration;
 /// ```
 pub struct CircuitBreaker {
     /// Not used if the breaker is timed. It then never looks closed, so the quick checks fail.
-    core: Core,
-    thresholds: Thresholds,
-    /// Made at the first use, since a `const fn` cannot allocate.
-    timed: OnceLock<Arc<Timed>>,
-    pub(crate) refusals: RefusalLog,
+    pub(super) core: Core,
+    pub(super) thresholds: Thresholds,
+    pub(super) timed: IfTimed,
+    #[cfg(feature = "std")]
+    pub(crate) refusals: crate::guard::refusal_log::RefusalLog,
 }
 
 impl CircuitBreaker {
@@ -71,17 +68,6 @@ impl CircuitBreaker {
         self
     }
 
-    /// Counts an attempt that ran at least this long as a failure, however it ended: also if it
-    /// succeeded, a deadline cut it off, or its caller dropped it.
-    ///
-    /// This catches a service that hangs while its callers give up before their `timeout`. Such a
-    /// breaker reads the clock twice for each attempt.
-    #[must_use]
-    pub const fn slow(mut self, from: Duration) -> Self {
-        self.thresholds.slow = Slow::from(from);
-        self
-    }
-
     /// The state that the next attempt would meet.
     #[must_use]
     pub fn state(&self) -> CircuitState {
@@ -98,26 +84,18 @@ impl CircuitBreaker {
         self.update(Circuit::close);
     }
 
-    const fn of(thresholds: Thresholds) -> Self {
-        Self { core: Core::new(), thresholds, timed: OnceLock::new(), refusals: RefusalLog::new() }
-    }
-
-    /// A timed breaker, whatever its thresholds, since only such a one can change them.
-    pub(crate) fn of_dependency(thresholds: Thresholds, subject: &Arc<Subject>) -> Self {
+    pub(super) const fn of(thresholds: Thresholds) -> Self {
         Self {
-            timed: Timed::new(thresholds, Some(Arc::clone(subject))).into(),
-            ..Self::of(thresholds)
-        }
-    }
-
-    pub(crate) fn set_thresholds(&self, thresholds: Thresholds) {
-        if let Some(timed) = self.timed() {
-            timed.set_thresholds(thresholds);
+            core: Core::new(),
+            thresholds,
+            timed: IfTimed::new(),
+            #[cfg(feature = "std")]
+            refusals: crate::guard::refusal_log::RefusalLog::new(),
         }
     }
 
     pub(crate) fn thresholds(&self) -> Thresholds {
-        self.timed.get().map_or(self.thresholds, |timed| timed.thresholds())
+        self.timed.get(&self.thresholds).map_or(self.thresholds, |timed| timed.thresholds())
     }
 
     pub(crate) fn is_closed(&self) -> bool {
@@ -142,7 +120,7 @@ impl CircuitBreaker {
 
     #[cold]
     fn admit_slowly(&self, permit: &mut Permit, name: &'static str) -> Result<Change, Refusal> {
-        match self.timed() {
+        match self.timed.get(&self.thresholds) {
             Some(timed) => Timed::admit(timed, permit, name),
             None => self.core.admit(&self.thresholds, permit),
         }
@@ -157,16 +135,8 @@ impl CircuitBreaker {
     }
 
     #[inline]
-    fn timed(&self) -> Option<&Arc<Timed>> {
-        self.timed.get().or_else(|| {
-            let is_timed = self.thresholds.slow != Slow::Never;
-            is_timed.then(|| self.timed.get_or_init(|| Timed::new(self.thresholds, None)))
-        })
-    }
-
-    #[inline]
     fn current_core(&self) -> &Core {
-        self.timed().map_or(&self.core, |timed| &timed.core)
+        self.timed.get(&self.thresholds).map_or(&self.core, |timed| timed.core())
     }
 
     fn read<T>(&self, read: impl FnOnce(&Circuit, &Thresholds) -> T) -> T {

@@ -5,9 +5,9 @@ use super::permit::{Permit, Summary};
 use super::thresholds::Thresholds;
 use crate::guard::protocol::{Change, Health, Refusal};
 use crate::platform::clock;
-use crate::platform::sync::{AtomicU64, Mutex, lock};
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use crate::platform::sync::{AtomicU64, Mutex, locked};
+use core::sync::atomic::Ordering::Relaxed;
+use core::time::Duration;
 
 pub(super) struct Core {
     /// The bits of a [`Summary`]. Written only under the lock.
@@ -67,7 +67,7 @@ impl Core {
     }
 
     pub(super) fn read<T>(&self, read: impl FnOnce(&Circuit) -> T) -> T {
-        read(&lock(&self.circuit))
+        locked(&self.circuit, |circuit| read(circuit))
     }
 
     pub(super) fn update<T>(
@@ -75,10 +75,11 @@ impl Core {
         thresholds: &Thresholds,
         change: impl FnOnce(&mut Circuit) -> T,
     ) -> T {
-        let mut circuit = lock(&self.circuit);
-        let outcome = change(&mut circuit);
-        self.summary.store(circuit.summary(thresholds).0, Relaxed);
-        outcome
+        locked(&self.circuit, |circuit| {
+            let outcome = change(circuit);
+            self.summary.store(circuit.summary(thresholds).0, Relaxed);
+            outcome
+        })
     }
 
     #[inline]

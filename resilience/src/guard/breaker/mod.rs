@@ -5,6 +5,7 @@ mod circuit_breaker;
 mod core;
 mod permit;
 pub(crate) mod thresholds;
+#[cfg_attr(not(feature = "std"), path = "untimed.rs")]
 mod timed;
 mod window;
 

@@ -1,9 +1,5 @@
 use super::timed::Watch;
 use crate::context::probes::Probe;
-use crate::platform::sync::Arc;
-
-/// Shared by the circuit and its probe. The place is free again when the probe's half is dropped.
-pub(crate) type ProbeToken = Arc<Probe>;
 
 /// A circuit's generation and two flags in one number, which a healthy call reads without the lock.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,17 +35,17 @@ pub struct Permit {
     /// The summary that the admitting generation has while it is closed and without failures. A
     /// probe's generation is never closed, so a probe's result always takes the lock.
     pub(super) healthy_summary: Summary,
-    pub(super) probe: Option<ProbeToken>,
+    pub(super) probe: Option<Probe>,
     pub(super) watch: Option<Watch>,
 }
 
 impl Permit {
-    pub(super) fn new(generation: u64, probe: Option<ProbeToken>) -> Self {
+    pub(super) fn new(generation: u64, probe: Option<Probe>) -> Self {
         Self { healthy_summary: Summary::new(generation, true, true), probe, watch: None }
     }
 
     #[inline]
-    pub(crate) fn probe(&self) -> Option<&ProbeToken> {
+    pub(crate) fn probe(&self) -> Option<&Probe> {
         self.probe.as_ref()
     }
 

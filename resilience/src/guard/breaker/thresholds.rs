@@ -1,6 +1,6 @@
 //! When a breaker opens, and for how long.
 
-use std::time::Duration;
+use core::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Thresholds {

@@ -3,13 +3,14 @@
 //! A slow attempt is a failure even if its caller drops it. So its permit must be able to reach the
 //! circuit by itself, and the circuit lives in an `Arc`.
 
+use super::circuit_breaker::CircuitBreaker;
 use super::core::Core;
 use super::permit::Permit;
 use super::thresholds::{Slow, Thresholds};
 use crate::guard::protocol::{Change, Health, Refusal};
 use crate::observe::{self, Subject};
 use crate::platform::clock::{self, Instant};
-use crate::platform::sync::{Arc, AtomicU64, Mutex, lock};
+use crate::platform::sync::{Arc, AtomicU64, Mutex, OnceLock, lock};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -22,8 +23,50 @@ const LEARNED: Nanoseconds = NEVER - 1;
 const LEARNED_FACTOR: u64 = 5;
 const LEARNED_AT_LEAST: Nanoseconds = 10_000_000;
 
+/// Made at the first use, since a `const fn` cannot allocate.
+pub(super) struct IfTimed(OnceLock<Arc<Timed>>);
+
+impl IfTimed {
+    pub(super) const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline]
+    pub(super) fn get(&self, thresholds: &Thresholds) -> Option<&Arc<Timed>> {
+        self.0.get().or_else(|| {
+            let is_timed = thresholds.slow != Slow::Never;
+            is_timed.then(|| self.0.get_or_init(|| Timed::new(*thresholds, None)))
+        })
+    }
+}
+
+impl CircuitBreaker {
+    /// Counts an attempt that ran at least this long as a failure, however it ended: also if it
+    /// succeeded, a deadline cut it off, or its caller dropped it.
+    ///
+    /// This catches a service that hangs while its callers give up before their `timeout`. Such a
+    /// breaker reads the clock twice for each attempt.
+    #[must_use]
+    pub const fn slow(mut self, from: Duration) -> Self {
+        self.thresholds.slow = Slow::from(from);
+        self
+    }
+
+    /// A timed breaker, whatever its thresholds, since only such a one can change them.
+    pub(crate) fn of_dependency(thresholds: Thresholds, subject: &Arc<Subject>) -> Self {
+        let timed = IfTimed(Timed::new(thresholds, Some(Arc::clone(subject))).into());
+        Self { timed, ..Self::of(thresholds) }
+    }
+
+    pub(crate) fn set_thresholds(&self, thresholds: Thresholds) {
+        if let Some(timed) = self.timed.get(&self.thresholds) {
+            timed.set_thresholds(thresholds);
+        }
+    }
+}
+
 pub(super) struct Timed {
-    pub(super) core: Core,
+    core: Core,
     thresholds: Mutex<Thresholds>,
     /// A copy of `thresholds.slow` that needs no lock.
     slow: AtomicU64,
@@ -62,7 +105,7 @@ impl Timing {
 }
 
 impl Timed {
-    pub(super) fn new(thresholds: Thresholds, subject: Option<Arc<Subject>>) -> Arc<Self> {
+    fn new(thresholds: Thresholds, subject: Option<Arc<Subject>>) -> Arc<Self> {
         Arc::new(Self {
             core: Core::new(),
             thresholds: Mutex::new(thresholds),
@@ -73,11 +116,16 @@ impl Timed {
         })
     }
 
+    #[inline]
+    pub(super) fn core(&self) -> &Core {
+        &self.core
+    }
+
     pub(super) fn thresholds(&self) -> Thresholds {
         *lock(&self.thresholds)
     }
 
-    pub(super) fn set_thresholds(&self, thresholds: Thresholds) {
+    fn set_thresholds(&self, thresholds: Thresholds) {
         *lock(&self.thresholds) = thresholds;
         self.slow.store(encode(thresholds.slow), Relaxed);
         self.core.update(&thresholds, |circuit| {

@@ -3,7 +3,7 @@
 use super::thresholds::FailureRate;
 use crate::guard::protocol::Health;
 use crate::platform::clock::Instant;
-use std::time::Duration;
+use core::time::Duration;
 
 const SLOTS: usize = 20;
 

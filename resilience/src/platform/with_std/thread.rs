@@ -1,6 +1,6 @@
 //! Waiting without an executor, for `blocking` calls.
 
-use super::clock::{Clock, Instant};
+use crate::platform::clock::{Clock, Instant};
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};

@@ -5,39 +5,58 @@
 
 use crate::platform::sync::Arc;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-pub(crate) struct Probe {
+/// What an attempt holds while it is a probe.
+pub(crate) struct Probe(Arc<State>);
+
+/// What the breaker holds, to see whether its probe has been dropped.
+pub(crate) struct Watcher(Arc<State>);
+
+struct State {
     /// Says which breaker, in which of its half-open periods, the probe belongs to.
     generation: u64,
     met_refusal: AtomicBool,
 }
 
 thread_local! {
-    static ENCLOSING: RefCell<Vec<Arc<Probe>>> = const { RefCell::new(Vec::new()) };
+    static ENCLOSING: RefCell<Vec<Arc<State>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// `None` in a blocking call that runs in a thread-local's destructor, after ours.
-fn with_enclosing<T>(work: impl FnOnce(&mut Vec<Arc<Probe>>) -> T) -> Option<T> {
+fn with_enclosing<T>(work: impl FnOnce(&mut Vec<Arc<State>>) -> T) -> Option<T> {
     ENCLOSING.try_with(|probes| work(&mut probes.borrow_mut())).ok()
 }
 
+/// A number that no other generation in the process has. It is never 0.
+pub(crate) fn next_generation() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}
+
 impl Probe {
-    pub(crate) fn new(generation: u64) -> Arc<Self> {
-        Arc::new(Self { generation, met_refusal: AtomicBool::new(false) })
+    pub(crate) fn start(generation: u64) -> (Self, Watcher) {
+        let state = Arc::new(State { generation, met_refusal: AtomicBool::new(false) });
+        (Self(Arc::clone(&state)), Watcher(state))
     }
 
     /// Whether another breaker refused a call inside this probe.
     pub(crate) fn met_refusal(&self) -> bool {
-        self.met_refusal.load(Relaxed)
+        self.0.met_refusal.load(Relaxed)
+    }
+}
+
+impl Watcher {
+    pub(crate) fn is_running(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
     }
 }
 
 /// Runs `work` inside `probe`.
 #[cold]
 #[inline(never)]
-pub(crate) fn inside<R>(probe: &Arc<Probe>, work: impl FnOnce() -> R) -> R {
-    with_enclosing(|probes| probes.push(Arc::clone(probe)));
+pub(crate) fn inside<R>(probe: &Probe, work: impl FnOnce() -> R) -> R {
+    with_enclosing(|probes| probes.push(Arc::clone(&probe.0)));
     let _even_after_a_panic = Leave;
     work()
 }

@@ -1,0 +1,18 @@
+use super::predicates::Classify;
+use crate::error::Error;
+use crate::policy::verdict::Verdict;
+
+/// `TimedOut` and `Injected` are transient, an open circuit is [`Verdict::Fail`], and the others are
+/// [`Verdict::Stop`].
+impl Classify for Error {
+    fn transient(&self) -> Verdict {
+        match self {
+            Self::TimedOut { .. } | Self::Injected { .. } => Verdict::Retry,
+            // The caller's lack of time, and its own queue, say nothing about the service.
+            Self::DeadlineExceeded { .. } | Self::Limited { .. } | Self::Cancelled { .. } => {
+                Verdict::Stop
+            }
+            Self::CircuitOpen { .. } => Verdict::Fail,
+        }
+    }
+}
