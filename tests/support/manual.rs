@@ -40,6 +40,10 @@ mod options {}
 #[doc = include_str!("../../docs/recipes.md")]
 mod recipes {}
 
+#[cfg(feature = "embassy")]
+#[doc = include_str!("../../docs/targets.md")]
+mod targets {}
+
 #[cfg(feature = "integrations")]
 #[doc = include_str!("../../docs/testing.md")]
 mod testing {}
