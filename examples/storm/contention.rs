@@ -75,7 +75,7 @@ pub fn compare(seed: u64) -> Vec<Comparison> {
     let mut random = SmallRng::seed_from_u64(seed);
     let compare = |(strategy, policy, published)| {
         let total: u32 =
-            (0..RUNS).map(|_| crate::on_paused_clock(writes(policy, &mut random))).sum();
+            (0..RUNS).map(|_| crate::clock::run_paused(writes(policy, &mut random))).sum();
         Comparison { strategy, mean_writes: total / RUNS, published }
     };
     strategies.into_iter().map(compare).collect()

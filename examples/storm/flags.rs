@@ -11,7 +11,7 @@ use std::time::Duration;
 #[command(name = "storm", args_conflicts_with_subcommands = true)]
 pub struct Flags {
     #[command(flatten)]
-    pub storm: Storm,
+    pub burst: Burst,
 
     /// Also draws the load over time into this file
     #[arg(long, value_name = "FILE")]
@@ -27,7 +27,7 @@ pub struct Flags {
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
-pub struct Storm {
+pub struct Burst {
     /// How many clients call at once
     #[arg(long, default_value_t = 1500, value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub clients: u32,

@@ -1,17 +1,17 @@
 //! The load over time as a picture, with one panel for each strategy.
 
-use crate::flags::Storm;
-use crate::overload::{self, Run, SLOT, SLOTS_PER_SECOND};
+use crate::burst::{self, Run, SLOT, SLOTS_PER_SECOND};
+use crate::flags::Burst;
 use plotters::prelude::*;
 use std::error::Error;
 
 const LOAD: RGBColor = RGBColor(40, 100, 170);
 const CAPACITY: RGBColor = RGBColor(200, 50, 40);
 
-pub fn draw(storm: &Storm, runs: &[Run]) -> Result<String, Box<dyn Error>> {
+pub fn draw(burst: &Burst, runs: &[Run]) -> Result<String, Box<dyn Error>> {
     let seconds = |slot: u64| slot as f64 * SLOT.as_secs_f64();
-    let (end, capacity) = (seconds(overload::slots(runs)), f64::from(storm.capacity));
-    let top = 1.5 * capacity.max((u64::from(storm.clients) * SLOTS_PER_SECOND) as f64);
+    let (end, capacity) = (seconds(burst::slots(runs)), f64::from(burst.capacity));
+    let top = 1.5 * capacity.max((u64::from(burst.clients) * SLOTS_PER_SECOND) as f64);
     let bottom = capacity.min(SLOTS_PER_SECOND as f64) / 2.0;
 
     let mut svg = String::new();
@@ -20,12 +20,13 @@ pub fn draw(storm: &Storm, runs: &[Run]) -> Result<String, Box<dyn Error>> {
         picture.fill(&WHITE)?;
         let title = format!(
             "Requests a second when {} clients call at once (log scale; red: capacity)",
-            storm.clients
+            burst.clients
         );
         let panels =
             picture.titled(&title, ("sans-serif", 22))?.split_evenly((runs.len().div_ceil(2), 2));
         for (panel, run) in panels.iter().zip(runs) {
-            let caption = format!("{}: {} sent, {} served", run.strategy, run.sent(), run.served);
+            let caption =
+                format!("{}: {} sent, {} served", run.strategy.name(), run.sent(), run.served);
             let mut chart = ChartBuilder::on(panel)
                 .caption(caption, ("sans-serif", 18))
                 .margin(10)
@@ -56,6 +57,6 @@ pub fn draw(storm: &Storm, runs: &[Run]) -> Result<String, Box<dyn Error>> {
 fn each_strategy_has_a_panel() {
     let flags =
         <crate::Flags as clap::Parser>::parse_from(["storm", "--clients=1", "--attempts=1"]);
-    let svg = draw(&flags.storm, &overload::compare(&flags.storm, 1)).unwrap();
+    let svg = draw(&flags.burst, &burst::compare(&flags.burst, 1)).unwrap();
     assert_eq!(svg.matches(": 1 sent, 1 served").count(), 8);
 }

@@ -1,15 +1,15 @@
 //! The results as text.
 
+use crate::burst::{self, Run, SLOT};
 use crate::contention::{self, Comparison};
-use crate::flags::Storm;
-use crate::overload::{self, Run, SLOT};
+use crate::flags::Burst;
 use std::fmt::Display;
 
 const CHART_WIDTH: u64 = 56;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-pub fn overload(storm: &Storm, runs: &[Run]) -> String {
-    let Storm { clients, capacity, attempts, .. } = storm;
+pub fn burst(burst: &Burst, runs: &[Run]) -> String {
+    let Burst { clients, capacity, attempts, .. } = burst;
     let mut text = format!(
         "{clients} clients, up to {attempts} attempts each, a capacity of {capacity}/s\n\n"
     );
@@ -17,15 +17,17 @@ pub fn overload(storm: &Storm, runs: &[Run]) -> String {
     for run in runs {
         let (peak, drained) =
             (run.peak_after_first_burst(), format!("{:.2} s", run.drained.as_secs_f64()));
-        text += &row(run.strategy, &[&run.sent(), &run.served, &run.gave_up, &peak, &drained]);
+        text +=
+            &row(run.strategy.name(), &[&run.sent(), &run.served, &run.gave_up, &peak, &drained]);
     }
     text += "\npeak/s is the busiest 50 ms after the first burst, as requests a second.\n";
 
-    let slots_per_column = overload::slots(runs).div_ceil(CHART_WIDTH);
+    let slots_per_column = burst::slots(runs).div_ceil(CHART_WIDTH);
     let shown = SLOT.as_secs_f64() * (slots_per_column * CHART_WIDTH) as f64;
     text += &format!("\nLoad from 0 to {shown:.1} s, on a logarithmic scale:\n\n");
     for run in runs {
-        text += &format!("{:22}|{}|\n", run.strategy, chart(run, slots_per_column, *clients));
+        text +=
+            &format!("{:22}|{}|\n", run.strategy.name(), chart(run, slots_per_column, *clients));
     }
     text
 }

@@ -1,9 +1,11 @@
 //! More clients than a service can serve, all at once.
 
-use crate::flags::Storm;
+use crate::clock;
+use crate::flags::Burst;
+use crate::strategy::{Guard, Strategy};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use resilience::testing::Harness;
-use resilience::{Backoff, CircuitBreaker, Jitter, Policy, RetryBudget, resilient};
+use resilience::{CircuitBreaker, Policy, RetryBudget, resilient};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -16,7 +18,7 @@ pub const SLOTS_PER_SECOND: u64 = 20;
 
 #[derive(Debug, PartialEq)]
 pub struct Run {
-    pub strategy: &'static str,
+    pub strategy: Strategy,
     pub served: usize,
     pub gave_up: usize,
     /// When the last client had its answer or gave up.
@@ -41,7 +43,7 @@ pub fn slots(runs: &[Run]) -> u64 {
     runs.iter().filter_map(|run| run.load.keys().last()).max().map_or(1, |last| last + 1)
 }
 
-struct Service {
+pub struct Service {
     started: Instant,
     capacity: u64,
     outage: Duration,
@@ -49,7 +51,7 @@ struct Service {
 }
 
 impl Service {
-    async fn request(&self) -> Result<(), String> {
+    pub async fn request(&self) -> Result<(), String> {
         let is_served = self.admit(self.started.elapsed());
         sleep(SLOT).await;
         if is_served { Ok(()) } else { Err("overloaded".to_owned()) }
@@ -64,12 +66,6 @@ impl Service {
         *requests += 1;
         time >= self.outage && *requests <= served_before(slot + 1) - served_before(slot)
     }
-}
-
-enum Guard {
-    None,
-    Budget(RetryBudget),
-    Breaker(Box<CircuitBreaker>),
 }
 
 #[resilient(policy = policy)]
@@ -99,40 +95,32 @@ async fn client(service: Arc<Service>, policy: Policy, guard: Arc<Guard>) -> Res
     }
 }
 
-pub fn compare(storm: &Storm, seed: u64) -> Vec<Run> {
-    let retrying = Policy::new().retries(storm.attempts - 1);
-    let exponential = retrying.backoff(Backoff::exponential(storm.base, storm.cap));
-    let full = exponential.jitter(Jitter::Full);
-    let breaker = CircuitBreaker::new(5, Duration::from_secs(1));
-    let strategies = [
-        ("no backoff", retrying.backoff(Backoff::none()), Guard::None),
-        ("fixed", retrying.backoff(Backoff::fixed(storm.base)), Guard::None),
-        ("exponential", exponential, Guard::None),
-        ("full jitter", full, Guard::None),
-        ("equal jitter", exponential.jitter(Jitter::Equal), Guard::None),
-        ("decorrelated jitter", exponential.jitter(Jitter::Decorrelated), Guard::None),
-        ("full jitter + budget", full, Guard::Budget(RetryBudget::new(0.1))),
-        ("full jitter + breaker", full, Guard::Breaker(breaker.into())),
-    ];
-    let run = |(name, policy, guard)| crate::on_paused_clock(run(storm, seed, name, policy, guard));
-    strategies.into_iter().map(run).collect()
+/// Runs every strategy.
+pub fn compare(burst: &Burst, seed: u64) -> Vec<Run> {
+    Strategy::ALL.map(|strategy| clock::run_paused(run(burst, seed, strategy))).into()
 }
 
-async fn run(
-    storm: &Storm,
+/// Runs one strategy. The clock must be paused.
+pub async fn run(burst: &Burst, seed: u64, strategy: Strategy) -> Run {
+    let (policy, guard) = (strategy.policy(burst), Arc::new(strategy.guard()));
+    run_clients(burst, seed, strategy, |service| client(service, policy, guard.clone())).await
+}
+
+pub async fn run_clients<Call>(
+    burst: &Burst,
     seed: u64,
-    strategy: &'static str,
-    policy: Policy,
-    guard: Guard,
-) -> Run {
-    let (started, capacity) = (Instant::now(), storm.capacity.into());
+    strategy: Strategy,
+    call: impl Fn(Arc<Service>) -> Call,
+) -> Run
+where
+    Call: Future<Output = Result<(), String>> + Send + 'static,
+{
+    let (started, capacity) = (Instant::now(), burst.capacity.into());
     let service =
-        Arc::new(Service { started, capacity, outage: storm.outage, load: Mutex::default() });
-    let (guard, mut random) = (Arc::new(guard), SmallRng::seed_from_u64(seed));
-    let clients: JoinSet<_> = (0..storm.clients)
-        .map(|_| {
-            Harness::new().seed(random.random()).run(client(service.clone(), policy, guard.clone()))
-        })
+        Arc::new(Service { started, capacity, outage: burst.outage, load: Mutex::default() });
+    let mut random = SmallRng::seed_from_u64(seed);
+    let clients: JoinSet<_> = (0..burst.clients)
+        .map(|_| Harness::new().seed(random.random()).run(call(service.clone())))
         .collect();
     let results = clients.join_all().await;
     let served = results.iter().filter(|(result, _)| result.is_ok()).count();
@@ -147,13 +135,16 @@ mod tests {
 
     fn simulate(flags: &str) -> Vec<Run> {
         let flags = crate::Flags::parse_from(["storm"].into_iter().chain(flags.split_whitespace()));
-        compare(&flags.storm, flags.seed)
+        compare(&flags.burst, flags.seed)
     }
 
     #[test]
     fn without_backoff_1320_clients_give_up_within_300_ms() {
         let run = &simulate("")[0];
-        assert_eq!((run.strategy, run.gave_up, run.drained.as_millis()), ("no backoff", 1320, 300));
+        assert_eq!(
+            (run.strategy.name(), run.gave_up, run.drained.as_millis()),
+            ("no backoff", 1320, 300)
+        );
     }
 
     #[test]
