@@ -1,5 +1,6 @@
 use clap::{Args, Parser, Subcommand, value_parser};
 use jiff::fmt::friendly::SpanParser;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -22,10 +23,10 @@ pub struct Flags {
     pub seed: u64,
 
     #[command(subcommand)]
-    pub scenario: Option<Scenario>,
+    pub command: Option<Command>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Debug, PartialEq)]
 #[command(allow_negative_numbers = true)]
 pub struct Burst {
     /// How many clients call at once
@@ -53,8 +54,36 @@ pub struct Burst {
     pub outage: Duration,
 }
 
+/// The ranges keep a run short, and leave time after the stall to see whether the service recovers.
+pub const LOAD: RangeInclusive<i64> = 10..=1000;
+pub const ERRORS: RangeInclusive<i64> = 0..=90;
+pub const STALL: RangeInclusive<Duration> = Duration::ZERO..=Duration::from_secs(30);
+pub const TIMEOUT: RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::from_secs(10);
+
+#[derive(Args, Clone, Debug, PartialEq)]
+#[command(allow_negative_numbers = true)]
+pub struct Overload {
+    /// How many calls start in a second, on average
+    #[arg(long, default_value_t = 150, value_parser = value_parser!(u32).range(LOAD))]
+    pub load: u32,
+
+    /// The percentage of requests that fail after their work is done
+    #[arg(long, default_value_t = 0, value_parser = value_parser!(u32).range(ERRORS))]
+    pub errors: u32,
+
+    /// How long the service starts no work, from the tenth second on
+    #[arg(long, default_value = "5s", value_parser = |text: &str| duration_in(STALL, text))]
+    pub stall: Duration,
+
+    /// How long a client waits for one attempt
+    #[arg(long, default_value = "1s", value_parser = |text: &str| duration_in(TIMEOUT, text))]
+    pub timeout: Duration,
+}
+
 #[derive(Subcommand)]
-pub enum Scenario {
+pub enum Command {
+    /// Another scenario: a service that queues has a stall, under plain retries and a Dependency
+    Overload(Overload),
     /// Another scenario, from AWS's "Exponential Backoff And Jitter": 100 clients update one row
     Contention,
 }
@@ -64,6 +93,30 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
         // The parser would read "1,000ms" as one millisecond.
         Ok(duration) if !text.contains(',') && duration.as_secs() <= 24 * 3600 => Ok(duration),
         _ => Err("expected a duration from 0s to 24h, such as 100ms or 1.5s"),
+    }
+}
+
+fn duration_in(range: RangeInclusive<Duration>, text: &str) -> Result<Duration, String> {
+    let (shortest, longest) = (range.start(), range.end());
+    duration(text).ok().filter(|duration| range.contains(duration)).ok_or_else(|| {
+        let (shortest, longest) = (literal(*shortest), literal(*longest));
+        format!("expected a duration from {shortest} to {longest}, such as 500ms or 1.5s")
+    })
+}
+
+/// Writes whole milliseconds in a form that both a flag and the attribute accept.
+pub fn literal(duration: Duration) -> String {
+    match duration.subsec_millis() {
+        0 => format!("{}s", duration.as_secs()),
+        _ => format!("{}ms", duration.as_millis()),
+    }
+}
+
+#[test]
+fn a_bad_value_for_an_overload_is_refused_by_name() {
+    for flag in ["--load=1001", "--errors=-1", "--stall=31s", "--timeout=0s", "--timeout=soon"] {
+        let error = Flags::try_parse_from(["storm", "overload", flag]).err().expect(flag);
+        assert!(error.to_string().contains(flag.split('=').next().unwrap()), "{error}");
     }
 }
 

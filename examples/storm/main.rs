@@ -4,12 +4,13 @@ mod burst;
 mod clock;
 mod contention;
 mod flags;
+mod overload;
 mod strategy;
 mod svg;
 mod terminal;
 
 use clap::Parser;
-use flags::{Flags, Scenario};
+use flags::{Command, Flags};
 use std::error::Error;
 use std::io::{Write, stdout};
 use std::process::ExitCode;
@@ -25,10 +26,17 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: &Flags) -> Result<(), Box<dyn Error>> {
-    if let Some(Scenario::Contention) = flags.scenario {
-        let table = terminal::contention(&contention::compare(flags.seed));
-        return Ok(stdout().write_all(table.as_bytes())?);
-    }
+    let text = match &flags.command {
+        None => return run_burst(flags),
+        Some(Command::Overload(settings)) => {
+            terminal::overload(settings, &overload::compare(settings, flags.seed))
+        }
+        Some(Command::Contention) => terminal::contention(&contention::compare(flags.seed)),
+    };
+    Ok(stdout().write_all(text.as_bytes())?)
+}
+
+fn run_burst(flags: &Flags) -> Result<(), Box<dyn Error>> {
     let burst = &flags.burst;
     if burst.base > burst.cap {
         return Err(format!("--base ({:?}) is above --cap ({:?})", burst.base, burst.cap).into());

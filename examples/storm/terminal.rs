@@ -2,7 +2,8 @@
 
 use crate::burst::{self, Run, SLOT};
 use crate::contention::{self, Comparison};
-use crate::flags::Burst;
+use crate::flags::{Burst, Overload, literal};
+use crate::overload::{self, CAPACITY, FINAL_SECONDS, Outcome, SECONDS, STALL_STARTS, Second};
 use std::fmt::Display;
 
 const CHART_WIDTH: u64 = 56;
@@ -15,10 +16,8 @@ pub fn burst(burst: &Burst, runs: &[Run]) -> String {
     );
     text += &row("strategy", &[&"sent", &"served", &"gave up", &"peak/s", &"drained"]);
     for run in runs {
-        let (peak, drained) =
-            (run.peak_after_first_burst(), format!("{:.2} s", run.drained.as_secs_f64()));
-        text +=
-            &row(run.strategy.name(), &[&run.sent(), &run.served, &run.gave_up, &peak, &drained]);
+        let [sent, served, gave_up, peak, drained] = burst_figures(run);
+        text += &row(run.strategy.name(), &[&sent, &served, &gave_up, &peak, &drained]);
     }
     text += "\npeak/s is the busiest 50 ms after the first burst, as requests a second.\n";
 
@@ -32,6 +31,17 @@ pub fn burst(burst: &Burst, runs: &[Run]) -> String {
     text
 }
 
+/// One run's row of the table.
+pub fn burst_figures(run: &Run) -> [String; 5] {
+    [
+        run.sent().to_string(),
+        run.served.to_string(),
+        run.gave_up.to_string(),
+        run.peak_after_first_burst().to_string(),
+        format!("{:.2} s", run.drained.as_secs_f64()),
+    ]
+}
+
 fn chart(run: &Run, slots_per_column: u64, highest: u32) -> String {
     let bar = |column| {
         let slots = run.load.range(column * slots_per_column..(column + 1) * slots_per_column);
@@ -41,6 +51,68 @@ fn chart(run: &Run, slots_per_column: u64, highest: u32) -> String {
         })
     };
     (0..CHART_WIDTH).map(bar).collect()
+}
+
+pub fn overload(settings: &Overload, runs: &[overload::Run]) -> String {
+    let Overload { load, errors, .. } = settings;
+    let [stall, starts, timeout] = [settings.stall, STALL_STARTS, settings.timeout].map(literal);
+    let mut text = format!(
+        "{load} calls/s, a capacity of {CAPACITY}/s, {errors}% errors, a timeout of {timeout}, \
+         a stall of {stall} at {starts}\n\n"
+    );
+    text +=
+        &row("client", &[&"sent", &"succeeded", &"failed", &"max queue", &"goodput/s", &"back in"]);
+    for run in runs {
+        let [sent, succeeded, failed, queue, goodput, back] = overload_figures(settings, run);
+        text += &row(run.client.name(), &[&sent, &succeeded, &failed, &queue, &goodput, &back]);
+    }
+    text += &format!(
+        "\ngoodput/s is the calls that succeed in a second, over the last {FINAL_SECONDS} s.\n\
+         back in is the time from the end of the stall until the service works again.\n"
+    );
+    text += &timeline("Goodput", "calls/s", runs, |second| Some(second.goodput));
+    text += &timeline("Median latency", "ms", runs, |second| {
+        second.latency.map(|latency| latency.as_millis() as usize)
+    });
+    text + &timeline("Concurrency limit", "attempts", runs, |second| second.limit)
+}
+
+/// One run's row of the table.
+pub fn overload_figures(settings: &Overload, run: &overload::Run) -> [String; 6] {
+    let back_in = match run.outcome(settings) {
+        _ if settings.stall.is_zero() => "-".to_owned(),
+        Outcome::Working { after } => format!("{:.1} s", after.as_secs_f64()),
+        Outcome::Degraded | Outcome::Down => "never".to_owned(),
+    };
+    [
+        run.sent.to_string(),
+        run.succeeded.to_string(),
+        run.failed.to_string(),
+        run.longest_queue().to_string(),
+        run.final_goodput().to_string(),
+        back_in,
+    ]
+}
+
+/// One bar for each second of each run that has this measure.
+fn timeline(
+    title: &str,
+    unit: &str,
+    runs: &[overload::Run],
+    measure: impl Fn(&Second) -> Option<usize>,
+) -> String {
+    let highest = runs.iter().flat_map(|run| &run.seconds).filter_map(&measure).max().unwrap_or(0);
+    let bar = |second| match measure(second) {
+        None | Some(0) => ' ',
+        Some(value) => BARS[(value * BARS.len()).div_ceil(highest) - 1],
+    };
+    let mut text = format!("\n{title} from 0 to {SECONDS} s, up to {highest} {unit}:\n");
+    for run in runs.iter().filter(|run| run.seconds.iter().any(|second| measure(second).is_some()))
+    {
+        let bars: String = run.seconds.iter().map(bar).collect();
+        text += &format!("{:16}|{bars}|\n", run.client.name());
+    }
+    text
 }
 
 pub fn contention(comparisons: &[Comparison]) -> String {
