@@ -26,7 +26,7 @@ pub struct Flags {
     pub command: Option<Command>,
 }
 
-#[derive(Args, Clone, Debug, PartialEq)]
+#[derive(Args, Clone, Copy, Debug, PartialEq)]
 #[command(allow_negative_numbers = true)]
 pub struct Burst {
     /// How many clients call at once
@@ -60,7 +60,7 @@ pub const ERRORS: RangeInclusive<i64> = 0..=90;
 pub const STALL: RangeInclusive<Duration> = Duration::ZERO..=Duration::from_secs(30);
 pub const TIMEOUT: RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::from_secs(10);
 
-#[derive(Args, Clone, Debug, PartialEq)]
+#[derive(Args, Clone, Copy, Debug, PartialEq)]
 #[command(allow_negative_numbers = true)]
 pub struct Overload {
     /// How many calls start in a second, on average
@@ -80,8 +80,14 @@ pub struct Overload {
     pub timeout: Duration,
 }
 
-#[derive(Subcommand)]
+#[derive(Debug, PartialEq, Subcommand)]
 pub enum Command {
+    /// Serves a page with live dials, on loopback
+    Serve {
+        /// 0 takes any free port
+        #[arg(long, default_value_t = 7878, allow_negative_numbers = true)]
+        port: u16,
+    },
     /// Another scenario: a service that queues has a stall, under plain retries and a Dependency
     Overload(Overload),
     /// Another scenario, from AWS's "Exponential Backoff And Jitter": 100 clients update one row

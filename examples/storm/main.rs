@@ -8,6 +8,7 @@ mod overload;
 mod strategy;
 mod svg;
 mod terminal;
+mod web;
 
 use clap::Parser;
 use flags::{Command, Flags};
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
 fn run(flags: &Flags) -> Result<(), Box<dyn Error>> {
     let text = match &flags.command {
         None => return run_burst(flags),
+        Some(Command::Serve { port }) => return web::serve(*port, flags.seed),
         Some(Command::Overload(settings)) => {
             terminal::overload(settings, &overload::compare(settings, flags.seed))
         }

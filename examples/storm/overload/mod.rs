@@ -9,7 +9,7 @@ pub use run::{FINAL_SECONDS, Outcome, Run, Second};
 pub use service::{CAPACITY, STALL_STARTS};
 
 use crate::clock;
-use crate::flags::Overload;
+use crate::flags::{Overload, literal};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use rand_distr::Exp1;
 use resilience::{Dependency, DependencyConfig, resilient, testing::Harness};
@@ -22,7 +22,7 @@ use tokio::time::{Instant, sleep_until};
 /// For how long new calls arrive.
 pub const SECONDS: usize = 60;
 /// As many as a default `Dependency` makes, so that only the guards differ.
-pub const PLAIN_RETRIES: u32 = 3;
+const PLAIN_RETRIES: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Client {
@@ -37,6 +37,23 @@ impl Client {
         match self {
             Self::Plain => "plain retries",
             Self::Dependency => "Dependency",
+        }
+    }
+
+    /// What a user writes to get this client.
+    pub fn code(self, overload: &Overload) -> String {
+        match self {
+            Self::Plain => {
+                let timeout = literal(overload.timeout);
+                format!("#[resilient(retries = {PLAIN_RETRIES}, timeout = {timeout})]")
+            }
+            Self::Dependency => format!(
+                "let config = DependencyConfig::new().timeout(Duration::from_millis({}));\n\
+                 let dependency = Dependency::new(\"service\", config);\n\n\
+                 // On a function that takes `dependency: &Dependency`:\n\
+                 #[resilient(dependency = dependency)]",
+                overload.timeout.as_millis()
+            ),
         }
     }
 }

@@ -1,0 +1,60 @@
+//! Reads the settings in an address, and refuses those that cannot be simulated.
+
+use super::dials::{Choice, Dial};
+use crate::strategy::Strategy;
+use std::collections::HashMap;
+use std::time::Duration;
+
+/// How many characters of a bad value a refusal repeats.
+const LONGEST_QUOTE: usize = 40;
+
+/// A setting that is absent has its default, and a name that is no setting is ignored.
+pub struct Address(HashMap<String, String>);
+
+#[derive(Debug)]
+pub struct Refusal {
+    /// The name of the control at fault.
+    pub dial: &'static str,
+    pub message: String,
+}
+
+impl Address {
+    pub fn parse(query: Option<&str>) -> Self {
+        Self(form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().collect())
+    }
+
+    pub fn number(&self, dial: Dial) -> Result<u32, Refusal> {
+        let Some(text) = self.0.get(dial.name) else { return Ok(dial.default) };
+        let number = text.parse().ok().filter(|number| (dial.min..=dial.max).contains(number));
+        number.ok_or_else(|| {
+            Refusal::of(dial.name, &format!("a whole number {}", dial.range_in_words()), text)
+        })
+    }
+
+    pub fn duration(&self, dial: Dial) -> Result<Duration, Refusal> {
+        Ok(Duration::from_millis(self.number(dial)?.into()))
+    }
+
+    pub fn strategy(&self, choice: Choice) -> Result<Strategy, Refusal> {
+        let Some(text) = self.0.get(choice.name) else { return Ok(choice.default) };
+        Strategy::ALL.into_iter().find(|strategy| key_of(*strategy) == *text).ok_or_else(|| {
+            let keys = Strategy::ALL.map(key_of).join(", ");
+            Refusal::of(choice.name, &format!("one of {keys}"), text)
+        })
+    }
+}
+
+impl Refusal {
+    pub fn of(dial: &'static str, expected: &str, found: &str) -> Self {
+        let mut quote: String = found.chars().take(LONGEST_QUOTE).collect();
+        if quote.len() < found.len() {
+            quote.push('…');
+        }
+        Self { dial, message: format!("{dial} must be {expected}, not “{quote}”.") }
+    }
+}
+
+/// A strategy's name in an address, such as `full-jitter-budget`.
+pub fn key_of(strategy: Strategy) -> String {
+    strategy.name().replace(" + ", "-").replace(' ', "-")
+}
