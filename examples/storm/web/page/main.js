@@ -52,8 +52,14 @@ function showText(section, { sentence, runs, command }) {
     const [title, code] = snippets[index];
     snippet.querySelector("h3").textContent = title;
     snippet.querySelector("button").title = `Copy: ${title}`;
-    snippet.querySelector("code").textContent = code;
+    snippet.querySelector("code").replaceChildren(...unbrokenWords(code));
   });
+}
+
+// Left to itself, a browser breaks a line between the hyphens of a flag.
+function unbrokenWords(code) {
+  const word = (textContent) => Object.assign(document.createElement("span"), { className: "word", textContent });
+  return code.split(/(\s+)/).map((part) => (part.trim() ? word(part) : part));
 }
 
 function tableRow({ name, figures }) {
