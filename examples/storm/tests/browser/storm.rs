@@ -1,0 +1,41 @@
+//! Runs the simulator's program, as a user does.
+
+use crate::process::Server;
+use serde_json::Value;
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+/// Cargo tells a test where its package's binaries are, but not its examples, so this asks.
+static PROGRAM: LazyLock<String> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--package", env!("CARGO_PKG_NAME"), "--example", "storm"]);
+    // With this test's features, the dependencies are already built.
+    cargo.args(["--features", "browser-test", "--message-format", "json-render-diagnostics"]);
+    let messages = stdout_of(cargo.output().unwrap());
+    let executable = messages.lines().find_map(|line| {
+        Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned())
+    });
+    executable.expect("Cargo names the executable")
+});
+
+pub fn serve() -> Server {
+    Server::start(Command::new(&*PROGRAM).args(["serve", "--port", "0"]), "http://127.0.0.1:")
+}
+
+fn run(flags: &str) -> Output {
+    Command::new(&*PROGRAM).args(flags.split_whitespace()).output().unwrap()
+}
+
+/// The named rows of the table that `flags` print, with one space between the cells.
+pub fn rows(flags: &str, names: [&str; 2]) -> [String; 2] {
+    let text = stdout_of(run(flags));
+    names.map(|name| {
+        let row = text.lines().find(|line| line.split("  ").next() == Some(name));
+        row.expect(name).split_whitespace().collect::<Vec<_>>().join(" ")
+    })
+}
+
+fn stdout_of(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
