@@ -1,6 +1,6 @@
 // Draws values against time into an <svg>. The style sheet gives each class its look.
 
-const MARGIN = { top: 24, right: 14, bottom: 36, left: 44 };
+const MARGIN = { top: 24, right: 14, bottom: 36, left: 48 };
 const PIXELS_PER_TIME_TICK = 60;
 const PIXELS_PER_VALUE_TICK = 32;
 const NARROWEST_BAR = 1;
@@ -15,7 +15,7 @@ export function linearAxis(unit, highest) {
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= roughStep);
     const steps = Math.ceil(highest / step);
     const ticks = Array.from({ length: steps + 1 }, (_, index) => index * step);
-    return { unit, ticks, share: (value) => value / (steps * step) };
+    return { unit, ticks, label: tickLabel, share: (value) => value / (steps * step) };
   };
 }
 
@@ -26,6 +26,7 @@ export function logAxis(unit, lowest, highest) {
   return () => ({
     unit: `${unit}, log scale`,
     ticks: Array.from({ length: powers + 1 }, (_, index) => 10 ** (bottom + index)),
+    label: (tick) => (tick === 10 ** bottom ? "≤" : "") + tickLabel(tick),
     share: (value) => Math.max(0, Math.log10(value) - bottom) / powers,
   });
 }
@@ -52,11 +53,11 @@ export class Chart {
     svg.setAttribute("aria-label", description);
     for (const tick of values.ticks) {
       this.#path("grid", `M${left} ${this.#y(tick)}H${right}`);
-      this.#text("end", left - 6, this.#y(tick) + 4, tickLabel(tick));
+      this.#text("end", left - 6, this.#y(tick) + 4, values.label(tick));
     }
     for (const tick of time.ticks) {
       this.#path("axis", `M${this.#x(tick)} ${bottom}v4`);
-      this.#text("middle", this.#x(tick), bottom + 17, tickLabel(tick));
+      this.#text("middle", this.#x(tick), bottom + 17, time.label(tick));
     }
     this.#path("axis", `M${left} ${bottom}H${right}`);
     this.#text("start", 0, 12, values.unit);
