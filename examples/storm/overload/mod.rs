@@ -13,7 +13,7 @@ use crate::flags::{Overload, literal};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use rand_distr::Exp1;
 use resilience::{Dependency, DependencyConfig, resilient, testing::Harness};
-use service::Service;
+use service::{Failure, Service};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::task::JoinSet;
@@ -59,12 +59,12 @@ impl Client {
 }
 
 #[resilient(retries = PLAIN_RETRIES, timeout = timeout)]
-async fn plain(service: &Service, timeout: Duration) -> Result<(), String> {
+async fn plain(service: &Service, timeout: Duration) -> Result<(), Failure> {
     service.request().await
 }
 
 #[resilient(dependency = dependency)]
-async fn guarded(service: &Service, dependency: &Dependency) -> Result<(), String> {
+async fn guarded(service: &Service, dependency: &Dependency) -> Result<(), Failure> {
     service.request().await
 }
 
@@ -121,7 +121,8 @@ async fn make_calls(world: &Arc<World>, per_second: u32, mut random: SmallRng) -
             return calls.join_all().await;
         }
         sleep_until(world.started + Duration::from_secs_f64(arrival)).await;
-        let call = Harness::new().seed(random.random()).run(call(world.clone()));
+        // Boxed, or each wrapper around the call would hold another copy of its future.
+        let call = Harness::new().seed(random.random()).run(Box::pin(call(world.clone())));
         calls.spawn(async { call.await.0 });
     }
 }

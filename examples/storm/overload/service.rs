@@ -6,6 +6,7 @@ use rand::{RngExt, rngs::SmallRng};
 use rand_distr::Exp1;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::error::Error;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -16,6 +17,9 @@ pub const MEAN_WORK: Duration = Duration::from_millis(50);
 /// In requests a second.
 pub const CAPACITY: u32 = WORKERS * 1000 / MEAN_WORK.as_millis() as u32;
 pub const STALL_STARTS: Duration = Duration::from_secs(10);
+
+/// Not a `String`, which would format a message for each of the many timeouts in a run.
+pub type Failure = Box<dyn Error + Send + Sync>;
 
 pub struct Service {
     stall: Range<Instant>,
@@ -42,10 +46,10 @@ impl Service {
         }
     }
 
-    pub async fn request(&self) -> Result<(), String> {
+    pub async fn request(&self) -> Result<(), Failure> {
         let (answered_at, fails) = self.schedule();
         sleep_until(answered_at).await;
-        if fails { Err("internal error".to_owned()) } else { Ok(()) }
+        if fails { Err("internal error".into()) } else { Ok(()) }
     }
 
     /// Gives a request to the worker that is free first. Returns when it ends and whether it fails.
