@@ -55,7 +55,7 @@ pub struct Burst {
 }
 
 /// The ranges keep a run short, and leave time after the stall to see whether the service recovers.
-pub const LOAD: RangeInclusive<i64> = 10..=1000;
+pub const LOAD: RangeInclusive<i64> = 10..=500;
 pub const ERRORS: RangeInclusive<i64> = 0..=90;
 pub const STALL: RangeInclusive<Duration> = Duration::ZERO..=Duration::from_secs(30);
 pub const TIMEOUT: RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::from_secs(10);
@@ -64,7 +64,7 @@ pub const TIMEOUT: RangeInclusive<Duration> = Duration::from_millis(100)..=Durat
 #[command(allow_negative_numbers = true)]
 pub struct Overload {
     /// How many calls start in a second, on average
-    #[arg(long, default_value_t = 150, value_parser = value_parser!(u32).range(LOAD))]
+    #[arg(long, default_value_t = 75, value_parser = value_parser!(u32).range(LOAD))]
     pub load: u32,
 
     /// The percentage of requests that fail after their work is done
@@ -120,7 +120,7 @@ pub fn literal(duration: Duration) -> String {
 
 #[test]
 fn a_bad_value_for_an_overload_is_refused_by_name() {
-    for flag in ["--load=1001", "--errors=-1", "--stall=31s", "--timeout=0s", "--timeout=soon"] {
+    for flag in ["--load=501", "--errors=-1", "--stall=31s", "--timeout=0s", "--timeout=soon"] {
         let error = Flags::try_parse_from(["storm", "overload", flag]).err().expect(flag);
         assert!(error.to_string().contains(flag.split('=').next().unwrap()), "{error}");
     }

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
-pub const WORKERS: u32 = 10;
+pub const WORKERS: u32 = 5;
 pub const MEAN_WORK: Duration = Duration::from_millis(50);
 /// In requests a second.
 pub const CAPACITY: u32 = WORKERS * 1000 / MEAN_WORK.as_millis() as u32;

@@ -25,14 +25,14 @@ fn plain_retries_keep_the_service_down_and_a_dependency_brings_it_back() {
 
 #[test]
 fn without_a_stall_every_call_succeeds_on_its_first_attempt() {
-    for run in compare(&settings("--load 50 --stall 0s"), 1) {
+    for run in compare(&settings("--load 25 --stall 0s"), 1) {
         assert_eq!((run.failed, run.sent as usize), (0, run.succeeded), "{:?}", run.client);
     }
 }
 
 #[test]
 fn a_light_load_recovers_even_with_plain_retries() {
-    let overload = settings("--load 20");
+    let overload = settings("--load 10");
     let run = clock::run_paused(run(&overload, 1, Client::Plain));
     assert!(matches!(run.outcome(&overload), Outcome::Working { .. }));
     assert_eq!(run.seconds[12].goodput, 0, "nothing succeeds during the stall");
@@ -41,13 +41,13 @@ fn a_light_load_recovers_even_with_plain_retries() {
 #[test]
 fn half_of_the_requests_fail_at_errors_of_50_percent() {
     let run =
-        clock::run_paused(run(&settings("--load 50 --stall 0s --errors 50"), 1, Client::Plain));
+        clock::run_paused(run(&settings("--load 25 --stall 0s --errors 50"), 1, Client::Plain));
     let share = run.succeeded as f64 / f64::from(run.sent);
     assert!((0.47..0.53).contains(&share), "{share}");
 }
 
 #[test]
 fn a_seed_repeats_its_run() {
-    let [first, again, other] = [1, 1, 2].map(|seed| compare(&settings("--load 20"), seed));
+    let [first, again, other] = [1, 1, 2].map(|seed| compare(&settings("--load 10"), seed));
     assert!(first == again && first != other);
 }

@@ -49,7 +49,7 @@ pub const OVERLOAD: [Dial; 4] = [
         min: *flags::LOAD.start() as u32,
         max: *flags::LOAD.end() as u32,
         step: 5,
-        default: 150,
+        default: 75,
     },
     Dial {
         name: "errors",

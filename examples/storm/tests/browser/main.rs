@@ -63,7 +63,7 @@ fn an_overload_agrees_with_the_command_that_it_shows() {
     assert!(sentence.contains("retries stays down") && sentence.contains("is back"), "{sentence}");
 
     press_on(&browser, "#stall", Key::Right);
-    let flags = "overload --load 150 --errors 0 --stall 5250ms --timeout 1s --seed 1";
+    let flags = "overload --load 75 --errors 0 --stall 5250ms --timeout 1s --seed 1";
     let command = format!("cargo run --example storm -- {flags}");
     assert_eq!(browser.texts("#overload .command code"), [command]);
     assert_eq!(browser.texts("#overload tbody tr"), storm::rows(flags, CLIENTS));
@@ -112,7 +112,7 @@ fn a_bad_address_is_refused_as_text_until_its_dial_moves() {
         browser.texts("section .refusal"),
         [
             "clients must be a whole number from 10 to 20000, not “<b id=markup>1</b>”.",
-            "load must be a whole number from 10 to 1000 calls/s, not “1000000”.",
+            "load must be a whole number from 10 to 500 calls/s, not “1000000”.",
         ]
     );
     assert_eq!(browser.run("return document.getElementById('markup') === null"), true);
