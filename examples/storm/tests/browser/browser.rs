@@ -8,6 +8,7 @@ use fantoccini::{Client, ClientBuilder, Locator, key::Key};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use std::process::Command;
+use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
 /// Only turns a hang into a failure.
@@ -27,12 +28,17 @@ pub struct Browser {
     client: Client,
     runtime: Runtime,
     _driver: Server,
+    /// Holds the temporary files that Chromium leaves behind. Dropped after the driver.
+    _files: TempDir,
 }
 
 impl Browser {
     pub fn with_width(pixels: u32) -> Self {
-        let driver =
-            Server::start(Command::new("chromedriver").arg("--port=0"), "successfully on port ");
+        let files = TempDir::new().unwrap();
+        let driver = Server::start(
+            Command::new("chromedriver").arg("--port=0").env("TMPDIR", files.path()),
+            "successfully on port ",
+        );
         let mut flags = FLAGS.to_vec();
         if is_root() {
             // Chromium refuses to run its sandbox as root.
@@ -46,7 +52,7 @@ impl Browser {
         builder.capabilities(serde_json::from_value(capabilities).unwrap());
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let client = runtime.block_on(builder.connect(&driver.url())).expect("Chromium starts");
-        Self { client, runtime, _driver: driver }
+        Self { client, runtime, _driver: driver, _files: files }
     }
 
     pub fn open(&self, url: &str) {
