@@ -1,20 +1,28 @@
 //! One operation, called through each library: 5 retries, exponential from 100 ms to 10 s, jitter.
 
-use backon::{ExponentialBuilder, Retryable};
+mod ours;
+mod peers;
+
+pub use ours::headline;
+
 use failsafe::futures::CircuitBreaker as _;
+use futures::TryFutureExt;
 use layered::{Execute, Service as _, Stack};
+use ours::*;
+use peers::*;
 use resilience::{
-    Backoff, CircuitBreaker, ConcurrencyLimit, Dependency, DependencyConfig, Jitter, Policy,
-    RateLimit, RetryBudget, resilient,
+    Backoff, ConcurrencyLimit, Dependency, DependencyConfig, Jitter, Policy, RateLimit,
 };
 use seatbelt::{RecoveryInfo, ResilienceContext};
 use std::hint::black_box;
+use std::num::NonZero;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::task::{Context, Waker};
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
-use tokio_retry::strategy::{ExponentialBackoff, jitter};
-use tower::ServiceExt;
-use tower::retry::budget::{Budget, TpsBudget};
+use tower::retry::budget::TpsBudget;
+use tower::{Service as _, ServiceExt};
 
 pub const RETRIES: u32 = 5;
 const BASE: Duration = Duration::from_millis(100);
@@ -28,6 +36,14 @@ pub enum Failure {
 }
 
 pub type Outcome = Result<u64, Failure>;
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{self:?}")
+    }
+}
+
+impl std::error::Error for Failure {}
 
 impl From<resilience::Error> for Failure {
     fn from(_: resilience::Error) -> Self {
@@ -55,114 +71,6 @@ fn work(input: u64) -> Outcome {
 
 async fn operation(input: u64) -> Outcome {
     work(input)
-}
-
-async fn by_hand(input: u64) -> Outcome {
-    let mut retries = 0;
-    loop {
-        match operation(input).await {
-            Err(failure) if is_retryable(&failure) && retries < RETRIES => {}
-            result => return result,
-        }
-        tokio::time::sleep(jitter((BASE * (1 << retries)).min(MAX))).await;
-        retries += 1;
-    }
-}
-
-#[resilient(retries = 5, backoff = exponential(100ms, 10s), jitter, retry_on = is_retryable)]
-pub async fn headline(input: u64) -> Outcome {
-    operation(input).await
-}
-
-#[resilient(retries = 5, backoff = exponential(100ms, 10s), retry_on = is_retryable)]
-async fn without_jitter(input: u64) -> Outcome {
-    operation(input).await
-}
-
-#[resilient(policy = policy, retry_on = is_retryable)]
-async fn configured(policy: &Policy, input: u64) -> Outcome {
-    operation(input).await
-}
-
-static BREAKER: CircuitBreaker = CircuitBreaker::new(10, MAX);
-static BUDGET: RetryBudget = RetryBudget::new(0.1);
-
-#[resilient(retries = 5, retry_on = is_retryable, breaker = BREAKER, budget = BUDGET)]
-async fn guarded(input: u64) -> Outcome {
-    operation(input).await
-}
-
-/// The `?` makes the body run in a block of its own, as most bodies do.
-#[resilient(retries = 5, retry_on = is_retryable, breaker = BREAKER, budget = BUDGET)]
-async fn guarded_block(input: u64) -> Outcome {
-    Ok(operation(input).await? + 1)
-}
-
-#[resilient(retries = 0, timeout = 5s)]
-async fn with_timeout(input: u64) -> Outcome {
-    operation(input).await
-}
-
-#[resilient(retries = 0, concurrency = slots)]
-async fn in_place(slots: &ConcurrencyLimit, input: u64) -> Outcome {
-    operation(input).await
-}
-
-#[resilient(retries = 0, rate = quota)]
-async fn in_turn(quota: &RateLimit, input: u64) -> Outcome {
-    operation(input).await
-}
-
-#[resilient(dependency = service, retry_on = is_retryable)]
-async fn on(service: &Dependency, input: u64) -> Outcome {
-    operation(input).await
-}
-
-async fn with_tokio_timeout(input: u64) -> Outcome {
-    tokio::time::timeout(TIMEOUT, operation(input)).await.unwrap_or(Err(Failure::Other))
-}
-
-async fn with_tokio_retry(input: u64) -> Outcome {
-    let waits = ExponentialBackoff::from_millis(2).factor(50).max_delay(MAX).map(jitter);
-    tokio_retry::RetryIf::start(waits.take(RETRIES as usize), || operation(input), is_retryable)
-        .await
-}
-
-async fn with_backon<const JITTER: bool>(input: u64) -> Outcome {
-    let waits = ExponentialBuilder::new().with_min_delay(BASE).with_max_delay(MAX);
-    let waits = if JITTER { waits.with_jitter() } else { waits };
-    (|| operation(input)).retry(waits.with_max_times(RETRIES as usize)).when(is_retryable).await
-}
-
-#[derive(Clone)]
-struct TowerPolicy<'a> {
-    retries: u32,
-    budget: Option<&'a TpsBudget>,
-}
-
-impl tower::retry::Policy<u64, u64, Failure> for TowerPolicy<'_> {
-    type Future = tokio::time::Sleep;
-
-    fn retry(&mut self, _: &mut u64, result: &mut Outcome) -> Option<Self::Future> {
-        let Err(failure) = result else {
-            self.budget.inspect(|budget| budget.deposit());
-            return None;
-        };
-        let wait = (BASE * (1 << self.retries)).min(MAX);
-        self.retries += 1;
-        let may_retry = is_retryable(failure) && self.retries <= RETRIES;
-        (may_retry && self.budget.is_none_or(Budget::withdraw))
-            .then(|| tokio::time::sleep(jitter(wait)))
-    }
-
-    fn clone_request(&mut self, input: &u64) -> Option<u64> {
-        Some(*input)
-    }
-}
-
-async fn with_tower(budget: Option<&TpsBudget>, input: u64) -> Outcome {
-    let policy = TowerPolicy { retries: 0, budget };
-    tower::retry::Retry::new(policy, tower::service_fn(operation)).oneshot(input).await
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -228,10 +136,27 @@ pub fn each_case(measurement: &mut impl Measurement) {
     let (fixed, adaptive) = (ConcurrencyLimit::new(100), ConcurrencyLimit::adaptive());
     measurement.case("resilience: concurrency", Also::Shares, |input| in_place(&fixed, input));
     measurement.case("resilience: adaptive", Also::Shares, |input| in_place(&adaptive, input));
-    let quota = RateLimit::new(u32::MAX, Duration::from_secs(1)).burst(u32::MAX);
+    let places = tokio::sync::Semaphore::new(100);
+    measurement.case("tokio: Semaphore", Also::Shares, |input| with_semaphore(&places, input));
+    let per_second = NonZero::new(1_000_000_000).unwrap();
+    let governor = governor::RateLimiter::direct(governor::Quota::per_second(per_second));
+    measurement.case("governor", Also::Shares, |input| with_governor(&governor, input));
+    let quota = RateLimit::new(per_second.get(), Duration::from_secs(1)).burst(per_second.get());
     measurement.case("resilience: rate", Also::Shares, |input| in_turn(&quota, input));
     let service = Dependency::new("service", DependencyConfig::new());
     measurement.case("resilience: dependency", Also::Shares, |input| on(&service, input));
+    let stack = tower_stack(&budget);
+    measurement.case("tower: timeout, retry, budget, limit, timeout", Also::Shares, |input| {
+        stack.clone().oneshot(input).map_err(|_| Failure::Other)
+    });
+    measurement.case("resilience: hedge", Also::Nothing, hedged);
+    // It cannot be cloned, so callers share it through a lock.
+    let hedge = Mutex::new(clock_runtime.block_on(async { tower_hedge() }));
+    measurement.case("tower: hedge", Also::Nothing, |input| {
+        let mut hedge = hedge.lock().unwrap();
+        assert!(hedge.poll_ready(&mut Context::from_waker(Waker::noop())).is_ready());
+        hedge.call(input).map_err(|_| Failure::Other)
+    });
     measurement.case("resilience: timeout", Also::Nothing, with_timeout);
     measurement.case("tokio::time::timeout", Also::Nothing, with_tokio_timeout);
 }
