@@ -41,7 +41,7 @@ pub fn count(count: impl Count) -> u32 {
 
 #[diagnostic::on_unimplemented(
     message = "a limit must be a `Duration` or an `Option<Duration>`, but this is `{Self}`",
-    label = "write a literal such as `5s`, or make a `core::time::Duration`"
+    label = "write a literal such as `5s`, or make a `std::time::Duration`"
 )]
 pub trait Limit {
     fn or_unlimited(self) -> Duration;
