@@ -167,6 +167,9 @@ pub fn runtime(paused: bool) -> Runtime {
 }
 
 /// Makes `count` calls, each of which fails `failures` times and then succeeds.
+///
+/// Callgrind counts only within this function, which it finds by name.
+#[inline(never)]
 pub fn drive<F: Future<Output = Outcome>>(
     runtime: &Runtime,
     call: &impl Fn(u64) -> F,

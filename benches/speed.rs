@@ -69,12 +69,12 @@ impl Measurement for Mode {
     }
 }
 
-/// Per call. The difference between two runs leaves out the start of the process.
+/// Per call. The difference between two runs leaves out what only the first calls do.
 fn instructions(name: &str, failures: u32) -> f64 {
     let total = |calls: u64| {
         let profile = tempfile::NamedTempFile::new().unwrap();
         let status = Command::new("valgrind")
-            .args(["--quiet", "--tool=callgrind"])
+            .args(["--quiet", "--tool=callgrind", "--toggle-collect=resilience_benches::drive"])
             .arg(format!("--callgrind-out-file={}", profile.path().display()))
             .arg(std::env::current_exe().unwrap())
             .args(["drive", name, &calls.to_string(), &failures.to_string()])
