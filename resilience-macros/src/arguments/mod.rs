@@ -7,6 +7,7 @@ mod argument;
 mod choice;
 mod handling;
 mod hedged;
+mod holding;
 mod in_options;
 mod names;
 mod parameters;
@@ -15,5 +16,6 @@ mod types;
 mod usage;
 
 pub use argument::{Argument, CloneReason, Handling, Successor};
+pub use holding::{Holding, holding_of};
 pub use parameters::Parameters;
 pub use plan::{plan, plan_block};

@@ -9,10 +9,12 @@
 //! Literals go into the constant, so they take no room in the future.
 
 use super::local::{Local, Using};
+use crate::arguments::Holding;
 use crate::options::{
     Backoff, Delay, DurationValue, Hedge, Jitter, Number, Options, Property, Retries, duration_code,
 };
 use crate::paths::Paths;
+use crate::plan::Plan;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::ToTokens;
@@ -31,8 +33,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(options: &Options, paths: &Paths, default_name: &TokenStream) -> Self {
-        let private = &paths.private;
+    pub fn new(plan: &Plan<'_>, paths: &Paths) -> Self {
+        let (Plan { options, default_name, .. }, private) = (plan, &paths.private);
         let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0 };
         let mut fields = Fields::default();
         let dependency = options.dependency.as_ref().map(|given| reader.dependency(&given.value.0));
@@ -40,7 +42,7 @@ impl Settings {
             fields.variable.push(code!(dependency: #private::Some(&#dependency)));
         }
         fields.read(&mut reader, "policy", |reader| {
-            let policy = reader.policy(options, dependency.as_ref());
+            let policy = reader.policy(plan, dependency.as_ref());
             code!(&#policy)
         });
         let mut limit =
@@ -172,11 +174,22 @@ impl Reader<'_> {
         }
     }
 
-    fn policy(&mut self, options: &Options, dependency: Option<&Local<Using>>) -> TokenStream {
-        let root = &self.paths.root;
+    fn policy(&mut self, plan: &Plan<'_>, dependency: Option<&Local<Using>>) -> TokenStream {
+        let (options, root) = (plan.options, &self.paths.root);
         let private = &self.paths.private;
         let mut policy = if let Some(expr) = options.policy.as_ref().map(|given| &given.value) {
-            self.converted(&code_at!(first_span(expr)=> &(#expr)), "policy")
+            let reference = code_at!(first_span(expr)=> &(#expr));
+            match plan.policy_holding {
+                Holding::Copied => self.converted(&reference, "policy"),
+                Holding::Borrowed => {
+                    let policy = self.bind(code!(&#root::Policy), &reference);
+                    code!((*#policy))
+                }
+                Holding::ThroughParameter => {
+                    self.count += 1;
+                    code!((*{ let __policy: &#root::Policy = #reference; __policy }))
+                }
+            }
         } else if let Some(retrier) = retrier(options) {
             self.bind(code!(_), &code!(#private::policy_of(#retrier)))
         } else if let Some(dependency) = dependency {

@@ -2,13 +2,13 @@
 
 mod shape;
 
-use crate::arguments::{self, Argument, Parameters};
+use crate::arguments::{self, Argument, Holding, Parameters};
 use crate::input::async_trait::{self, Parts};
 use crate::options::Options;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Block, Signature, Type};
+use syn::{Block, Safety, Signature, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -25,6 +25,7 @@ pub struct Plan<'a> {
     pub output: Option<Type>,
     pub body: Block,
     pub arguments: Vec<Argument>,
+    pub policy_holding: Holding,
 }
 
 impl<'a> Plan<'a> {
@@ -38,7 +39,12 @@ impl<'a> Plan<'a> {
         shape::check_form(options, Form::Call)?;
         shape::check(signature, is_async, output, options)?;
         let default_name = signature.ident.unraw().to_string().into_token_stream();
+        // An `unsafe fn` could name a `static mut`, which may change under a borrow.
+        let is_safe = !matches!(signature.safety, Safety::Unsafe(_));
         let parameters = Parameters::new(signature, std::mem::take(rebindings));
+        let policy = options.policy.as_ref().map(|given| &given.value).filter(|_| is_safe);
+        let policy_holding = policy
+            .map_or(Holding::Copied, |policy| arguments::holding_of(policy, &parameters.list()));
         let arguments = arguments::plan(parameters, options, output, body)?;
         Ok(Self {
             options,
@@ -46,6 +52,7 @@ impl<'a> Plan<'a> {
             output: Some(output.clone()),
             body: body.clone(),
             arguments,
+            policy_holding,
         })
     }
 
@@ -53,6 +60,13 @@ impl<'a> Plan<'a> {
         shape::check_form(options, form)?;
         let (default_name, arguments) =
             (code!(::core::module_path!()), arguments::plan_block(options)?);
-        Ok(Self { options, default_name, output: None, body: body.clone(), arguments })
+        Ok(Self {
+            options,
+            default_name,
+            output: None,
+            body: body.clone(),
+            arguments,
+            policy_holding: Holding::Copied,
+        })
     }
 }
