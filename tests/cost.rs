@@ -8,6 +8,7 @@ use resilience::{
 use resilience_tests::{Fault, Outcome, millis};
 use std::hint::black_box;
 use std::pin::pin;
+use std::sync::{Arc, LazyLock};
 use tokio::runtime::{Builder, Runtime};
 
 static BREAKER: CircuitBreaker = CircuitBreaker::new(u32::MAX, millis(1000));
@@ -134,6 +135,39 @@ fn futures_stay_small() {
         size_of_val(&guarded::<4096>(false)) - body,
     ];
     assert!(matches!(sizes, [..=152, ..=32, ..=256]), "{sizes:?}");
+}
+
+#[test]
+fn a_breakers_permit_shares_its_room_with_the_timer() {
+    #[resilient(retries = 5, breaker(failures = 5, open_for = 1s), budget = 10%)]
+    async fn short(fails: bool) -> Outcome {
+        work::<0>(fails).await
+    }
+    let sizes = [size_of_val(&short(false)), size_of_val(&headline::<0>(false))];
+    // A build that logs keeps the call's name in the permit.
+    assert!(sizes[0] <= sizes[1] + size_of::<&str>(), "{sizes:?}");
+}
+
+#[test]
+fn a_policy_behind_a_shared_reference_is_not_copied_into_the_future() {
+    struct Client {
+        policy: Arc<Policy>,
+    }
+    impl Client {
+        #[resilient(policy = self.policy, retries = 1)]
+        async fn get(&self) -> Outcome {
+            work::<0>(false).await
+        }
+    }
+    static SHARED: LazyLock<Policy> = LazyLock::new(Policy::new);
+    #[resilient(policy = SHARED)]
+    async fn shared() -> Outcome {
+        work::<0>(false).await
+    }
+    let client = Client { policy: Policy::new().into() };
+    let sizes = [size_of_val(&client.get()), size_of_val(&shared())];
+    let most = size_of_val(&headline::<0>(false)) + 48;
+    assert!(sizes.iter().all(|size| *size <= most), "{sizes:?}");
 }
 
 #[test]

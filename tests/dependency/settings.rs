@@ -1,6 +1,6 @@
 //! What a dependency supplies, and what wins over it.
 
-use super::{dependency, fail, work};
+use super::{after, dependency, fail, work};
 use futures::future::join_all;
 use resilience::{
     Backoff, CircuitBreaker, CircuitState, Dependency, DependencyConfig, Verdict, resilient, retry,
@@ -82,4 +82,17 @@ fn a_blocking_call_gets_all_but_the_cut_offs() {
     assert_eq!(slow(&shop, &mut in_flight), Err(Fault::Rejected));
     assert_eq!(slow(&shop, &mut in_flight), Err(Fault::CircuitOpen));
     assert_eq!(in_flight, [1, 1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn time_before_the_first_attempt_does_not_count_against_its_timeout() {
+    #[resilient(dependency = shop, state(_ready = after(900, async {}).await))]
+    async fn slow_to_start(shop: &Dependency) -> Outcome {
+        after(900, async { Ok(()) }).await
+    }
+    let config = DependencyConfig::new().retries(0).timeout(millis(1000)).concurrency(1);
+    let (shop, service) = (dependency(config.clone()), Service::default());
+    let results = tokio::join!(work(&shop, &service, 900), work(&shop, &service, 900));
+    assert_eq!(results, (Ok(()), Ok(())));
+    assert_eq!(slow_to_start(&dependency(config)).await, Ok(()));
 }

@@ -10,12 +10,12 @@ use std::time::Duration;
 const OPEN_FOR: Duration = Duration::from_secs(1);
 
 fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
-    breaker.record(&mut admit(breaker)?, health)
+    breaker.record(&mut admit(breaker)?, health, None)
 }
 
 fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
     let mut permit = Permit::default();
-    breaker.admit(&mut permit, "model").ok().map(|_| permit)
+    breaker.admit(&mut permit, "model", None).ok().map(|_| permit)
 }
 
 fn may_retry(budget: &RetryBudget) -> bool {

@@ -1,6 +1,5 @@
 //! A wake-up that is lost leaves a thread asleep for ever, which loom reports as a deadlock.
 
-use crate::context::holders::PLACES;
 use crate::guard::concurrency::ConcurrencyLimit;
 use crate::guard::queue::{Limits, Pass, Patience, Recheck};
 use crate::guard::rate::RateLimit;
@@ -109,7 +108,7 @@ fn nested_calls_share_a_place_whenever_its_lender_ends() {
             let guarded = guarded(1);
             let mut lender = guarded.enter();
             // loom's threads share the test's thread-locals, so both are inside the lender.
-            let _inside = PLACES.enter(lender.place.holder().unwrap());
+            let _inside = lender.place.holder().enter();
             let siblings = [(); 2].map(|()| on_thread(&guarded, Guarded::run));
             if lender_ends_first {
                 drop(_inside);

@@ -3,3 +3,15 @@
 pub struct Subject;
 
 pub fn circuit<Change>(_: &str, _: Option<&Subject>, _: Change) {}
+
+pub struct CallName;
+
+impl CallName {
+    pub fn new(_: &str) -> Self {
+        Self
+    }
+
+    pub fn get(&self) -> &'static str {
+        ""
+    }
+}

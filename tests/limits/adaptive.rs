@@ -164,3 +164,20 @@ async fn a_healthy_service_near_its_timeout_has_no_call_refused() {
         .map(|number| after(number * 20, call(&slots, &service, random.random_range(420..780))));
     assert_eq!(join_all(calls).await.into_iter().filter(Result::is_err).count(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn it_sees_trouble_among_more_answers_than_it_learns_from() {
+    #[resilient(retries = 0, concurrency = slots, timeout = 1s)]
+    async fn queueing(slots: &ConcurrencyLimit, workers: &Semaphore) -> Outcome {
+        let _worker = workers.acquire().await;
+        after(2, async { Ok(()) }).await
+    }
+    let (slots, workers) = (ConcurrencyLimit::adaptive(), Semaphore::new(40));
+    keep_calling(30, 200, async || queueing(&slots, &workers).await).await;
+    let calm = slots.limit();
+    assert!(failing(&slots, 0, Verdict::Busy).await.is_err());
+    assert_eq!(slots.limit(), calm - 1);
+
+    keep_calling(400, 500, async || queueing(&slots, &workers).await).await;
+    assert!((30..=120).contains(&slots.limit()), "{slots:?}");
+}

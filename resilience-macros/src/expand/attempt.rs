@@ -1,7 +1,7 @@
 //! Runs the body in a block of its own, so that `?` and `return` end only the attempt.
 //!
 //! ```text
-//! { body }   =>   call.limit_time(timeout, call.enclose(&attempt, async { body })).await
+//! { body }   =>   call.limit_time(timeout, .., call.enclose(&attempt, async { body })).await
 //! ```
 
 use super::arguments::Arguments;
@@ -40,32 +40,53 @@ pub enum Enclosure {
 impl Body<'_> {
     /// An expression that runs one attempt. If it can be cut off, its type is a `Result<_, CutOff>`.
     pub fn run(&self, body: &Block, call: &Local<Call>, attempt: &Local<Attempt>) -> TokenStream {
-        let (private, typed_return) = (&self.paths.private, self.output.typed_return());
-        let state: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
-        let (holds, adapted) =
-            (self.arguments.holds(&state), self.arguments.adapt(body.clone(), &state));
-        if self.timeout.is_none() && self.before_retry.is_none() && has_one_exit(body) {
-            // The other branch keeps what follows reachable, whatever the body does.
-            let in_place = code!(if true { #holds #adapted } else { #private::unreachable() });
-            match self.enclosure {
-                Enclosure::Never => return in_place,
-                // Around so short a body, a block would add half again to the cost of a healthy call.
-                Enclosure::OnlyInProbe if self.output.is_nameable && can_be_written_twice(body) => {
-                    let ty = &self.output.ty;
-                    let typed = code!(let __copy: #ty = #in_place; __copy);
-                    let enclosed = self.wrapped(code!(#typed_return #typed), call, attempt);
-                    return code!(if #call.needs_enclosing(&#attempt) { #enclosed } else { #typed });
-                }
-                _ => {}
-            }
+        if self.enclosure == Enclosure::Never && self.needs_no_block(body) {
+            return self.in_place(body);
         }
-
+        let (typed_return, (holds, adapted)) = (self.output.typed_return(), self.adapted(body));
         let mut statements = code!(#typed_return #holds #adapted);
         if let Some(before_retry) = self.before_retry {
             let both = before_retry.followed_by(self.as_function(statements));
             statements = code!(#typed_return #holds #both);
         }
         self.wrapped(statements, call, attempt)
+    }
+
+    /// The body in place, and in a block for when it is a probe, if it is short enough to be written
+    /// twice. Around so short a body, a block would add half again to the cost of a healthy call.
+    pub fn written_twice(
+        &self,
+        body: &Block,
+        call: &Local<Call>,
+        attempt: &Local<Attempt>,
+    ) -> Option<[TokenStream; 2]> {
+        let suits = self.enclosure == Enclosure::OnlyInProbe
+            && self.output.is_nameable
+            && self.needs_no_block(body)
+            && can_be_written_twice(body);
+        suits.then(|| {
+            let (ty, in_place) = (&self.output.ty, self.in_place(body));
+            let (typed, typed_return) =
+                (code!(let __copy: #ty = #in_place; __copy), self.output.typed_return());
+            [code!({ #typed }), self.wrapped(code!(#typed_return #typed), call, attempt)]
+        })
+    }
+
+    fn needs_no_block(&self, body: &Block) -> bool {
+        self.timeout.is_none() && self.before_retry.is_none() && has_one_exit(body)
+    }
+
+    fn in_place(&self, body: &Block) -> TokenStream {
+        let (private, (holds, adapted)) = (&self.paths.private, self.adapted(body));
+        // The other branch keeps what follows reachable, whatever the body does.
+        code!(if true { #holds #adapted } else { #private::unreachable() })
+    }
+
+    /// The statements that capture the arguments and the state, and the body as it uses them.
+    fn adapted(&self, body: &Block) -> (TokenStream, TokenStream) {
+        let state: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
+        let adapted = self.arguments.adapt(body.clone(), &state);
+        (self.arguments.holds(&state), adapted.into_token_stream())
     }
 
     fn wrapped(
@@ -88,7 +109,7 @@ impl Body<'_> {
             };
         }
         let future = self.enclosed(code!(async { #statements }), call, attempt);
-        let outcome = self.awaited(self.limited(future, call));
+        let outcome = self.awaited(self.limited(future, call, attempt));
         self.without_fault(outcome)
     }
 
@@ -106,13 +127,20 @@ impl Body<'_> {
     }
 
     /// Adds the injected fault and the time limits to a future, where the options have them.
-    pub fn limited(&self, mut future: TokenStream, call: &Local<Call>) -> TokenStream {
+    pub fn limited(
+        &self,
+        mut future: TokenStream,
+        call: &Local<Call>,
+        attempt: &Local<Attempt>,
+    ) -> TokenStream {
         let private = &self.paths.private;
         if let Some(dependency) = self.dependency {
             future = code!(#private::with_fault(#dependency.draw_fault(), #future));
         }
         match self.timeout {
-            Some(timeout) => code!(#call.limit_time(#timeout, #future)),
+            Some(timeout) => {
+                code!(#call.limit_time(#timeout, #call.known_time(&#attempt), #future))
+            }
             None => future,
         }
     }

@@ -122,7 +122,7 @@ impl Steps<'_> {
             inside.extend(number);
         }
         let adapted = body.arguments.adapt(self.plan.body.clone(), &[]);
-        let future = body.limited(code!(async { #typed_return #inside #adapted }), call);
-        code!(#begin #outside #race.as_mut().start(&#call, #attempt, #future);)
+        let future = body.limited(code!(async { #typed_return #inside #adapted }), call, attempt);
+        code!(#begin #outside let __copy = #future; #race.as_mut().start(&#call, #attempt, __copy);)
     }
 }

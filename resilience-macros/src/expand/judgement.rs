@@ -66,8 +66,9 @@ impl Steps<'_> {
         let verdict = match cut_off {
             None => code!(#future.await),
             Some(cut_off) => {
-                let outcome =
-                    body.awaited(code!(#call.limit_time(#private::Duration::MAX, #future)));
+                let outcome = body.awaited(
+                    code!(#call.limit_time(#private::Duration::MAX, #private::None, #future)),
+                );
                 code! {
                     match #outcome {
                         #private::Ok(__verdict) => __verdict,

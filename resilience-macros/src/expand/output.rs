@@ -83,12 +83,7 @@ impl<'a> Output<'a> {
     pub fn error_text(&self, result: &Local<AttemptResult>) -> TokenStream {
         let private = &self.paths.private;
         if self.knows_error_type {
-            code! {
-                #private::ErrorText {
-                    message: #private::Inspect(&#result).error_text_if_display(),
-                    source: #private::AsError(#private::AsPointer(&#result)).source_if_error(),
-                }
-            }
+            code!(#private::error_text!(#result))
         } else {
             code!(#private::ErrorText::NONE)
         }

@@ -56,7 +56,7 @@ pub(super) fn loop_with(plan: Plan<'_>, slot: Option<&Local<Slot>>) -> TokenStre
         &if slot.is_some() { Output::of_stream(&plan, paths) } else { Output::new(&plan, paths) };
     let before_retry = (options.before_retry.as_ref())
         .map(|given| BeforeRetry::new(paths, output, &given.value.0, options.is_blocking()));
-    let settings = Settings::new(options, paths, &plan.default_name);
+    let settings = Settings::new(&plan, paths);
     let steps = Steps {
         plan: &plan,
         options,
@@ -132,6 +132,7 @@ impl Steps<'_> {
             .stored_types()
             .into_iter()
             .chain(self.slot.map(|_| "Flowing"))
+            .chain(self.starts_at_once().then_some("StartsAtOnce"))
             .map(|name| Ident::new(name, Span::mixed_site()));
         let parts = list_of_types(stored.map(|name| code!(#private::#name)));
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
@@ -184,6 +185,9 @@ impl Steps<'_> {
         let (before, within) = if self.options.hedge.is_some() {
             let race = self.race(&attempt, &result, cut_off.as_ref());
             (code!(let #result: #ty;), code!(#(#failed:)* { #admit #race }))
+        } else if let Some(run) = self.admit_and_run_short_body(&admit, &attempt, &result) {
+            let judge = judge();
+            (code!(let #result: #ty;), code!(#(#failed:)* { #run #judge }))
         } else if self.can_be_refused() {
             let (run, judge) = (run(code!(#result)), judge());
             (code!(let #result: #ty;), code!(#(#failed:)* { #admit #run #judge }))
@@ -216,6 +220,32 @@ impl Steps<'_> {
         let run = body.arguments.around(code!(let __outcome), run);
         let settle = self.settle(target, code!(__outcome), cut_off);
         code!(#begin #run #settle)
+    }
+
+    /// For an attempt that holds nothing but a breaker's permit. The whole attempt is alive across one
+    /// await only, so that it can share its room in the future with the timer.
+    fn admit_and_run_short_body(
+        &self,
+        admit: &TokenStream,
+        attempt: &Local<Attempt>,
+        result: &Local<AttemptResult>,
+    ) -> Option<TokenStream> {
+        let needs_begin =
+            self.options.on_attempt.is_some() || self.times_attempts() || self.queues();
+        if needs_begin || self.slot.is_some() {
+            return None;
+        }
+        let (private, call, body) = (&self.paths.private, &self.call, self.body());
+        let [in_place, enclosed] = (body.written_twice(&self.plan.body, call, attempt)?)
+            .map(|run| body.arguments.around(code!(#result), run));
+        let guards = self.guards.lent_to(Step::Admit);
+        Some(code! {
+            let __plain = #call.admit_plainly(#guards);
+            let mut #attempt = match __plain {
+                #private::Some(__permit) => { #in_place #call.attempt_with(__permit) }
+                #private::None => { #admit #enclosed #attempt }
+            };
+        })
     }
 
     /// What comes between an attempt's admission and its body.
@@ -305,6 +335,16 @@ impl Steps<'_> {
         write: impl FnOnce(TokenStream) -> TokenStream,
     ) -> Option<TokenStream> {
         self.guards.take_part_in(step).then(|| write(self.guards.lent_to(step)))
+    }
+
+    /// Whether one reading of the clock can serve a dependency's call and its first attempt.
+    fn starts_at_once(&self) -> bool {
+        let options = self.options;
+        options.dependency.is_some()
+            && !options.any(Property::RunsBeforeAttempt)
+            && options.guards().next().is_none()
+            && !options.is_blocking()
+            && self.slot.is_none()
     }
 
     fn enclosure(&self) -> Enclosure {

@@ -59,7 +59,7 @@ impl Steps<'_> {
         let at_block = self.paths.private_at(span);
         let mut next = body.enclosed(code!(#private::next_item(__stream.as_mut())), call, attempt);
         if let Some(timeout) = body.timeout {
-            next = code!(#call.limit_time(#timeout, #next));
+            next = code!(#call.limit_time(#timeout, #private::None, #next));
         }
         let (next, receive) = (in_time(body.awaited(next)), self.receive_item(attempt));
         let into_result = code_at!(span=> #at_block::Opening::into_result(__opened));

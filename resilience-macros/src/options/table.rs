@@ -16,6 +16,8 @@ use syn::{Expr, Path};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Property {
+    /// Its code may run between the start of the call and its first attempt.
+    RunsBeforeAttempt,
     /// Its code runs when an attempt has ended, and may use the arguments then.
     RunsAfterAttempt,
     /// It can fail with a `resilience::Error`.
@@ -101,19 +103,19 @@ options! {
     max_retry_after: DurationValue = "max_retry_after = 60s",
     reset_after: DurationValue = "reset_after = 1min" [TimesAttempts],
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
-    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
+    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [RunsBeforeAttempt, Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
     hedge: Hedge = "hedge = 50ms" [
         NeedsRetries, NeedsStd,
         CannotBlock("a `blocking` call has one thread, so it cannot run a copy beside its attempt; remove `hedge`, or make it async"),
         CannotStream("two copies of a stream would repeat its items; remove `hedge`, or hedge the function that opens it")
     ],
 
-    on_attempt: Hook<1> = "on_attempt = |event| ...",
+    on_attempt: Hook<1> = "on_attempt = |event| ..." [RunsBeforeAttempt],
     on_success: Hook<1> = "on_success = |event| ..." [ReportsElapsed, RunsAfterAttempt],
     on_failure: Hook<2> = "on_failure = |error, event| ..." [ReportsElapsed, RunsAfterAttempt],
     on_retry: Hook<2> = "on_retry = |error, event| ..." [RunsAfterAttempt],
     on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
-    on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsAfterAttempt],
+    on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsBeforeAttempt, RunsAfterAttempt],
     on_item: Hook<1> = "on_item = |item| ...",
     before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }" [
         CannotHedge("under `hedge`, `before_retry` would run in every copy at once; remove one of the two, or hedge an inner function")
@@ -127,12 +129,12 @@ options! {
     keep: Names = "keep(argument)" [CANNOT_SHARE],
     fresh: Names = "fresh(argument)",
     attempt: Variable = "attempt = n",
-    state: State = "state(offset: u64 = 0)" [CANNOT_SHARE],
+    state: State = "state(offset: u64 = 0)" [RunsBeforeAttempt, CANNOT_SHARE],
     idempotency_key: Variable = "idempotency_key = key" [NeedsStd],
 
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
     deadline: TimeLimit = "deadline = 30s" [
-        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing, TIMES_CALL,
+        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing,
         Stores("Deadline")
     ],
     single_layer: Flag = "single_layer" [Encloses, Stores("SingleLayer")],

@@ -7,7 +7,6 @@ use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
 use core::pin::Pin;
 use core::task::{Context, Poll};
-use core::time::Duration;
 use pin_project_lite::pin_project;
 
 /// What ended an attempt before it had a result of its own.
@@ -62,8 +61,8 @@ pin_project! {
 impl<F> TimeLimited<F> {
     /// One timer serves both limits. The deadline wins a tie.
     #[inline]
-    pub(super) fn new(timeout: Duration, deadline: Option<Instant>, attempt: F) -> Self {
-        let (at, cut_off) = match (clock::expiry(clock::now, timeout), deadline) {
+    pub(super) fn new(timeout: Option<Instant>, deadline: Option<Instant>, attempt: F) -> Self {
+        let (at, cut_off) = match (timeout, deadline) {
             (Some(timeout), Some(deadline)) if timeout < deadline => {
                 (Some(timeout), CutOff::Timeout)
             }

@@ -26,11 +26,6 @@ pub(super) struct InnerContext<'a, C, A> {
 
 impl<C: Parts, A: Parts> InnerContext<'_, C, A> {
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.limits().is_none() && self.probe().is_none() && !queue::has_limits(self.attempt)
-    }
-
-    #[inline]
     fn probe(&self) -> Option<&Probe> {
         self.attempt.get().and_then(Permit::probe)
     }

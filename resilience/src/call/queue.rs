@@ -6,13 +6,14 @@ use super::parts::Parts;
 use super::settings::Settings;
 use super::stages::Attempt;
 use super::steps::Call;
-use crate::context::holders::{DEPENDENCIES, Entered, Holder, PLACES};
+use crate::context::holders::{Entered, Holder};
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::lent::Guards;
 use crate::guard::protocol::{Ending, Refusal};
 use crate::guard::queue::{Limits, Pass, Patience, Recheck};
 use crate::guard::rate::RateLimit;
 use crate::observe;
+use crate::platform::clock::Instant;
 use crate::policy::verdict::Verdict;
 
 impl<C: Parts> Call<C> {
@@ -45,7 +46,7 @@ impl<C: Parts> Call<C> {
     }
 
     /// Frees the attempt's place, before the predicate and the hooks run.
-    #[inline]
+    #[inline(always)]
     pub fn end<A: Parts>(&self, attempt: &mut Attempt<A>) {
         if let Some(pass) = attempt.parts.get_mut::<Pass>() {
             pass.place.free();
@@ -68,26 +69,34 @@ pub(super) fn has_limits(attempt: &impl Parts) -> bool {
 
 /// Shows nested calls the place and the dependency that an attempt holds, until the value is dropped.
 #[inline(always)]
-pub(super) fn show_holdings(
-    call: &impl Parts,
-    attempt: &impl Parts,
-) -> (Option<Entered>, Option<Entered>) {
-    let place = attempt.get::<Pass>().and_then(|pass| pass.place.holder());
-    let dependency = call.get().map(|OnDependency(address)| Holder { of: *address, attempt: 0 });
-    (place.map(|place| PLACES.enter(place)), dependency.map(|holder| DEPENDENCIES.enter(holder)))
+pub(super) fn show_holdings(call: &impl Parts, attempt: &impl Parts) -> Option<Entered> {
+    let place = attempt.get::<Pass>()?.place.holder();
+    let dependency = call.get().map_or(0, |OnDependency(address)| *address);
+    Some(Holder { dependency, ..place }).filter(|holder| !holder.is_nothing()).map(Holder::enter)
 }
 
 #[inline(always)]
-pub(super) fn begin(settings: &Settings<'_>, attempt: &mut impl Parts) {
+pub(super) fn has_waited(attempt: &impl Parts) -> bool {
+    attempt.get().is_some_and(Pass::has_waited)
+}
+
+#[inline(always)]
+pub(super) fn begin(settings: &Settings<'_>, attempt: &mut impl Parts, now: Option<Instant>) {
     if let Some(pass) = attempt.get_mut::<Pass>() {
-        pass.begin(settings.clock());
+        pass.begin(settings.clock(), now);
     }
+}
+
+/// When the body ended, if a limit has read the timer's clock for that.
+#[inline(always)]
+pub(super) fn ended_at(settings: &Settings<'_>, attempt: &impl Parts) -> Option<Instant> {
+    attempt.get::<Pass>().filter(|_| !settings.is_blocking)?.place.freed_at()
 }
 
 #[inline(always)]
 pub(super) fn record(settings: &Settings<'_>, attempt: &mut impl Parts, ending: Ending) {
     if let Some(pass) = attempt.get_mut::<Pass>() {
-        pass.record(ending, settings.timeout.min(settings.deadline));
+        pass.record(ending, || settings.timeout.min(settings.deadline));
     }
 }
 

@@ -22,7 +22,7 @@ use super::stages::{Attempt, Failed, Scheduled, WithChange};
 use super::{harness, queue, stopwatch};
 use crate::context::enclosing::Enclosing;
 use crate::event;
-use crate::guard::breaker::CircuitBreaker;
+use crate::guard::breaker::{CircuitBreaker, Permit, PlainPermit};
 use crate::guard::budget::RetryBudget;
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::lent::Guards;
@@ -97,13 +97,20 @@ impl<C: Parts> Call<C> {
         guards: Guards<'_>,
     ) -> Result<Option<event::Circuit>, Refusal> {
         self.refuse_late_retry(settings)?;
-        let mut change = None;
+        let (mut change, now) = (None, self.known_time(attempt));
         each_guard!(guard in guards {
             if let Some(ticket) = attempt.parts.get_mut() {
-                change = guard.admit(ticket, settings.name)?.or(change);
+                change = guard.admit(ticket, settings.name, now)?.or(change);
             }
         });
         Ok(observe::circuit(settings.name, settings.subject(), change))
+    }
+
+    /// The time at the start of an attempt, if it is known without reading the clock again.
+    #[inline(always)]
+    pub fn known_time<A: Parts>(&self, attempt: &Attempt<A>) -> Option<Instant> {
+        stopwatch::reusable_start(&self.parts)
+            .filter(|_| self.progress.failed_attempts == 0 && !queue::has_waited(&attempt.parts))
     }
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
@@ -126,18 +133,30 @@ impl<C: Parts> Call<C> {
     }
 
     /// Starts the attempt's clock. It comes after `on_attempt`, whose time is not the service's.
-    #[inline]
+    #[inline(always)]
     pub fn begin<A: Parts>(&self, settings: &Settings<'_>, attempt: &mut Attempt<A>) {
         if settings.needs_attempt_time() {
             stopwatch::start(&mut attempt.parts, settings);
         }
-        queue::begin(settings, &mut attempt.parts);
+        let now = self.known_time(attempt);
+        queue::begin(settings, &mut attempt.parts, now);
     }
 
-    /// Whether [`enclose`](Self::enclose) would make a difference to this attempt.
-    #[inline]
-    pub fn needs_enclosing<A: Parts>(&self, attempt: &Attempt<A>) -> bool {
-        !InnerContext { call: &self.parts, attempt: &attempt.parts }.is_empty()
+    /// A short cut past `new_attempt`, `admit` and `enclose`, for a call whose only condition is a
+    /// breaker. It works while that is closed and does not time its attempts.
+    #[inline(always)]
+    pub fn admit_plainly(&self, guards: Guards<'_>) -> Option<PlainPermit> {
+        guards.get::<CircuitBreaker>()?.plain_permit()
+    }
+
+    /// The attempt that [`admit_plainly`](Self::admit_plainly) let through.
+    #[inline(always)]
+    pub fn attempt_with<A: Parts>(&self, plain: PlainPermit) -> Attempt<A> {
+        let mut attempt = self.new_attempt::<A>();
+        if let Some(permit) = attempt.parts.get_mut::<Permit>() {
+            *permit = plain.into();
+        }
+        attempt
     }
 
     /// Runs the body in the context that the resilient calls inside it obey.
@@ -160,10 +179,16 @@ impl<C: Parts> Call<C> {
         InnerContext { call: &self.parts, attempt: &attempt.parts }.around(body)
     }
 
-    /// Runs the body until `timeout` or `deadline`.
+    /// Runs the body until `timeout` or `deadline`. It reads the clock unless `now` is given.
     #[inline]
-    pub fn limit_time<F>(&self, timeout: Duration, body: F) -> TimeLimited<F> {
-        TimeLimited::new(timeout, stopwatch::deadline(&self.parts), body)
+    pub fn limit_time<F>(
+        &self,
+        timeout: Duration,
+        now: Option<Instant>,
+        body: F,
+    ) -> TimeLimited<F> {
+        let times_out = clock::expiry(|| now.unwrap_or_else(clock::now), timeout);
+        TimeLimited::new(times_out, stopwatch::deadline(&self.parts), body)
     }
 
     /// What a `retry_if` predicate's answer means: `Stop` on a value that is no `Err` is a success.
@@ -243,7 +268,7 @@ impl<C: Parts> Call<C> {
     }
 
     /// Schedules a retry, or gives the reason for none.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn decide(
         &mut self,
         settings: &Settings<'_>,
@@ -269,7 +294,13 @@ impl<C: Parts> Call<C> {
         let is_nested = settings.dependency.is_some_and(|dependency| dependency.is_nested());
         let own_backoff = failed.ceiling.map(|ceiling| settings.policy.with_ceiling(ceiling));
         let policy = own_backoff.as_ref().unwrap_or(settings.policy);
-        let delay = self.progress.next_delay(policy, &situation, is_nested)?;
+        // A call without parts has no run-time policy and no time limit. Inlined, its decision
+        // shrinks to a few instructions.
+        let delay = if size_of::<C>() == 0 {
+            self.progress.next_delay(policy, &situation, is_nested)
+        } else {
+            self.progress.next_delay_out_of_line(policy, &situation, is_nested)
+        }?;
         if let Some(waited) = self.parts.get_mut::<Waited>() {
             waited.add(delay, policy)?;
         }
@@ -330,10 +361,10 @@ pub(super) fn record<A: Parts>(
     health: Health,
     guards: Guards<'_>,
 ) -> Option<event::Circuit> {
-    let mut change = None;
+    let (mut change, ended_at) = (None, queue::ended_at(settings, &attempt.parts));
     each_guard!(guard in guards {
         if let Some(ticket) = attempt.parts.get_mut() {
-            change = guard.record(ticket, health).or(change);
+            change = guard.record(ticket, health, ended_at).or(change);
         }
     });
     queue::record(settings, &mut attempt.parts, ending);
@@ -347,6 +378,16 @@ pub(super) fn record<A: Parts>(
 impl Progress {
     /// Not generic, so that every call in a program shares this code.
     #[cold]
+    fn next_delay_out_of_line(
+        &mut self,
+        policy: &Policy,
+        situation: &Situation,
+        is_nested_in_dependency: bool,
+    ) -> Result<Duration, Reason> {
+        self.next_delay(policy, situation, is_nested_in_dependency)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_delay(
         &mut self,
         policy: &Policy,

@@ -9,15 +9,29 @@ use core::time::Duration;
 #[derive(Default)]
 pub struct Stopwatch(pub(super) Option<Instant>);
 
-/// When the call's own `deadline` falls. It needs a [`Stopwatch`] beside it.
+/// When the call's own `deadline` falls.
 #[derive(Default)]
 pub struct Deadline(Option<Instant>);
 
+/// The part of a call in which none of the user's code runs between its start and its first attempt.
+#[derive(Default)]
+pub struct StartsAtOnce;
+
+/// When the call started, if that reading of the clock can serve for its first attempt too.
+#[inline(always)]
+pub(super) fn reusable_start(call: &impl Parts) -> Option<Instant> {
+    call.get::<StartsAtOnce>().and(call.get::<Stopwatch>())?.0
+}
+
 #[inline]
 pub(super) fn start(parts: &mut impl Parts, settings: &Settings<'_>) {
-    let Some(stopwatch) = parts.get_mut() else { return };
+    if parts.get::<Stopwatch>().is_none() && parts.get::<Deadline>().is_none() {
+        return;
+    }
     let now = settings.now();
-    *stopwatch = Stopwatch(Some(now));
+    if let Some(stopwatch) = parts.get_mut() {
+        *stopwatch = Stopwatch(Some(now));
+    }
     if let Some(deadline) = parts.get_mut() {
         *deadline = Deadline(clock::expiry(|| now, settings.deadline));
     }
@@ -32,7 +46,10 @@ pub(super) fn elapsed(parts: &impl Parts, settings: &Settings<'_>) -> Option<Dur
 /// Until a call's `max_elapsed` or its own deadline.
 #[inline]
 pub(super) fn time_left(parts: &impl Parts, settings: &Settings<'_>) -> Option<Duration> {
-    let (started, now) = (parts.get::<Stopwatch>()?.0?, settings.now());
+    let Some(Stopwatch(started)) = parts.get() else {
+        return deadline(parts).map(|at| at.saturating_duration_since(settings.now()));
+    };
+    let (started, now) = ((*started)?, settings.now());
     let left = settings.policy.max_elapsed.saturating_sub(now.saturating_duration_since(started));
     Some(deadline(parts).map_or(left, |at| left.min(at.saturating_duration_since(now))))
 }

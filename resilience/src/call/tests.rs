@@ -43,7 +43,7 @@ async fn drive<T>(
         }
         call.begin(&SETTINGS, &mut attempt);
         let body = call.enclose(&attempt, body(call.attempt_number()));
-        let outcome = call.limit_time(SETTINGS.timeout, body).await;
+        let outcome = call.limit_time(SETTINGS.timeout, None, body).await;
         let cut_off = CutOff::of(&outcome);
         let result =
             outcome.unwrap_or_else(|cut_off| Err(call.cut_off_error(&SETTINGS, cut_off).into()));

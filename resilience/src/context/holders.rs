@@ -4,74 +4,80 @@
 //! for a nested call, none could go on. Likewise it counts as part of an attempt on its dependency.
 
 use std::cell::{Cell, RefCell};
-use std::thread::LocalKey;
+
+/// The address of a limit's or a dependency's state, which the attempt keeps alive. 0 is none.
+pub(crate) type Address = usize;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Holder {
-    /// The address of the limit's or the dependency's state, which the attempt keeps alive.
-    pub(crate) of: usize,
+    pub(crate) limit: Address,
+    /// The attempt's id within that limit.
     pub(crate) attempt: u64,
+    pub(crate) dependency: Address,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Stack {
+thread_local! {
     /// Apart from the rest, so that an attempt that is not nested allocates nothing.
-    innermost: &'static LocalKey<Cell<Option<Holder>>>,
-    further_out: &'static LocalKey<RefCell<Vec<Holder>>>,
+    static INNERMOST: Cell<Holder> = const { Cell::new(Holder::NOTHING) };
+    static FURTHER_OUT: RefCell<Vec<Holder>> = const { RefCell::new(Vec::new()) };
 }
 
-macro_rules! stack {
-    () => {{
-        thread_local! {
-            static INNERMOST: Cell<Option<Holder>> = const { Cell::new(None) };
-            static FURTHER_OUT: RefCell<Vec<Holder>> = const { RefCell::new(Vec::new()) };
-        }
-        Stack { innermost: &INNERMOST, further_out: &FURTHER_OUT }
-    }};
-}
+impl Holder {
+    pub(crate) const NOTHING: Self = Self { limit: 0, attempt: 0, dependency: 0 };
 
-pub(crate) const PLACES: Stack = stack!();
-pub(crate) const DEPENDENCIES: Stack = stack!();
+    #[inline]
+    pub(crate) fn is_nothing(&self) -> bool {
+        self.limit | self.dependency == 0
+    }
 
-impl Stack {
     /// Shows the holder to nested calls, until the returned value is dropped.
     #[inline(always)]
-    pub(crate) fn enter(self, holder: Holder) -> Entered {
-        let outer = self.innermost.replace(Some(holder));
-        if let Some(outer) = outer {
-            self.with_further_out(|holders| holders.push(outer));
+    pub(crate) fn enter(self) -> Entered {
+        let outer = INNERMOST.with(|innermost| innermost.replace(self));
+        let is_nested = !outer.is_nothing();
+        if is_nested {
+            with_further_out(|holders| holders.push(outer));
         }
-        Entered { stack: self, outer }
+        Entered { is_nested }
     }
+}
 
-    /// The nearest enclosing attempt that holds the thing at this address.
-    #[inline(always)]
-    pub(crate) fn nearest(self, address: usize) -> Option<u64> {
-        let holds_it = |holder: &Holder| holder.of == address;
-        let holder = Some(self.innermost.get()?).filter(holds_it).or_else(|| {
-            self.with_further_out(|holders| holders.iter().copied().rfind(holds_it)).flatten()
-        });
-        holder.map(|holder| holder.attempt)
-    }
+/// The nearest enclosing attempt that has a place in this limit.
+#[inline(always)]
+pub(crate) fn place_in(limit: Address) -> Option<u64> {
+    nearest(move |holder| holder.limit == limit).map(|holder| holder.attempt)
+}
 
-    /// `None` in a blocking call that runs in a thread-local's destructor, after ours.
-    #[cold]
-    fn with_further_out<T>(self, work: impl FnOnce(&mut Vec<Holder>) -> T) -> Option<T> {
-        self.further_out.try_with(|holders| work(&mut holders.borrow_mut())).ok()
-    }
+#[inline(always)]
+pub(crate) fn is_inside(dependency: Address) -> bool {
+    nearest(move |holder| holder.dependency == dependency).is_some()
+}
+
+#[inline(always)]
+fn nearest(is_wanted: impl Fn(&Holder) -> bool + Copy) -> Option<Holder> {
+    let innermost = Some(INNERMOST.with(Cell::get)).filter(|holder| !holder.is_nothing())?;
+    Some(innermost)
+        .filter(is_wanted)
+        .or_else(|| with_further_out(|holders| holders.iter().copied().rfind(is_wanted))?)
+}
+
+/// `None` in a blocking call that runs in a thread-local's destructor, after ours.
+#[cold]
+#[inline(never)]
+fn with_further_out<T>(work: impl FnOnce(&mut Vec<Holder>) -> T) -> Option<T> {
+    FURTHER_OUT.try_with(|holders| work(&mut holders.borrow_mut())).ok()
 }
 
 pub(crate) struct Entered {
-    stack: Stack,
-    outer: Option<Holder>,
+    is_nested: bool,
 }
 
 impl Drop for Entered {
     #[inline(always)]
     fn drop(&mut self) {
-        self.stack.innermost.set(self.outer);
-        if self.outer.is_some() {
-            self.stack.with_further_out(Vec::pop);
+        INNERMOST.with(|innermost| innermost.set(Holder::NOTHING));
+        if self.is_nested {
+            with_further_out(|holders| holders.pop().map(|outer| INNERMOST.set(outer)));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::faults::Fault;
 use super::handle::{Dependency, Version};
-use crate::context::holders::DEPENDENCIES;
+use crate::context::holders;
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::budget::RetryBudget;
 use crate::guard::concurrency::ConcurrencyLimit;
@@ -24,7 +24,7 @@ impl Using {
     pub fn new(dependency: &Dependency) -> Self {
         let mut using =
             Self { version: dependency.version(), is_nested: false, has_outcome: false.into() };
-        using.is_nested = DEPENDENCIES.nearest(using.address()).is_some();
+        using.is_nested = holders::is_inside(using.address());
         using
     }
 

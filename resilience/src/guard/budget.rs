@@ -1,4 +1,5 @@
 use super::protocol::{Change, Guard, Health};
+use crate::platform::clock::Instant;
 use crate::platform::sync::AtomicU64;
 use crate::policy::reason::Reason;
 use core::sync::atomic::Ordering::Relaxed;
@@ -122,7 +123,7 @@ impl Guard for RetryBudget {
     }
 
     #[inline]
-    fn record(&self, (): &mut (), health: Health) -> Change {
+    fn record(&self, (): &mut (), health: Health, _: Option<Instant>) -> Change {
         if health == Health::Good && self.spent.load(Relaxed) != 0 {
             self.repay(&self.earned_per_answer);
         }

@@ -1,6 +1,7 @@
 //! What a call can ask of a guard.
 
 use super::circuit_state::CircuitState;
+use crate::platform::clock::Instant;
 use crate::policy::reason::Reason;
 use core::time::Duration;
 
@@ -14,15 +15,21 @@ pub trait Guard: 'static {
     #[inline]
     fn count(&self) {}
 
-    /// Lets an attempt through, and fills in its ticket. The name is the call's.
+    /// Lets an attempt through, and fills in its ticket. The name is the call's, and the
+    /// instant is the time now, if the call knows it.
     #[inline]
-    fn admit(&self, _: &mut Self::Ticket, _: &'static str) -> Result<Change, Refusal> {
+    fn admit(
+        &self,
+        _: &mut Self::Ticket,
+        _: &'static str,
+        _: Option<Instant>,
+    ) -> Result<Change, Refusal> {
         Ok(None)
     }
 
-    /// The attempt has ended.
+    /// The attempt has ended: at this instant, if the call knows it.
     #[inline]
-    fn record(&self, _: &mut Self::Ticket, _: Health) -> Change {
+    fn record(&self, _: &mut Self::Ticket, _: Health, _: Option<Instant>) -> Change {
         None
     }
 

@@ -1,5 +1,7 @@
 //! Reports what calls do to `tracing` and `metrics`. Without those features it does nothing.
 
+#[cfg(feature = "std")]
+mod call_name;
 #[cfg(feature = "metrics")]
 mod counters;
 #[doc(hidden)]
@@ -13,7 +15,10 @@ mod subject;
 
 pub use error_text::ErrorText;
 #[cfg(feature = "std")]
-pub(crate) use subject::{Family, Subject};
+pub(crate) use {
+    call_name::CallName,
+    subject::{Family, Subject},
+};
 
 use crate::event::{Circuit, GiveUp, Retry};
 use crate::guard::circuit_state::CircuitState;

@@ -53,5 +53,29 @@ pub(crate) fn earliest(first: Option<Instant>, second: Option<Instant>) -> Optio
 /// When a limit that starts at `start` runs out. A limit of 30 years or more is treated as no limit.
 #[inline]
 pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
-    (limit < FAR_FUTURE).then(|| start() + limit)
+    (limit.as_secs() < FAR_FUTURE.as_secs()).then(|| start() + limit)
+}
+
+/// A duration as one number, where the arithmetic of `Duration` would cost too much.
+#[cfg(feature = "std")]
+pub(crate) type Nanoseconds = u64;
+
+/// Saturates at 584 years.
+#[cfg(feature = "std")]
+#[inline]
+pub(crate) fn nanoseconds(duration: Duration) -> Nanoseconds {
+    const PER_SECOND: Nanoseconds = 1_000_000_000;
+    match duration.as_secs() {
+        seconds if seconds < Nanoseconds::MAX / PER_SECOND => {
+            seconds * PER_SECOND + Nanoseconds::from(duration.subsec_nanos())
+        }
+        _ => Nanoseconds::MAX,
+    }
+}
+
+/// Zero if `to` is the earlier.
+#[cfg(feature = "std")]
+#[inline]
+pub(crate) fn nanoseconds_between(from: Instant, to: Instant) -> Nanoseconds {
+    to.checked_duration_since(from).map_or(0, nanoseconds)
 }

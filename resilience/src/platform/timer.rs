@@ -41,7 +41,7 @@ impl Timer {
         if delay.is_zero() && YIELDING_IS_FAIR {
             Self::Yield { done: false }
         } else {
-            Self::Armed { sleep: Sleep::until(now() + delay.min(FAR_FUTURE)) }
+            Self::Unarmed { at: now() + delay.min(FAR_FUTURE) }
         }
     }
 
@@ -54,21 +54,17 @@ impl Timer {
             _ => None,
         }
     }
-
-    #[cold]
-    fn arm_and_poll(mut self: Pin<&mut Self>, at: Instant, context: &mut Context<'_>) -> Poll<()> {
-        self.set(Self::Armed { sleep: Sleep::until(at) });
-        self.poll(context)
-    }
 }
 
 impl Future for Timer {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        match self.as_mut().project() {
-            TimerState::Never => Poll::Pending,
-            TimerState::Unarmed { at: &mut at } => self.arm_and_poll(at, context),
+        if let Self::Unarmed { at } = *self {
+            Sleep::start(at, |sleep| self.set(Self::Armed { sleep }));
+        }
+        match self.project() {
+            TimerState::Never | TimerState::Unarmed { .. } => Poll::Pending,
             TimerState::Armed { sleep } => sleep.poll(context),
             TimerState::Yield { done: true } | TimerState::Ended { .. } => Poll::Ready(()),
             TimerState::Yield { done } => {

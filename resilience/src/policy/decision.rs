@@ -29,7 +29,7 @@ pub(crate) struct Demands {
 }
 
 /// Returns the wait before the next attempt, or the reason to give up.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn decide(
     policy: &Policy,
     schedule: &mut Schedule,
@@ -93,7 +93,7 @@ fn had_healthy_run(policy: &Policy, ran_for: Option<Duration>) -> bool {
     ran_for.is_some_and(|ran_for| ran_for >= policy.reset_after)
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn wait_for(
     verdict: Verdict,
     least: Duration,

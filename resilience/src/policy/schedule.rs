@@ -34,7 +34,7 @@ impl Schedule {
     }
 
     /// Uses up one retry and returns the wait before it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next_wait(&mut self, policy: &Policy, pace: Pace) -> Duration {
         self.retries_used = self.retries_used.saturating_add(1);
         let (backoff, jitter) = (policy.effective_backoff(), policy.effective_jitter());

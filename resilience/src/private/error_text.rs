@@ -7,16 +7,33 @@ use core::ops::Deref;
 
 type Source<'a> = Option<&'a (dyn Error + 'static)>;
 
-#[inline]
-fn logged_error<T, E>(result: &Result<T, E>) -> Option<&E> {
-    // An address that no one reads would still keep the result out of registers.
-    if cfg!(feature = "tracing") { result.as_ref().err() } else { None }
+/// The `ErrorText` of a result. Without a log to write to, the compiler is spared the search.
+#[cfg(feature = "tracing")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __error_text {
+    ($result:ident) => {
+        $crate::__private::ErrorText {
+            message: $crate::__private::Inspect(&$result).error_text_if_display(),
+            source: $crate::__private::AsError($crate::__private::AsPointer(&$result))
+                .source_if_error(),
+        }
+    };
+}
+
+#[cfg(not(feature = "tracing"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __error_text {
+    ($result:ident) => {
+        $crate::__private::ErrorText::NONE
+    };
 }
 
 impl<'a, T, E: Display> Inspect<'a, Result<T, E>> {
     #[inline]
     pub fn error_text_if_display(&self) -> Option<&'a dyn Display> {
-        Some(logged_error(self.0)?)
+        Some(self.0.as_ref().err()?)
     }
 }
 
@@ -29,14 +46,14 @@ pub struct AsPointer<'a, T>(pub &'a T);
 impl<'a, T, E: Error> AsError<'a, Result<T, E>> {
     #[inline]
     pub fn source_if_error(&self) -> Source<'a> {
-        logged_error(self.0.0)?.source()
+        self.0.0.as_ref().err()?.source()
     }
 }
 
 impl<'a, T, E: Deref<Target: Error>> AsPointer<'a, Result<T, E>> {
     #[inline]
     pub fn source_if_error(&self) -> Source<'a> {
-        logged_error(self.0)?.source()
+        self.0.as_ref().err()?.source()
     }
 }
 

@@ -22,7 +22,7 @@ pub use crate::call::refused::{Cause, Refusals};
 pub use crate::call::settings::{Settings, WhenOpen};
 pub use crate::call::shared_retrier::policy_of;
 pub use crate::call::steps::Call;
-pub use crate::call::stopwatch::{Deadline, Stopwatch};
+pub use crate::call::stopwatch::{Deadline, StartsAtOnce, Stopwatch};
 pub use crate::call::wait::*;
 pub use crate::guard::lent::Guards;
 pub use crate::guard::protocol::Guard;
@@ -30,8 +30,8 @@ pub use crate::observe::ErrorText;
 pub use crate::platform::sync::OnceLock;
 pub use crate::policy::schedule::Waited;
 pub use crate::{
-    __require_threads as require_threads, __require_timer as require_timer, __with_std as with_std,
-    __with_streams as with_streams,
+    __error_text as error_text, __require_threads as require_threads,
+    __require_timer as require_timer, __with_std as with_std, __with_streams as with_streams,
 };
 #[cfg(feature = "stream")]
 pub use crate::{call::items::Flowing, stream::*};

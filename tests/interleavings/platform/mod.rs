@@ -26,6 +26,16 @@ pub mod clock {
         start().checked_add(limit)
     }
 
+    pub type Nanoseconds = u64;
+
+    pub fn nanoseconds(duration: Duration) -> Nanoseconds {
+        duration.as_nanos().try_into().unwrap_or(Nanoseconds::MAX)
+    }
+
+    pub fn nanoseconds_between(from: Instant, to: Instant) -> Nanoseconds {
+        nanoseconds(to - from)
+    }
+
     pub fn earliest(first: Option<Instant>, second: Option<Instant>) -> Option<Instant> {
         first.into_iter().chain(second).min()
     }

@@ -107,9 +107,11 @@ impl<A: Parts, F: Future> Race<A, F> {
         context: &mut Context<'_>,
     ) -> Poll<Option<Ended<A, F>>> {
         let mut this = self.project();
-        let mut runners =
-            std::iter::once(this.first).chain(this.others.iter_mut().map(Pin::as_mut));
-        if let Some(ended) = runners.find_map(|runner| runner.poll(call, context)) {
+        if let Some(ended) = this.first.poll(call, context) {
+            return Poll::Ready(Some(ended));
+        }
+        let mut others = this.others.iter_mut();
+        if let Some(ended) = others.find_map(|other| other.as_mut().poll(call, context)) {
             return Poll::Ready(Some(ended));
         }
         if *this.copies_left == 0 {
@@ -145,6 +147,9 @@ impl<A: Parts, F: Future> Race<A, F> {
     pub fn finish(mut self: Pin<&mut Self>) {
         self.as_mut().take_sample();
         let this = self.project();
+        if this.others.is_empty() && this.first.attempt.is_none() {
+            return;
+        }
         for runner in std::iter::once(this.first).chain(this.others.iter_mut().map(Pin::as_mut)) {
             let Some(mut loser) = runner.stop() else { continue };
             loser.parts.get_mut().into_iter().for_each(Permit::forget_time);
@@ -193,7 +198,7 @@ impl<A: Parts, F: Future> Race<A, F> {
     #[inline]
     fn take_sample(self: Pin<&mut Self>) {
         if let Some((latencies, started)) = self.project().sample.take() {
-            latencies.record(clock::now().saturating_duration_since(started));
+            latencies.record(clock::nanoseconds_between(started, clock::now()));
         }
     }
 }

@@ -147,7 +147,7 @@ impl Circuit {
         let failed = health == Health::Bad;
         let count =
             |failures: &mut u32| *failures = if failed { failures.saturating_add(1) } else { 0 };
-        if let (Phase::Probing { nested_failures, .. }, None) = (&mut self.phase, &permit.probe) {
+        if let (Phase::Probing { nested_failures, .. }, None) = (&mut self.phase, permit.probe()) {
             // Only the probe's own result changes the state.
             count(nested_failures);
             return None;
@@ -168,7 +168,7 @@ impl Circuit {
             self.close();
             return Some(CircuitState::Closed);
         }
-        let probe_met_refusal = permit.probe.as_ref().is_some_and(|probe| probe.met_refusal());
+        let probe_met_refusal = permit.probe().is_some_and(|probe| probe.met_refusal());
         self.enter(Phase::Open { since: now, probe_met_refusal });
         Some(CircuitState::Open)
     }

@@ -1,11 +1,11 @@
 use super::circuit::Circuit;
 use super::core::Core;
-use super::permit::Permit;
+use super::permit::{Permit, PlainPermit};
 use super::thresholds::{FailureRate, Thresholds};
 use super::timed::{IfTimed, Timed};
 use crate::guard::circuit_state::CircuitState;
 use crate::guard::protocol::{Change, Guard, Health, Refusal};
-use crate::platform::clock;
+use crate::platform::clock::{self, Instant};
 use core::fmt;
 use core::time::Duration;
 
@@ -102,6 +102,12 @@ impl CircuitBreaker {
         self.current_core().is_closed()
     }
 
+    /// A timed breaker never uses `self.core`, which then does not look closed.
+    #[inline]
+    pub(crate) fn plain_permit(&self) -> Option<PlainPermit> {
+        self.core.plain_permit()
+    }
+
     pub(crate) fn is_forced_open(&self) -> bool {
         self.current_core().read(Circuit::is_forced_open)
     }
@@ -128,8 +134,8 @@ impl CircuitBreaker {
 
     #[cold]
     fn record_slowly(&self, permit: &mut Permit, health: Health) -> Change {
-        match permit.watch.take() {
-            Some(watch) => watch.record(permit, health),
+        match permit.take_watch() {
+            Some(watch) => watch.record(permit, health, None),
             None => self.current_core().record(&self.thresholds(), permit, health, Duration::ZERO),
         }
     }
@@ -153,18 +159,24 @@ impl CircuitBreaker {
 impl Guard for CircuitBreaker {
     type Ticket = Permit;
 
-    #[inline]
-    fn admit(&self, permit: &mut Permit, name: &'static str) -> Result<Change, Refusal> {
-        if self.core.admit_without_lock(permit) {
-            Ok(None)
-        } else {
-            self.admit_slowly(permit, name)
-        }
+    #[inline(always)]
+    fn admit(
+        &self,
+        permit: &mut Permit,
+        name: &'static str,
+        now: Option<Instant>,
+    ) -> Result<Change, Refusal> {
+        let is_admitted = now.is_some_and(|now| self.timed.admit_without_lock(permit, name, now))
+            || self.core.admit_without_lock(permit);
+        if is_admitted { Ok(None) } else { self.admit_slowly(permit, name) }
     }
 
-    #[inline]
-    fn record(&self, permit: &mut Permit, health: Health) -> Change {
-        if self.core.would_not_change(permit, health) {
+    #[inline(always)]
+    fn record(&self, permit: &mut Permit, health: Health, ended_at: Option<Instant>) -> Change {
+        if let Some(watch) = ended_at.and_then(|_| permit.take_watch()) {
+            watch.record(permit, health, ended_at)
+        } else if self.core.would_not_change(permit, health) {
+            permit.note_is_plain();
             None
         } else {
             self.record_slowly(permit, health)

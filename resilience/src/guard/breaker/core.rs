@@ -1,7 +1,7 @@
 //! A circuit behind its lock, and the summary that spares healthy calls the lock.
 
 use super::circuit::Circuit;
-use super::permit::{Permit, Summary};
+use super::permit::{Permit, PlainPermit, Summary};
 use super::thresholds::Thresholds;
 use crate::guard::protocol::{Change, Health, Refusal};
 use crate::platform::clock;
@@ -25,14 +25,17 @@ impl Core {
         self.summary().is_closed()
     }
 
+    /// A permit, if the circuit is closed.
+    #[inline]
+    pub(super) fn plain_permit(&self) -> Option<PlainPermit> {
+        let summary = self.summary();
+        summary.is_closed().then_some(PlainPermit(summary.without_failures()))
+    }
+
     /// Fills in the permit if the circuit is closed.
     #[inline]
     pub(super) fn admit_without_lock(&self, permit: &mut Permit) -> bool {
-        let summary = self.summary();
-        if summary.is_closed() {
-            permit.healthy_summary = summary.without_failures();
-        }
-        summary.is_closed()
+        self.plain_permit().map(|PlainPermit(summary)| permit.healthy_summary = summary).is_some()
     }
 
     #[inline]
@@ -62,7 +65,7 @@ impl Core {
         let change = self.update(thresholds, |circuit| {
             circuit.record(thresholds, permit, health, ran_for, clock::now())
         });
-        permit.probe = None;
+        permit.end_probe();
         change
     }
 

@@ -10,4 +10,4 @@ mod timed;
 mod window;
 
 pub use circuit_breaker::CircuitBreaker;
-pub use permit::Permit;
+pub use permit::{Permit, PlainPermit};

@@ -8,13 +8,11 @@ use super::core::Core;
 use super::permit::Permit;
 use super::thresholds::{Slow, Thresholds};
 use crate::guard::protocol::{Change, Health, Refusal};
-use crate::observe::{self, Subject};
-use crate::platform::clock::{self, Instant};
+use crate::observe::{self, CallName, Subject};
+use crate::platform::clock::{self, Instant, Nanoseconds};
 use crate::platform::sync::{Arc, AtomicU64, Mutex, OnceLock, lock};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
-
-type Nanoseconds = u64;
 
 /// In place of a time: no attempt is slow, or none has been timed yet.
 const NEVER: Nanoseconds = u64::MAX;
@@ -22,6 +20,8 @@ const LEARNED: Nanoseconds = NEVER - 1;
 /// A learned `slow` is this many times the mean latency of answers, and at least so long.
 const LEARNED_FACTOR: u64 = 5;
 const LEARNED_AT_LEAST: Nanoseconds = 10_000_000;
+/// A smaller change to the mean is not stored, so that threads need not take turns to write it.
+const LEAST_CHANGE: Nanoseconds = LEARNED_AT_LEAST / 1000;
 
 /// Made at the first use, since a `const fn` cannot allocate.
 pub(super) struct IfTimed(OnceLock<Arc<Timed>>);
@@ -37,6 +37,21 @@ impl IfTimed {
             let is_timed = thresholds.slow != Slow::Never;
             is_timed.then(|| self.0.get_or_init(|| Timed::new(*thresholds, None)))
         })
+    }
+
+    /// Fills in the permit if the breaker is timed and its circuit is closed.
+    #[inline]
+    pub(super) fn admit_without_lock(
+        &self,
+        permit: &mut Permit,
+        name: &'static str,
+        now: Instant,
+    ) -> bool {
+        let Some(timed) = self.0.get().filter(|timed| timed.core.admit_without_lock(permit)) else {
+            return false;
+        };
+        permit.set_watch(Watch::start(timed, name, now));
+        true
     }
 }
 
@@ -71,7 +86,6 @@ pub(super) struct Timed {
     /// A copy of `thresholds.slow` that needs no lock.
     slow: AtomicU64,
     mean_latency: AtomicU64,
-    epoch: Instant,
     subject: Option<Arc<Subject>>,
 }
 
@@ -79,28 +93,22 @@ pub(super) struct Timed {
 pub(super) struct Watch {
     breaker: Arc<Timed>,
     timing: Timing,
-    /// The call's, for the log.
-    name: &'static str,
+    call: CallName,
 }
 
-/// In eight bytes, since every attempt under a breaker has room for one. The lowest bit says which
-/// of its two forms it has.
 #[derive(Clone, Copy)]
-struct Timing(i64);
+enum Timing {
+    Since(Instant),
+    StoppedAfter(Nanoseconds),
+}
 
 impl Timing {
-    /// From the breaker's epoch.
-    fn since(started: i64) -> Self {
-        Self(started << 1)
-    }
-
-    fn stopped_after(time: Nanoseconds) -> Self {
-        Self((time as i64) << 1 | 1)
-    }
-
-    fn ran_for(self, now: impl FnOnce() -> i64) -> Nanoseconds {
-        let (time, is_stopped) = (self.0 >> 1, self.0 & 1 == 1);
-        if is_stopped { time } else { now() - time }.max(0).unsigned_abs()
+    #[inline]
+    fn ran_for(self, now: impl FnOnce() -> Instant) -> Nanoseconds {
+        match self {
+            Self::Since(started) => clock::nanoseconds_between(started, now()),
+            Self::StoppedAfter(time) => time,
+        }
     }
 }
 
@@ -111,7 +119,6 @@ impl Timed {
             thresholds: Mutex::new(thresholds),
             slow: AtomicU64::new(encode(thresholds.slow)),
             mean_latency: AtomicU64::new(NEVER),
-            epoch: clock::now(),
             subject,
         })
     }
@@ -144,21 +151,22 @@ impl Timed {
             true => None,
             false => this.core.admit(&this.thresholds(), permit)?,
         };
-        permit.watch =
-            Some(Watch { breaker: Arc::clone(this), timing: Timing::since(this.now()), name });
+        permit.set_watch(Watch::start(this, name, clock::now()));
         Ok(change)
     }
 
-    /// Negative under a paused clock that is behind the one that made the breaker.
-    fn now(&self) -> i64 {
-        let now = clock::now();
-        match now.checked_duration_since(self.epoch) {
-            Some(after) => after.as_nanos() as i64,
-            None => -((self.epoch - now).as_nanos() as i64),
-        }
+    #[cold]
+    fn record_under_lock(
+        &self,
+        permit: &mut Permit,
+        health: Health,
+        ran_for: Nanoseconds,
+    ) -> Change {
+        self.core.record(&self.thresholds(), permit, health, Duration::from_nanos(ran_for))
     }
 
     /// Also learns from an answer, so that `slow` follows a service that has become slower for good.
+    #[inline]
     fn is_slow(&self, ran_for: Nanoseconds, health: Health) -> bool {
         let slow = self.slow.load(Relaxed);
         if slow != LEARNED {
@@ -166,7 +174,7 @@ impl Timed {
         }
         // Threads that race here lose a sample, which a mean can spare.
         let mean = self.mean_latency.load(Relaxed);
-        if health == Health::Good {
+        if health == Health::Good && mean.abs_diff(ran_for) >= 8 * LEAST_CHANGE {
             let blended = if mean == NEVER { ran_for } else { mean - mean / 8 + ran_for / 8 };
             self.mean_latency.store(blended, Relaxed);
         }
@@ -175,30 +183,37 @@ impl Timed {
 }
 
 impl Watch {
+    #[inline]
+    fn start(breaker: &Arc<Timed>, name: &'static str, now: Instant) -> Self {
+        Self { breaker: Arc::clone(breaker), timing: Timing::Since(now), call: CallName::new(name) }
+    }
+
     /// What follows is not the service's time.
     pub(super) fn stop(&mut self) {
-        self.timing = Timing::stopped_after(self.ran_for());
+        self.timing = Timing::StoppedAfter(self.timing.ran_for(clock::now));
     }
 
-    fn ran_for(&self) -> Nanoseconds {
-        self.timing.ran_for(|| self.breaker.now())
-    }
-
-    pub(super) fn record(&self, permit: &mut Permit, health: Health) -> Change {
+    #[inline]
+    pub(super) fn record(
+        &self,
+        permit: &mut Permit,
+        health: Health,
+        ended_at: Option<Instant>,
+    ) -> Change {
         let breaker = &*self.breaker;
-        let ran_for = self.ran_for();
+        let ran_for = self.timing.ran_for(|| ended_at.unwrap_or_else(clock::now));
         let health = if breaker.is_slow(ran_for, health) { Health::Bad } else { health };
         if breaker.core.would_not_change(permit, health) {
             return None;
         }
-        breaker.core.record(&breaker.thresholds(), permit, health, Duration::from_nanos(ran_for))
+        breaker.record_under_lock(permit, health, ran_for)
     }
 
     /// No hook can run for a call that is gone, but the log still hears of a change.
     #[cold]
     pub(super) fn record_drop(self, permit: &mut Permit) {
-        let change = self.record(permit, Health::Unknown);
-        observe::circuit(self.name, self.breaker.subject.as_deref(), change);
+        let change = self.record(permit, Health::Unknown, None);
+        observe::circuit(self.call.get(), self.breaker.subject.as_deref(), change);
     }
 }
 

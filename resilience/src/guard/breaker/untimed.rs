@@ -5,6 +5,7 @@ use super::core::Core;
 use super::permit::Permit;
 use super::thresholds::Thresholds;
 use crate::guard::protocol::{Change, Health, Refusal};
+use crate::platform::clock::Instant;
 
 pub(super) struct IfTimed;
 pub(super) enum Timed {}
@@ -17,6 +18,10 @@ impl IfTimed {
 
     pub(super) fn get(&self, _: &Thresholds) -> Option<&Timed> {
         None
+    }
+
+    pub(super) fn admit_without_lock(&self, _: &mut Permit, _: &'static str, _: Instant) -> bool {
+        false
     }
 }
 
@@ -37,7 +42,7 @@ impl Timed {
 impl Watch {
     pub(super) fn stop(&mut self) {}
 
-    pub(super) fn record(&self, _: &mut Permit, _: Health) -> Change {
+    pub(super) fn record(&self, _: &mut Permit, _: Health, _: Option<Instant>) -> Change {
         match *self {}
     }
 

@@ -3,15 +3,16 @@
 use super::adaptive::Sample;
 use super::concurrency_limit::ConcurrencyLimit;
 use super::places::Places;
-use crate::context::holders::{Holder, PLACES};
+use crate::context::holders::{self, Address, Holder};
 use crate::guard::protocol::Ending;
 use crate::guard::queue::{Id, Shared, Waiter};
 use crate::platform::clock::{Clock, Instant};
 use crate::platform::sync::Arc;
 use std::time::Duration;
 
+/// Whoever owns it calls [`abandon`](Self::abandon) before dropping it.
+///
 /// With only a rate limit, `limit` is `None` and this just times the attempt.
-#[derive(Default)]
 pub(crate) struct Place {
     limit: Option<Arc<Shared<Places>>>,
     id: Id,
@@ -42,17 +43,24 @@ enum Timing {
         clock: Clock,
     },
     Stopped {
+        since: Instant,
         at: Instant,
-        ran_for: Duration,
         in_use: usize,
+        /// The limit has heard of enough answers for now.
+        answer_is_spare: bool,
     },
 }
 
 impl Place {
+    pub(crate) const NONE: Self =
+        Self { limit: None, id: Id(0), stage: Stage::Outside, adapts: false, timing: Timing::Off };
+
     /// Takes a place if that needs no wait. Either way, it remembers the limit for later steps.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_take(&mut self, limit: &ConcurrencyLimit) -> bool {
-        let limit = self.limit.insert(Arc::clone(limit.shared()));
+        let shared = limit.shared();
+        let limit: &Shared<Places> = shared;
+        self.limit.get_or_insert_with(|| Arc::clone(shared));
         let (lender, mut places) = (lender(limit), limit.lock());
         self.adapts = places.adapts();
         let Some(id) = places.try_take(lender) else { return false };
@@ -116,14 +124,14 @@ impl Place {
 
     /// What nested calls need in order to borrow the place.
     #[inline]
-    pub(crate) fn holder(&self) -> Option<Holder> {
-        let limit = self.limit.as_ref().filter(|_| self.is_held())?;
-        Some(Holder { of: address(limit), attempt: self.id.0 })
+    pub(crate) fn holder(&self) -> Holder {
+        let limit = self.limit.as_ref().filter(|_| self.stage == Stage::Held);
+        Holder { limit: limit.map_or(0, |limit| address(limit)), attempt: self.id.0, dependency: 0 }
     }
 
     #[inline]
-    pub(crate) fn start_timing(&mut self, clock: Clock) {
-        self.timing = Timing::Running { since: clock.now(), clock };
+    pub(crate) fn start_timing(&mut self, since: Instant, clock: Clock) {
+        self.timing = Timing::Running { since, clock };
     }
 
     /// Dropping the place will then say nothing about the service.
@@ -133,29 +141,45 @@ impl Place {
     }
 
     /// The body has ended, or was dropped.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn free(&mut self) {
         let stage = std::mem::take(&mut self.stage);
-        let in_use = self.limit.as_ref().filter(|_| stage == Stage::Held).map_or(0, |limit| {
-            limit.update(|places| {
+        let limit = self.limit.as_ref().filter(|_| stage == Stage::Held);
+        let Timing::Running { since, clock } = self.timing else {
+            if let Some(limit) = limit {
+                limit.update(|places| places.release(self.id));
+            }
+            return;
+        };
+        let at = clock.now();
+        let (in_use, answer_is_spare) = match limit {
+            Some(limit) => limit.update(|places| {
                 let in_use = places.in_use();
                 places.release(self.id);
-                in_use
-            })
-        });
-        if let Timing::Running { since, clock } = self.timing {
-            let at = clock.now();
-            self.timing =
-                Timing::Stopped { at, ran_for: at.saturating_duration_since(since), in_use };
-        }
+                (in_use, places.can_spare_answer(in_use, at))
+            }),
+            None => (0, false),
+        };
+        self.timing = Timing::Stopped { since, at, in_use, answer_is_spare };
+    }
+
+    /// When a timed attempt ended.
+    #[inline]
+    pub(crate) fn freed_at(&self) -> Option<Instant> {
+        if let Timing::Stopped { at, .. } = self.timing { Some(at) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn is_worth_recording(&self, ending: Ending) -> bool {
+        matches!(self.timing, Timing::Stopped { answer_is_spare, .. } if !answer_is_spare || ending != Ending::Answer)
     }
 
     /// Tells the limit how a timed attempt ended, and gives its time.
-    #[inline]
     pub(crate) fn record(&mut self, ending: Ending, timeout: Duration) -> Option<Duration> {
-        let Timing::Stopped { at, ran_for, in_use } = std::mem::take(&mut self.timing) else {
+        let Timing::Stopped { since, at, in_use, .. } = std::mem::take(&mut self.timing) else {
             return None;
         };
+        let ran_for = at.saturating_duration_since(since);
         if let Some(limit) = &self.limit {
             limit.update(|places| {
                 places.record(&Sample {
@@ -188,9 +212,15 @@ impl Place {
         });
     }
 
-    #[cold]
-    fn abandon(&mut self) {
-        if let Timing::Running { .. } = self.timing {
+    /// It neither has a place nor waits for one.
+    #[inline]
+    pub(crate) fn is_outside(&self) -> bool {
+        self.stage == Stage::Outside
+    }
+
+    /// The attempt is being dropped, at any stage.
+    pub(crate) fn abandon(&mut self) {
+        if let (Timing::Running { .. }, false) = (self.timing, self.is_outside()) {
             self.free();
             self.record(Ending::Abandoned, Duration::MAX);
         }
@@ -198,21 +228,12 @@ impl Place {
     }
 }
 
-impl Drop for Place {
-    #[inline]
-    fn drop(&mut self) {
-        if self.stage != Stage::Outside {
-            self.abandon();
-        }
-    }
-}
-
 #[inline]
-fn address(limit: &Shared<Places>) -> usize {
+fn address(limit: &Shared<Places>) -> Address {
     std::ptr::from_ref(limit).addr()
 }
 
 #[inline]
 fn lender(limit: &Shared<Places>) -> Option<Id> {
-    PLACES.nearest(address(limit)).map(Id)
+    holders::place_in(address(limit)).map(Id)
 }

@@ -181,6 +181,12 @@ impl Places {
         }
     }
 
+    /// Whether the limit need not hear of an attempt that ends now with an answer.
+    #[inline]
+    pub(super) fn can_spare_answer(&self, in_use: usize, now: Instant) -> bool {
+        self.adaptive.as_ref().is_some_and(|adaptive| adaptive.thinning.spares(in_use, now))
+    }
+
     pub(super) fn record(&mut self, sample: &Sample) {
         self.line.latency.record(sample.ending, sample.ran_for);
         if let Some(adaptive) = &mut self.adaptive {

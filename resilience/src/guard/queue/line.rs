@@ -28,7 +28,7 @@ impl Line {
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.with_deadline.len() | self.without_deadline.len() == 0
     }
 
     pub(crate) fn contains(&self, id: Id) -> bool {
@@ -107,7 +107,7 @@ impl<State: Lined> Shared<State> {
     }
 
     /// Waking runs the executor's code, which may poll or drop a waiter. So it follows the unlock.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.lock();
         let outcome = change(&mut state);

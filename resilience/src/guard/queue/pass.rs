@@ -10,6 +10,7 @@ use crate::guard::protocol::{Ending, Refusal};
 use crate::guard::rate::{Delay, RateLimit, Turn};
 use crate::platform::clock::{Clock, Instant, earliest};
 use crate::platform::sync::Arc;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -26,11 +27,27 @@ pub struct Recheck {
 }
 
 /// What an attempt has from the limits. Dropping it, at any stage, gives back exactly that.
-#[derive(Default)]
 pub struct Pass {
     pub(crate) place: Place,
-    /// Boxed, so that only an attempt that waits pays for it.
-    waiting: Option<Box<Waiting>>,
+    /// Boxed, so that only an attempt that waits pays for it. `drop` takes it out itself, so that
+    /// it stays small enough to be inlined.
+    waiting: ManuallyDrop<Option<Box<Waiting>>>,
+}
+
+impl Default for Pass {
+    #[inline(always)]
+    fn default() -> Self {
+        const { Self { place: Place::NONE, waiting: ManuallyDrop::new(None) } }
+    }
+}
+
+impl Drop for Pass {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.has_waited() || !self.place.is_outside() {
+            self.give_back();
+        }
+    }
 }
 
 struct Waiting {
@@ -57,7 +74,7 @@ impl Pass {
         patience: impl FnOnce() -> Patience,
     ) -> Result<Option<Recheck>, Refusal> {
         let passes_at_once = !self.has_waited() && self.try_pass(limits);
-        if passes_at_once { Ok(None) } else { self.queue(limits, patience()) }
+        if passes_at_once { Ok(None) } else { self.queue(limits.rate, limits.clock, patience()) }
     }
 
     /// Takes a place and a turn, if that needs no wait.
@@ -70,13 +87,14 @@ impl Pass {
     #[cold]
     fn queue(
         &mut self,
-        limits: Limits<'_>,
+        rate: Option<&RateLimit>,
+        clock: Clock,
         patience: Patience,
     ) -> Result<Option<Recheck>, Refusal> {
-        let (now, has_waited) = (limits.clock.now(), self.has_waited());
+        let (now, has_waited) = (clock.now(), self.has_waited());
         let place = &mut self.place;
         let Waiting { turn, waiter } = &mut **self.waiting.get_or_insert_with(|| {
-            Box::new(Waiting { turn: Turn::new(limits.rate), waiter: Waiter::new(patience, now) })
+            Box::new(Waiting { turn: Turn::new(rate), waiter: Waiter::new(patience, now) })
         });
         let too_late_at = waiter.too_late_at(place.usual_latency().max(turn.usual_latency()));
         let give_up_at = earliest(too_late_at, waiter.queue_timeout_at());
@@ -86,14 +104,14 @@ impl Pass {
             return Err(refusal);
         }
 
-        let mut delay = turn.pause(waiter, limits.clock);
+        let mut delay = turn.pause(waiter, clock);
         if delay.is_none() {
             if let Err(at) = place.ask(waiter, give_up_at, now) {
                 // Without a place, this waiter would block the line for turns, where others have one.
                 turn.leave();
                 delay = Some(Delay::Queue { recheck_at: at });
             } else {
-                delay = turn.ask(waiter, place.is_held(), limits.clock);
+                delay = turn.ask(waiter, place.is_held(), clock);
                 place.set_parked(delay.is_some());
             }
         }
@@ -117,18 +135,31 @@ impl Pass {
         }))
     }
 
+    #[cold]
+    #[inline(never)]
+    fn give_back(&mut self) {
+        self.place.abandon();
+        *self.waiting = None;
+    }
+
     /// The body is about to run. It is timed only if a limit has a use for that.
-    #[inline]
-    pub(crate) fn begin(&mut self, clock: Clock) {
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, clock: Clock, now: Option<Instant>) {
         if self.has_waited() || self.place.adapts() {
-            self.place.start_timing(clock);
+            self.place.start_timing(now.unwrap_or_else(|| clock.now()), clock);
         }
     }
 
     /// Tells the limits how the attempt ended, after [`Place::free`].
-    #[inline]
-    pub(crate) fn record(&mut self, ending: Ending, timeout: Duration) {
-        if let (Some(ran_for), Some(waiting)) = (self.place.record(ending, timeout), &self.waiting)
+    #[inline(always)]
+    pub(crate) fn record(&mut self, ending: Ending, timeout: impl FnOnce() -> Duration) {
+        if self.place.is_worth_recording(ending) {
+            self.record_timed(ending, timeout());
+        }
+    }
+
+    fn record_timed(&mut self, ending: Ending, timeout: Duration) {
+        if let (Some(ran_for), Some(waiting)) = (self.place.record(ending, timeout), &*self.waiting)
         {
             waiting.turn.record(ending, ran_for);
         }

@@ -1,6 +1,6 @@
 //! When the next turn is due. This is the generic cell rate algorithm, in whole numbers.
 
-use crate::platform::clock::{FAR_FUTURE, TIMER_SLACK};
+use crate::platform::clock::{FAR_FUTURE, Nanoseconds, TIMER_SLACK, nanoseconds};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,25 +27,25 @@ impl Rate {
 type Units = i128;
 
 pub(super) struct Pace {
-    units_per_nanosecond: Units,
+    units_per_nanosecond: u32,
     gap: Units,
     /// How far ahead of the even pace a burst may get.
     tolerance: Units,
     /// How far the turns taken are ahead of the even pace. Below zero, time has gone unused.
     ahead: Units,
     /// For so long after a waiter woke late, a newcomer too may use the time that was lost.
-    catch_up_for: Duration,
+    catch_up_for: Nanoseconds,
 }
 
 impl Pace {
     pub(super) fn new(Rate { count, period, burst }: Rate) -> Self {
         let gap = period.min(FAR_FUTURE).as_nanos() as Units;
         Self {
-            units_per_nanosecond: count.into(),
+            units_per_nanosecond: count,
             gap,
             tolerance: gap * Units::from(burst.saturating_sub(1)),
             ahead: 0,
-            catch_up_for: Duration::ZERO,
+            catch_up_for: 0,
         }
     }
 
@@ -62,8 +62,8 @@ impl Pace {
     }
 
     #[inline]
-    pub(super) fn pass_time(&mut self, elapsed: Duration) {
-        self.ahead = self.ahead.saturating_sub(self.units(elapsed));
+    pub(super) fn pass_time(&mut self, elapsed: Nanoseconds) {
+        self.ahead -= Units::from(elapsed) * Units::from(self.units_per_nanosecond);
         self.catch_up_for = self.catch_up_for.saturating_sub(elapsed);
     }
 
@@ -80,14 +80,14 @@ impl Pace {
     pub(super) fn due_in(&self, in_front: usize) -> Duration {
         let units = (self.ahead - self.tolerance).max(0) as u128;
         let units = units.saturating_add((self.gap as u128).saturating_mul(in_front as u128));
-        let nanoseconds = units.div_ceil(self.units_per_nanosecond as u128);
+        let nanoseconds = units.div_ceil(self.units_per_nanosecond.into());
         Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX)).min(FAR_FUTURE)
     }
 
     /// Takes a turn that is due. Unused time is forgotten, so idling earns no more than the burst.
     #[inline]
     pub(super) fn take(&mut self) {
-        if self.catch_up_for.is_zero() {
+        if self.catch_up_for == 0 {
             self.ahead = self.ahead.max(0);
         }
         self.ahead += self.gap;
@@ -105,7 +105,7 @@ impl Pace {
             _ => self.units(TICK),
         };
         self.ahead = self.ahead.max(-forgiven);
-        self.catch_up_for = if self.ahead < 0 { TICK } else { Duration::ZERO };
+        self.catch_up_for = if self.ahead < 0 { nanoseconds(TICK) } else { 0 };
         self.take();
     }
 
@@ -116,6 +116,6 @@ impl Pace {
 
     #[inline]
     fn units(&self, time: Duration) -> Units {
-        time.as_nanos() as Units * self.units_per_nanosecond
+        time.as_nanos() as Units * Units::from(self.units_per_nanosecond)
     }
 }

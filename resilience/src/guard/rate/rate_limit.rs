@@ -98,15 +98,19 @@ impl RateLimit {
     }
 
     /// Takes a turn if that needs no wait.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_take(&self, clock: Clock) -> bool {
-        if self.is_wide_open.load(Relaxed) {
-            return true;
-        }
+        self.is_wide_open.load(Relaxed) || self.try_take_under_lock(clock)
+    }
+
+    #[inline]
+    fn try_take_under_lock(&self, clock: Clock) -> bool {
         // The clock is read under the lock, so that no thread brings an earlier time than the last.
         let mut turns = self.shared().lock();
         let is_taken = turns.try_take(clock.now());
-        self.is_wide_open.store(turns.is_wide_open(), Relaxed);
+        if turns.is_wide_open() {
+            self.is_wide_open.store(true, Relaxed);
+        }
         is_taken
     }
 

@@ -56,6 +56,7 @@ impl Turns {
         self.wake_head_unless(None);
     }
 
+    #[inline]
     pub(super) fn is_paused(&self) -> bool {
         !self.pause_left.is_zero()
     }
@@ -68,9 +69,12 @@ impl Turns {
 
     #[inline]
     fn catch_up(&mut self, now: Instant) {
-        let elapsed = now.saturating_duration_since(self.now.replace(now).unwrap_or(now));
+        let Some(before) = self.now.replace(now) else { return };
+        let elapsed = clock::nanoseconds_between(before, now);
         self.pace.pass_time(elapsed);
-        self.pause_left = self.pause_left.saturating_sub(elapsed);
+        if self.is_paused() {
+            self.pause_left = self.pause_left.saturating_sub(Duration::from_nanos(elapsed));
+        }
     }
 
     /// For an attempt that has not waited.
@@ -80,7 +84,8 @@ impl Turns {
         let is_free = self.line.is_empty() && self.pace.is_due();
         if is_free {
             // The callers no longer come faster than the pace, so they have resumed.
-            if self.resume.take().is_some() {
+            if self.resume.is_some() {
+                self.resume = None;
                 self.pace.set_gap(Duration::ZERO);
             }
             self.pace.take();

@@ -49,7 +49,11 @@ pub struct Sleep {
 }
 
 impl Sleep {
-    pub(crate) fn until(at: Instant) -> Self {
+    pub(crate) fn start(at: Instant, keep: impl FnOnce(Self)) {
+        keep(Self::until(at));
+    }
+
+    fn until(at: Instant) -> Self {
         // Rounded up twice, to microseconds and then to ticks, so that the time has passed when it ends.
         let micros = at.0.as_secs().saturating_mul(1_000_000);
         let micros = micros.saturating_add(at.0.subsec_nanos().div_ceil(1000).into());

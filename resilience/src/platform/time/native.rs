@@ -69,15 +69,16 @@ pin_project! {
 }
 
 impl Sleep {
-    #[inline]
-    pub(crate) fn until(at: Instant) -> Self {
+    /// Hands the sleep to `keep`. Returning it from two branches would copy it twice more.
+    #[inline(always)]
+    pub(crate) fn start(at: Instant, mut keep: impl FnMut(Self)) {
         #[cfg(feature = "tokio")]
         if !cfg!(any(feature = "futures-timer", feature = "embassy-time-05"))
             || tokio::runtime::Handle::try_current().is_ok()
         {
-            return Self::Tokio { sleep: tokio::time::sleep_until(at.into()) };
+            return keep(Self::Tokio { sleep: tokio::time::sleep_until(at.into()) });
         }
-        Self::Portable { sleep: portable(at), at }
+        keep(Self::Portable { sleep: portable(at), at });
     }
 
     #[inline]

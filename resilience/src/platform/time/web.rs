@@ -42,7 +42,11 @@ pub struct Sleep {
 }
 
 impl Sleep {
-    pub(crate) fn until(at: Instant) -> Self {
+    pub(crate) fn start(at: Instant, keep: impl FnOnce(Self)) {
+        keep(Self::until(at));
+    }
+
+    fn until(at: Instant) -> Self {
         // `setTimeout` fires at once if it is given more.
         const MOST_MILLISECONDS: u128 = i32::MAX as u128;
         let milliseconds =

@@ -13,6 +13,7 @@ mod baseline;
 mod round;
 mod search;
 mod target;
+mod thinning;
 
 use super::bounds::Bounds;
 use crate::guard::protocol::Ending;
@@ -20,6 +21,7 @@ use crate::platform::clock::Instant;
 use allowance::Allowance;
 use std::time::Duration;
 use target::Target;
+use thinning::Thinning;
 
 /// Latencies within the algorithm.
 type Seconds = f64;
@@ -45,6 +47,7 @@ pub(super) struct Adaptive {
     last_failure: Option<Instant>,
     timeouts_in_a_row: u32,
     is_in_outage: bool,
+    pub(super) thinning: Thinning,
 }
 
 impl Adaptive {
@@ -57,6 +60,7 @@ impl Adaptive {
             last_failure: None,
             timeouts_in_a_row: 0,
             is_in_outage: false,
+            thinning: Thinning::OFF,
         }
     }
 
@@ -85,7 +89,12 @@ impl Adaptive {
             Ending::Error | Ending::Abandoned if self.took_too_long(sample) => {
                 self.record_timeout(&Sample { ending: Ending::TimedOut, ..*sample });
             }
-            Ending::Error | Ending::Abandoned => {}
+            Ending::Error | Ending::Abandoned => return,
+        }
+        if self.allowance.value().is_infinite() && self.target.is_calm() {
+            self.thinning.count(self.limit(), sample.at);
+        } else {
+            self.thinning = Thinning::OFF;
         }
     }
 

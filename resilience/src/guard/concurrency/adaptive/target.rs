@@ -75,6 +75,11 @@ impl Target {
         self.value
     }
 
+    /// The service keeps up, and latency has shown no sign of a queue for a while.
+    pub(super) fn is_calm(&self) -> bool {
+        self.keeps_up && self.calm_rounds >= CALM_ROUNDS_FOR_FAST_GROWTH
+    }
+
     /// Whether an attempt has run for far longer than any recent one.
     pub(super) fn is_overdue(&self, time: Duration) -> bool {
         self.baseline.is_overdue(time.as_secs_f64())
