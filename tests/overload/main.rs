@@ -2,56 +2,25 @@
 //!
 //! `CASES=100 cargo test --release --test overload -- --nocapture` draws more, and prints the figures.
 
+mod clients;
+mod draw;
 mod service;
 mod traffic;
 
-use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use service::{Failure, Spec, Trouble, Work};
-use std::ops::Range;
+use draw::{Draw, OVERLOAD};
+use resilience::ConcurrencyLimit;
+use service::{Failure, Trouble};
 use std::time::Duration;
 use traffic::{Case, Score};
-
-const OVERLOAD: Range<f64> = 1.2..4.0;
-
-struct Draw(SmallRng);
-
-impl Draw {
-    /// Evenly on a logarithmic scale.
-    fn within(&mut self, range: Range<f64>) -> f64 {
-        self.0.random_range(range.start.ln()..range.end.ln()).exp()
-    }
-
-    /// A healthy service below its capacity.
-    fn calm(&mut self, seed: u64) -> Case {
-        let workers = self.within(6.0..100.0);
-        let service = Spec {
-            workers: workers as usize,
-            mean_work: self.within(workers / 700.0..0.15),
-            work: if self.0.random_ratio(1, 6) { Work::Constant } else { Work::Varied },
-            sheds: false,
-            errors: 0.0,
-            error: Failure::Broken,
-            trouble: Trouble::None,
-        };
-        let processes = self.within(1.0..(workers / 2.0).min(16.0)) as usize;
-        Case { service, processes, load: self.within(0.5..0.85), scored_for: 30.0, seed }
-    }
-
-    /// The slow mode stays well within the timeout.
-    fn two_modes(&mut self, service: &mut Spec) {
-        service.work = Work::TwoModes(self.within(0.1..0.5));
-        service.mean_work = service.mean_work.min(0.06);
-    }
-}
 
 /// Draws cases from `first_seed` on. Each must reach a goodput of 95%, and a median of a second.
 fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> Vec<(Case, Score)> {
     let cases = std::env::var("CASES").map_or(2, |cases| cases.parse().unwrap());
     let run = |seed| {
-        let mut draw = Draw(SmallRng::seed_from_u64(seed));
+        let mut draw = Draw::new(seed);
         let mut case = draw.calm(seed);
         shape(&mut case, &mut draw);
-        (case, traffic::run(case))
+        (case, traffic::run(case, ConcurrencyLimit::adaptive))
     };
     let mut results: Vec<_> = (first_seed..first_seed + cases).map(run).collect();
     results.sort_by(|(_, a), (_, b)| a.goodput.total_cmp(&b.goodput));

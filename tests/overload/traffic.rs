@@ -1,9 +1,8 @@
-//! Client processes that call the service at random times, each through an adaptive limit of its own.
+//! Client processes that call the service at random times.
 
 use super::service::{Failure, Service, Spec};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
-use resilience::{ConcurrencyLimit, Verdict, resilient};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -33,48 +32,47 @@ pub struct Score {
     pub mean_limit: f64,
 }
 
-struct World {
-    started: Instant,
-    service: RefCell<Service>,
-    limits: Vec<ConcurrencyLimit>,
-    /// Whether each call is scored, and its time if it succeeded.
-    results: RefCell<Vec<(bool, Result<Duration, Failure>)>>,
-}
+/// What one process keeps between its calls, and how it makes one.
+pub trait Client: 'static {
+    async fn call(&self, server: &Server) -> Result<(), Failure>;
 
-impl From<resilience::Error> for Failure {
-    fn from(error: resilience::Error) -> Self {
-        match error {
-            resilience::Error::Limited { .. } => Self::Refused,
-            _ => Self::TimedOut,
-        }
+    fn concurrency_limit(&self) -> usize {
+        0
     }
 }
 
-fn judge(failure: &Failure) -> Verdict {
-    if *failure == Failure::Busy { Verdict::Busy } else { Verdict::Retry }
+/// The service on tokio's clock.
+pub struct Server {
+    started: Instant,
+    service: RefCell<Service>,
 }
 
-impl World {
-    // Without jitter, so that a seed gives the same result on every run.
-    #[resilient(retries = 3, backoff = exponential(50ms, 1s), timeout = 1s, deadline = 5s, retry_on = judge, concurrency = self.limits[process])]
-    async fn call(&self, process: usize) -> Result<(), Failure> {
+impl Server {
+    pub async fn request(&self) -> Result<(), Failure> {
         let (at, result) = self.service.borrow_mut().accept(self.started.elapsed());
         sleep_until(self.started + at).await;
         result
     }
 }
 
-pub fn run(case: Case) -> Score {
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime.enable_time().start_paused(true).build().unwrap();
-    LocalSet::new().block_on(&runtime, generate(case))
+struct World<C> {
+    server: Server,
+    clients: Vec<C>,
+    /// Whether each call is scored, and its time if it succeeded.
+    results: RefCell<Vec<(bool, Result<Duration, Failure>)>>,
 }
 
-async fn generate(case: Case) -> Score {
+pub fn run<C: Client>(case: Case, new_client: impl Fn() -> C) -> Score {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_time().start_paused(true).build().unwrap();
+    LocalSet::new().block_on(&runtime, generate(case, new_client))
+}
+
+async fn generate<C: Client>(case: Case, new_client: impl Fn() -> C) -> Score {
+    let (started, service) = (Instant::now(), Service::new(case.service, case.seed).into());
     let world = Rc::new(World {
-        started: Instant::now(),
-        service: Service::new(case.service, case.seed).into(),
-        limits: (0..case.processes).map(|_| ConcurrencyLimit::adaptive()).collect(),
+        server: Server { started, service },
+        clients: (0..case.processes).map(|_| new_client()).collect(),
         results: RefCell::default(),
     });
     let scored = case.service.steady_from()..case.service.steady_from() + case.scored_for;
@@ -82,15 +80,16 @@ async fn generate(case: Case) -> Score {
     // The load goes on until the last scored call has had its whole deadline.
     while time < scored.end + 5.0 {
         time -= (1.0 - random.random::<f64>()).ln() / (case.load * case.service.capacity());
-        sleep_until(world.started + Duration::from_secs_f64(time)).await;
+        sleep_until(started + Duration::from_secs_f64(time)).await;
         let (is_scored, process) = (scored.contains(&time), random.random_range(0..case.processes));
         if is_scored {
-            limits.push(world.limits[process].limit() * case.processes);
+            limits.push(world.clients[process].concurrency_limit() * case.processes);
         }
         let world = Rc::clone(&world);
         spawn_local(async move {
             let called = Instant::now();
-            let result = world.call(process).await.map(|()| called.elapsed());
+            let result =
+                world.clients[process].call(&world.server).await.map(|()| called.elapsed());
             world.results.borrow_mut().push((is_scored, result));
         });
     }
