@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Instant;
 
 const COUNTED_CALLS: u64 = 10_000;
-const TIMED_CALLS: u64 = 2_000_000;
+const TIMED_CALLS: u64 = 500_000;
 const TIMED_RUNS: usize = 15;
 
 fn main() {
