@@ -1,4 +1,4 @@
-//! Instructions, by running itself under callgrind, and time.
+//! Instructions, by running itself under callgrind, and time. Arguments choose cases by a part of their names.
 
 use resilience_benches::{Also, Measurement, Outcome, RETRIES, drive, each_case, runtime};
 use std::process::Command;
@@ -15,12 +15,13 @@ fn main() {
             calls: calls.parse().unwrap(),
             failures: failures.parse().unwrap(),
         },
-        _ => {
+        arguments => {
             println!(
                 "| Case | Instructions added | ns per call | Two threads | Instructions per retry |"
             );
             println!("|---|--:|--:|--:|--:|");
-            Mode::Table { bare: None }
+            let chosen = arguments.iter().skip(1).filter(|word| !word.starts_with("--")).cloned();
+            Mode::Table { bare: None, chosen: chosen.collect() }
         }
     };
     each_case(&mut mode);
@@ -36,6 +37,7 @@ enum Mode {
     },
     Table {
         bare: Option<f64>,
+        chosen: Vec<String>,
     },
 }
 
@@ -51,7 +53,8 @@ impl Measurement for Mode {
                 return drive(&runtime(*failures > 0), &call, *calls, *failures);
             }
             Self::Counted { .. } => return,
-            Self::Table { bare } => bare,
+            Self::Table { bare: Some(_), chosen } if !is_chosen(name, chosen) => return,
+            Self::Table { bare, .. } => bare,
         };
         let success = instructions(name, 0);
         let added = success - *bare.get_or_insert(success);
@@ -67,6 +70,10 @@ impl Measurement for Mode {
         }
         println!("| {name} | {added:.0} | {alone:.1} | {shared} | {retry} |");
     }
+}
+
+fn is_chosen(name: &str, chosen: &[String]) -> bool {
+    chosen.is_empty() || chosen.iter().any(|part| name.contains(part))
 }
 
 /// Per call. The difference between two runs leaves out what only the first calls do.
