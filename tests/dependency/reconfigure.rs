@@ -54,3 +54,14 @@ async fn attempts_that_started_without_a_limit_count_against_a_new_one() {
     assert_eq!(tokio::join!(work(&shop, &service, 100), after(10, later)), (Ok(()), Ok(())));
     assert_eq!(service.arrivals(), [0, 100]);
 }
+
+#[test]
+fn every_thread_gets_the_new_config() {
+    let shop = dependency(DependencyConfig::new().retries(1));
+    shop.reconfigure(DependencyConfig::new().retries(0));
+    let call = || futures::executor::block_on(fail(&shop, &Service::default()));
+    for _ in 0..9 {
+        let result = std::thread::scope(|scope| scope.spawn(call).join().unwrap());
+        assert_eq!(result, Err(Fault::Down(1)));
+    }
+}

@@ -1,6 +1,7 @@
 use super::config::DependencyConfig;
 use super::guards::Guards;
 use super::status::DependencyStatus;
+use crate::guard::lanes::{Hold, Lanes};
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
 use std::fmt;
@@ -9,7 +10,7 @@ use std::fmt;
 /// concurrency limit, a pause for `Retry-After`, a retry budget and a circuit breaker.
 ///
 /// Keep one for each service that a program calls, and name it in `dependency = ...`. The
-/// [defaults](DependencyConfig) need no tuning, but they do retry: give an operation that is not
+/// [defaults](crate::guide::dependencies#the-defaults) need no tuning, but they do retry: give an operation that is not
 /// safe to repeat a predicate such as [`unsent`](crate::unsent). Clones share their state.
 ///
 /// ```
@@ -38,7 +39,7 @@ use std::fmt;
 /// ```
 #[derive(Clone)]
 pub struct Dependency {
-    current: Arc<Mutex<Arc<Version>>>,
+    current: Arc<Lanes<Mutex<Hold<Version>>>>,
 }
 
 /// A call keeps the version that it started with.
@@ -60,16 +61,17 @@ impl Dependency {
     ///
     /// Turning the breaker off closes it, unless it was forced open.
     pub fn reconfigure(&self, config: DependencyConfig) {
-        let mut current = lock(&self.current);
-        let guards = Arc::clone(&current.guards);
-        *current = Arc::new(Version { config, guards: Arc::clone(&guards) });
-        drop(current);
+        let mut lanes = self.current.all().map(lock);
+        let guards = Arc::clone(&lanes[0].guards);
+        let version = Arc::new(Version { config, guards: Arc::clone(&guards) });
+        lanes.iter_mut().for_each(|lane| **lane = Hold::new(&version));
+        drop(lanes);
         // Applying wakes waiters, so it runs without the lock. Should another thread reconfigure
         // meanwhile, the last to finish applies the newest config.
         loop {
             let version = self.version();
             guards.apply(&version.config);
-            if Arc::ptr_eq(&version, &self.version()) {
+            if std::ptr::eq(&*version, &*self.version()) {
                 break;
             }
         }
@@ -99,21 +101,23 @@ impl Dependency {
 
     pub(super) fn of(subject: Subject, config: DependencyConfig) -> Self {
         let guards = Arc::new(Guards::new(subject, &config));
-        Self { current: Arc::new(Mutex::new(Arc::new(Version { config, guards }))) }
+        let version = Arc::new(Version { config, guards });
+        Self { current: Arc::new(Lanes::new(|| Mutex::new(Hold::new(&version)))) }
     }
 
     #[inline]
-    pub(super) fn version(&self) -> Arc<Version> {
-        Arc::clone(&lock(&self.current))
+    pub(super) fn version(&self) -> Hold<Version> {
+        lock(self.current.of_this_thread()).clone()
     }
 
     /// Whether a clone or a call exists, or someone relies on the breaker staying open.
     pub(super) fn is_in_use(&self) -> bool {
-        let current = lock(&self.current);
+        let lanes = self.current.all().map(lock);
+        let guards = &lanes[0].guards;
         Arc::strong_count(&self.current) > 1
-            || Arc::strong_count(&current) > 1
-            || Arc::strong_count(&current.guards) > 1
-            || current.guards.breaker.is_forced_open()
+            || lanes.iter().any(|version| version.has_clones())
+            || Arc::strong_count(guards) > 1
+            || guards.breaker.is_forced_open()
     }
 }
 

@@ -6,15 +6,15 @@ use crate::context::holders;
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::budget::RetryBudget;
 use crate::guard::concurrency::ConcurrencyLimit;
+use crate::guard::lanes::Hold;
 use crate::guard::rate::RateLimit;
 use crate::observe::{self, Subject};
-use crate::platform::sync::Arc;
 use crate::policy::settings::Policy;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 pub struct Using {
-    version: Arc<Version>,
+    version: Hold<Version>,
     is_nested: bool,
     has_outcome: AtomicBool,
 }

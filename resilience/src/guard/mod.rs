@@ -5,6 +5,8 @@ pub(crate) mod budget;
 pub(crate) mod circuit_state;
 #[cfg(feature = "std")]
 pub(crate) mod concurrency;
+#[cfg(feature = "std")]
+pub(crate) mod lanes;
 #[doc(hidden)]
 pub(crate) mod lent;
 #[doc(hidden)]

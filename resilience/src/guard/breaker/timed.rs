@@ -7,6 +7,7 @@ use super::circuit_breaker::CircuitBreaker;
 use super::core::Core;
 use super::permit::Permit;
 use super::thresholds::{Slow, Thresholds};
+use crate::guard::lanes::{Hold, Lanes};
 use crate::guard::protocol::{Change, Health, Refusal};
 use crate::observe::{self, CallName, Subject};
 use crate::platform::clock::{self, Instant, Nanoseconds};
@@ -24,7 +25,9 @@ const LEARNED_AT_LEAST: Nanoseconds = 10_000_000;
 const LEAST_CHANGE: Nanoseconds = LEARNED_AT_LEAST / 1000;
 
 /// Made at the first use, since a `const fn` cannot allocate.
-pub(super) struct IfTimed(OnceLock<Arc<Timed>>);
+pub(super) struct IfTimed(OnceLock<Box<Holds>>);
+
+type Holds = Lanes<Hold<Timed>>;
 
 impl IfTimed {
     pub(super) const fn new() -> Self {
@@ -32,11 +35,12 @@ impl IfTimed {
     }
 
     #[inline]
-    pub(super) fn get(&self, thresholds: &Thresholds) -> Option<&Arc<Timed>> {
-        self.0.get().or_else(|| {
+    pub(super) fn get(&self, thresholds: &Thresholds) -> Option<&Hold<Timed>> {
+        let holds = self.0.get().or_else(|| {
             let is_timed = thresholds.slow != Slow::Never;
-            is_timed.then(|| self.0.get_or_init(|| Timed::new(*thresholds, None)))
-        })
+            is_timed.then(|| self.0.get_or_init(|| Timed::holds(*thresholds, None)))
+        });
+        Some(holds?.of_this_thread())
     }
 
     /// Fills in the permit if the breaker is timed and its circuit is closed.
@@ -47,7 +51,8 @@ impl IfTimed {
         name: &'static str,
         now: Instant,
     ) -> bool {
-        let Some(timed) = self.0.get().filter(|timed| timed.core.admit_without_lock(permit)) else {
+        let timed = self.0.get().map(|holds| holds.of_this_thread());
+        let Some(timed) = timed.filter(|timed| timed.core.admit_without_lock(permit)) else {
             return false;
         };
         permit.set_watch(Watch::start(timed, name, now));
@@ -69,7 +74,7 @@ impl CircuitBreaker {
 
     /// A timed breaker, whatever its thresholds, since only such a one can change them.
     pub(crate) fn of_dependency(thresholds: Thresholds, subject: &Arc<Subject>) -> Self {
-        let timed = IfTimed(Timed::new(thresholds, Some(Arc::clone(subject))).into());
+        let timed = IfTimed(Timed::holds(thresholds, Some(Arc::clone(subject))).into());
         Self { timed, ..Self::of(thresholds) }
     }
 
@@ -91,7 +96,7 @@ pub(super) struct Timed {
 
 /// The part of a permit that times the attempt.
 pub(super) struct Watch {
-    breaker: Arc<Timed>,
+    breaker: Hold<Timed>,
     timing: Timing,
     call: CallName,
 }
@@ -113,14 +118,15 @@ impl Timing {
 }
 
 impl Timed {
-    fn new(thresholds: Thresholds, subject: Option<Arc<Subject>>) -> Arc<Self> {
-        Arc::new(Self {
+    fn holds(thresholds: Thresholds, subject: Option<Arc<Subject>>) -> Box<Holds> {
+        let timed = Arc::new(Self {
             core: Core::new(),
             thresholds: Mutex::new(thresholds),
             slow: AtomicU64::new(encode(thresholds.slow)),
             mean_latency: AtomicU64::new(NEVER),
             subject,
-        })
+        });
+        Box::new(Lanes::new(|| Hold::new(&timed)))
     }
 
     #[inline]
@@ -143,7 +149,7 @@ impl Timed {
     }
 
     pub(super) fn admit(
-        this: &Arc<Self>,
+        this: &Hold<Self>,
         permit: &mut Permit,
         name: &'static str,
     ) -> Result<Change, Refusal> {
@@ -184,8 +190,8 @@ impl Timed {
 
 impl Watch {
     #[inline]
-    fn start(breaker: &Arc<Timed>, name: &'static str, now: Instant) -> Self {
-        Self { breaker: Arc::clone(breaker), timing: Timing::Since(now), call: CallName::new(name) }
+    fn start(breaker: &Hold<Timed>, name: &'static str, now: Instant) -> Self {
+        Self { breaker: breaker.clone(), timing: Timing::Since(now), call: CallName::new(name) }
     }
 
     /// What follows is not the service's time.

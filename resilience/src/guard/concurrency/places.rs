@@ -11,13 +11,15 @@ use crate::guard::queue::{Id, Line, Lined, Waiter};
 use crate::platform::clock::Instant;
 use std::time::Duration;
 
+/// Every attempt writes the first two fields. In this order they share a cache line with the lock.
+#[repr(C)]
 pub(super) struct Places {
+    taken: usize,
+    next_id: Id,
     limit: usize,
     adaptive: Option<Box<Adaptive>>,
-    taken: usize,
     /// How many of the places taken belong to attempts that still wait for a rate limit.
     pub(super) parked: usize,
-    next_id: Id,
     pub(super) line: Line,
     pub(super) loans: Loans,
 }
