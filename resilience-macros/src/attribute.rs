@@ -1,5 +1,6 @@
 //! `#[resilient]`: from a function to the same function with a loop for a body.
 
+use crate::editor::cursor;
 use crate::expand;
 use crate::input::async_trait::{self, Parts};
 use crate::input::function::{self, Function};
@@ -49,7 +50,9 @@ fn add_loop(
     signature: &mut Signature,
     mut parts: Parts<'_>,
 ) -> syn::Result<()> {
-    let (options, parsed) = Options::parse(option_tokens.clone());
+    let (option_tokens, being_typed) = cursor::take_from_name(option_tokens);
+    let (mut options, parsed) = Options::parse(option_tokens.clone());
+    options.being_typed = being_typed;
     match parsed.and(is_single).and_then(|()| Plan::for_function(&options, signature, &mut parts)) {
         Ok(plan) => {
             parts.body.stmts = vec![verbatim(expand::retry_loop(plan))];

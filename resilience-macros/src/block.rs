@@ -1,9 +1,9 @@
 //! `retry!` and `retry_stream!`: the same loop around a block.
 
-use crate::expand;
 use crate::options::Options;
 use crate::plan::{Form, Plan};
 use crate::syntax::{excuse_braces, is_punct, is_word, reparsed};
+use crate::{editor, expand};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::{Block, Error};
 
@@ -15,11 +15,19 @@ struct Input {
 }
 
 pub fn expand(tokens: TokenStream, form: Form) -> TokenStream {
-    let input = match split(tokens, form) {
-        Ok(input) => input,
-        Err(error) => return error.into_compile_error(),
+    let (tokens, being_typed) = editor::cursor::take_from_name(tokens);
+    let input = split(tokens.clone(), form);
+    let (mut options, parsed) =
+        Options::parse(input.as_ref().map_or(tokens, |input| input.options.clone()));
+    options.being_typed = being_typed;
+    let only_error = |error: Error| {
+        let (mentions, error) = (editor::names::mention(&options), error.into_compile_error());
+        code!({ #mentions #error })
     };
-    let (options, parsed) = Options::parse(input.options.clone());
+    let input = match input {
+        Ok(input) => input,
+        Err(error) => return only_error(error),
+    };
     let plan = parsed
         .and_then(|()| Plan::for_block(&options, &input.body, form))
         .and_then(|plan| check(&input, &options, form).map(|()| plan));
@@ -29,10 +37,7 @@ pub fn expand(tokens: TokenStream, form: Form) -> TokenStream {
         (Ok(plan), Form::Call) => (None, expand::retry_loop(plan)),
         (Ok(plan), Form::Stream) => return expand::stream(plan, move_token),
         // No stand-in could have the stream's type, and the error's own type suits every use.
-        (Err(error), Form::Stream) => {
-            let error = error.into_compile_error();
-            return code!({ #error });
-        }
+        (Err(error), Form::Stream) => return only_error(error),
         (Err(error), Form::Call) => {
             let stand_ins = expand::stand_ins(&options, input.options, &error);
             excuse_braces(&mut body);

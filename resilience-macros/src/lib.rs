@@ -25,6 +25,7 @@ macro_rules! bail {
 mod arguments;
 mod attribute;
 mod block;
+mod editor;
 mod expand;
 mod input;
 mod options;
@@ -34,21 +35,41 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+use editor::places::Written;
 use input::fragments::parenthesize;
 use plan::Form;
 use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
 pub fn resilient(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute::expand(parenthesize(options.into()), parenthesize(item.into())).into()
+    expand_with([options, item], |[options, item]| attribute::expand(options, item))
 }
 
 #[proc_macro]
 pub fn retry(input: TokenStream) -> TokenStream {
-    block::expand(parenthesize(input.into()), Form::Call).into()
+    expand_with([input], |[input]| block::expand(input, Form::Call))
 }
 
 #[proc_macro]
 pub fn retry_stream(input: TokenStream) -> TokenStream {
-    block::expand(parenthesize(input.into()), Form::Stream).into()
+    expand_with([input], |[input]| block::expand(input, Form::Stream))
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __option_constants(_: TokenStream) -> TokenStream {
+    editor::names::constants().into()
+}
+
+fn expand_with<const N: usize>(
+    inputs: [TokenStream; N],
+    expand: impl FnOnce([proc_macro2::TokenStream; N]) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    let inputs = inputs.map(|input| parenthesize(input.into()));
+    if editor::is_expanding() {
+        let written = Written::new(inputs.iter().cloned().collect());
+        written.keep_apart(expand(inputs)).into()
+    } else {
+        expand(inputs).into()
+    }
 }

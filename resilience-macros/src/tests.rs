@@ -1,11 +1,12 @@
 //! Whatever the tokens, the macros answer with code or an error, and never panic.
 
-use crate::options::{Options, ROWS};
+use crate::options::{Options, ROWS, Row};
 use crate::plan::Form;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
+use std::collections::BTreeSet;
 
 const ODD_TOKENS: &str = r#"
     = , , , - % | || : :: . .. ! ? & < > # ; => 'a _ self async move mut return crate r#fn r#type é
@@ -65,15 +66,21 @@ fn every_example_parses() {
 }
 
 #[test]
-fn every_option_has_a_row_in_the_reference() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../resilience/src/resilient.md");
+fn the_reference_has_the_rows_of_the_table() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../resilience/docs/attribute.md");
     let reference = std::fs::read_to_string(path).unwrap();
-    let documented: Vec<_> = reference
-        .lines()
-        .filter_map(|line| line.strip_prefix("| `")?.split([' ', '(', '`']).next())
-        .collect();
-    let missing = ROWS.iter().map(|row| row.name()).filter(|name| !documented.contains(name));
-    assert_eq!(Vec::from_iter(missing), [""; 0]);
+    let found: BTreeSet<_> =
+        reference.lines().filter(|line| line.starts_with("| `")).map(String::from).collect();
+    let cell = |text: &str| text.replace('|', r"\|");
+    let line = |row: &Row| format!("| `{}` | {} |", cell(row.example), cell(&row.meaning()));
+    let wanted: BTreeSet<_> = ROWS.iter().map(line).collect();
+    let only_in = |these: &BTreeSet<String>, those| Vec::from_iter(these - those).join("\n");
+    assert!(
+        found == wanted,
+        "remove:\n{}\nadd:\n{}",
+        only_in(&found, &wanted),
+        only_in(&wanted, &found)
+    );
 }
 
 #[test]

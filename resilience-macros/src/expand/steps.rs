@@ -32,6 +32,7 @@ use super::local::{
 use super::output::Output;
 use super::settings::Settings;
 use super::variables;
+use crate::editor;
 use crate::options::{Options, Property, Step};
 use crate::paths::Paths;
 use crate::plan::Plan;
@@ -144,8 +145,9 @@ impl Steps<'_> {
             let signal = code_at!(first_span(signal)=> #at_signal::cancel_on(#signal));
             code!(let mut #cancel = #private::pin!(#signal);)
         });
-        let hedging = self.hedge_statics();
+        let (mentions, hedging) = (editor::names::mention(options), self.hedge_statics());
         code! {
+            #mentions
             #require_waits
             #declarations
             let mut #call = #private::Call::<#parts>::start(#settings);

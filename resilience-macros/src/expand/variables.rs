@@ -1,5 +1,6 @@
 //! The variables that options give to the user's code: `attempt`, `idempotency_key` and `state`.
 
+use crate::editor;
 use crate::options::{Options, StateVariable};
 use crate::syntax::{is_punct, is_word};
 use proc_macro2::{TokenStream, TokenTree};
@@ -26,8 +27,8 @@ pub fn attempt_number(options: &Options, number: TokenStream) -> Option<TokenStr
 pub fn stand_ins(options: &Options, option_tokens: TokenStream, error: &Error) -> TokenStream {
     let (number, declared) = (attempt_number(options, code!(1)), for_call(options));
     let malformed = options.state.is_none().then(|| malformed_state(option_tokens, error));
-    let names = options.variables();
-    code!(#number #declared #malformed #(let _ = &#names;)*)
+    let (mentions, names) = (editor::names::mention(options), options.variables());
+    code!(#mentions #number #declared #malformed #(let _ = &#names;)*)
 }
 
 /// Declares the names in a `state(...)` that did not parse. Their value is the error, whose type

@@ -6,6 +6,8 @@ mod duration;
 mod guard;
 mod hedge;
 mod parse;
+mod queries;
+mod row;
 mod schedule;
 mod suggest;
 mod table;
@@ -18,9 +20,9 @@ pub use callable::{Callable, Hook, MaybeAsync};
 pub use duration::{DurationValue, to_code as duration_code};
 pub use guard::dependency::{SUPPLIED, Supplied};
 pub use hedge::{Delay, Hedge};
-pub use schedule::{Backoff, Jitter, Retries};
-pub use table::{Given, Options, Property};
-pub use value::{GuardUse, Number, Source, Step};
-
+pub use row::Property;
 #[cfg(test)]
-pub use table::ROWS;
+pub use row::Row;
+pub use schedule::{Backoff, Jitter, Retries};
+pub use table::{Given, Options, ROWS};
+pub use value::{GuardUse, Number, Source, Step};

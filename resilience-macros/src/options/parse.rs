@@ -1,6 +1,7 @@
 //! From tokens to options.
 
-use super::table::{Options, ROWS, Row};
+use super::row::Row;
+use super::table::{Options, ROWS};
 use super::value::Key;
 use super::{suggest, units};
 use crate::syntax::is_punct;

@@ -1,54 +1,19 @@
 //! The one list of options. Whatever concerns several options is worked out from their rows.
+//!
+//! A row's doc comment is what an editor shows for the option, and its line in the reference.
 
-use super::bindings::{Names, State, StateVariable, Variable};
-use super::callable::{Callable, Hook, MaybeAsync};
+use super::bindings::{Names, State, Variable};
+use super::callable::{Hook, MaybeAsync};
 use super::duration::{DurationValue, TimeLimit};
 use super::guard;
 use super::hedge::Hedge;
+use super::row::Property::{self, *};
+use super::row::Row;
 use super::schedule::{Backoff, Jitter, Retrier, Retries};
-use super::value::{Flag, GuardUse, Key, Number, Value};
-use crate::paths::Paths;
-use Property::*;
+use super::value::{Flag, Key, Value};
 use proc_macro2::Ident;
-use std::collections::BTreeSet;
 use syn::parse::ParseStream;
 use syn::{Expr, Path};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Property {
-    /// Its code may run between the start of the call and its first attempt.
-    RunsBeforeAttempt,
-    /// Its code runs when an attempt has ended, and may use the arguments then.
-    RunsAfterAttempt,
-    /// It can fail with a `resilience::Error`.
-    MakesErrors,
-    /// It can keep an attempt from starting.
-    Refuses,
-    /// It can make an attempt wait in line.
-    Queues,
-    /// It bounds the time in line.
-    EndsQueueing,
-    /// It can drop a running attempt.
-    CutsOff,
-    /// It sets the context for the calls inside an attempt.
-    Encloses,
-    /// It may need to know how long an attempt ran.
-    TimesAttempts,
-    /// Its event says how long an attempt ran.
-    ReportsElapsed,
-    /// The call must store this type of the runtime's.
-    Stores(&'static str),
-    /// Someone who writes only this does not expect the default retries.
-    NeedsRetries,
-    /// The runtime has it only under its `std` feature.
-    NeedsStd,
-    /// Why it does not go with `blocking`. `{}` stands for its name.
-    CannotBlock(&'static str),
-    /// Likewise for `hedge`.
-    CannotHedge(&'static str),
-    /// Likewise for `retry_stream!`.
-    CannotStream(&'static str),
-}
 
 const TIMES_CALL: Property = Stores("Stopwatch");
 const SUMS_WAITS: Property = Stores("Waited");
@@ -63,13 +28,15 @@ const CANNOT_AWAIT: Property =
     CannotBlock("a `blocking` call cannot await `{}`; check a flag in `retry_on` instead");
 
 macro_rules! options {
-    ($($field:ident: $type:ty = $example:literal $([$($property:expr),*])?,)*) => {
+    ($($(#[doc = $doc:literal])+ $field:ident: $type:ty = $example:literal $([$($property:expr),*])?,)*) => {
         #[derive(Default)]
         pub struct Options {
             $(pub $field: Option<Given<$type>>,)*
+            /// The name that an editor has asked to complete, with its marker.
+            pub being_typed: Option<Ident>,
         }
 
-        pub const ROWS: &[Row] = &[$(Row { example: $example, properties: &[$($($property),*)?] }),*];
+        pub const ROWS: &[Row] = &[$(Row { example: $example, doc: &[$($doc),+], properties: &[$($($property),*)?] }),*];
 
         impl Options {
             pub(super) fn parse_value(&mut self, key: &Key, input: ParseStream<'_>) -> syn::Result<()> {
@@ -91,79 +58,142 @@ macro_rules! options {
 }
 
 options! {
+    /// How often to retry after the first attempt: any unsigned integer, or `forever`. The default
+    /// is 3, which makes 4 attempts.
     retries: Retries = "retries = 5",
+    /// How the waits grow: `none`, `fixed(d)`, `linear(step, max)`, `fibonacci(base, max)`,
+    /// `exponential(base, max)`, `exponential(base, max, factor = 1.5)` or a [`Backoff`]. A closure
+    /// `|n| ...` gives the ceiling for the wait before retry `n`, from 1: a `Duration`, or an
+    /// `Option` whose `None` gives up. The default is `exponential(100ms, 10s)`.
     backoff: Backoff = "backoff = exponential(100ms, 10s)" [RunsAfterAttempt],
+    /// Randomises the waits: `full`, `equal`, `decorrelated`, `none`, a share such as `20%`, a
+    /// [`Jitter`] or a `bool`. The bare word `jitter` means `full`. The default is `full` with the
+    /// default backoff, and `none` with one that you choose.
     jitter: Jitter = "jitter = full",
+    /// A [`Policy`] to start from. The options beside it act like its builder methods.
     policy: Expr = "policy = self.policy" [TIMES_CALL, TimesAttempts, SUMS_WAITS],
+    /// A [`Retrier`] in place of `policy`, so that several calls share one count, backoff and
+    /// clock.
     retrier: Retrier = "retrier = &mut self.retrier" [TIMES_CALL, TimesAttempts, SUMS_WAITS, RunsAfterAttempt],
+    /// Judges each error. It takes `&E`, and returns a `bool` or a [`Verdict`]. A closure may be
+    /// `async`. [`transient`] and [`unsent`] know the errors of common libraries. By default, every
+    /// `Err` is retried.
     retry_on: MaybeAsync<1> = "retry_on = |error| ..." [RunsAfterAttempt],
+    /// Like `retry_on`, and in place of it, but judges the whole return value, of any type. `false`
+    /// or `Stop` is a success, unless the value is an `Err`.
     retry_if: MaybeAsync<1> = "retry_if = |result| ..." [RunsAfterAttempt],
+    /// Starts no wait that would end this long after the call began, or later. It never cancels an
+    /// attempt.
     max_elapsed: DurationValue = "max_elapsed = 30s" [TIMES_CALL],
+    /// Starts no wait that would take the sum of the waits above this.
     max_total_delay: DurationValue = "max_total_delay = 10s" [SUMS_WAITS],
+    /// Gives up at once if the server asks for a longer wait. The default is 60 s, or no limit with
+    /// `retries = forever`.
     max_retry_after: DurationValue = "max_retry_after = 60s",
+    /// Starts the backoff afresh after an attempt that ran at least this long. The retry count goes
+    /// on.
     reset_after: DurationValue = "reset_after = 1min" [TimesAttempts],
+    /// A future that is made anew for each wait. If it finishes first, the call returns its last
+    /// failure. It never ends an attempt.
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
+    /// A future that is made once for the call. If it finishes during an attempt or a wait, the
+    /// call fails with `Error::Cancelled`.
     cancel_on: Expr = "cancel_on = shutdown.cancelled()" [RunsBeforeAttempt, Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
+    /// Starts a copy beside an attempt that has run this long, and takes the first answer.
+    /// `hedge = p95` uses that percentile of the function's recent latencies.
+    /// `hedge(after = 50ms, copies = 2)` starts up to two copies, that far apart.
     hedge: Hedge = "hedge = 50ms" [
         NeedsRetries, NeedsStd,
         CannotBlock("a `blocking` call has one thread, so it cannot run a copy beside its attempt; remove `hedge`, or make it async"),
         CannotStream("two copies of a stream would repeat its items; remove `hedge`, or hedge the function that opens it")
     ],
 
+    /// Runs before each attempt, with an [`event::Attempt`].
     on_attempt: Hook<1> = "on_attempt = |event| ..." [RunsBeforeAttempt],
+    /// Runs when the call has succeeded, with an [`event::Success`].
     on_success: Hook<1> = "on_success = |event| ..." [ReportsElapsed, RunsAfterAttempt],
+    /// Runs after each failed attempt, with an [`event::Failure`].
     on_failure: Hook<2> = "on_failure = |error, event| ..." [ReportsElapsed, RunsAfterAttempt],
+    /// Runs when a retry has been scheduled, with an [`event::Retry`].
     on_retry: Hook<2> = "on_retry = |error, event| ..." [RunsAfterAttempt],
+    /// Runs when the call has failed, with an [`event::GiveUp`].
     on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
+    /// Runs when this call has changed the breaker's state, with an [`event::Circuit`].
     on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsBeforeAttempt, RunsAfterAttempt],
+    /// In `retry_stream!`, sees each item before the consumer does.
     on_item: Hook<1> = "on_item = |item| ...",
+    /// Runs at the start of each attempt but the first. A `?` or a timeout in it fails that
+    /// attempt.
     before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }" [
         CannotHedge("under `hedge`, `before_retry` would run in every copy at once; remove one of the two, or hedge an inner function")
     ],
+    /// Supplies the function's result when the call has failed. It runs after `on_give_up`, outside
+    /// the deadline. It owns the error, gets an [`event::GiveUp`], and may be `async`.
     fallback: MaybeAsync<2> = "fallback = |error, event| ..." [
         RunsAfterAttempt, NeedsRetries,
         CannotStream("a stream yields its last error and ends, so it has no `fallback`; handle that error where you read the stream")
     ],
+    /// A `&'static str` that names the call in events, logs and errors. The default is the
+    /// function's name.
     name: Expr = "name = \"fetch\"",
 
+    /// Gives each attempt these parameters with the changes that earlier attempts made. It takes
+    /// `self` too.
     keep: Names = "keep(argument)" [CANNOT_SHARE],
+    /// Gives each attempt a clone of these parameters as they were passed. It takes `self` too.
     fresh: Names = "fresh(argument)",
+    /// Declares a `u32` variable with the attempt's number, from 1.
     attempt: Variable = "attempt = n",
+    /// Declares mutable variables that last for the whole call. The types are optional.
     state: State = "state(offset: u64 = 0)" [RunsBeforeAttempt, CANNOT_SHARE],
+    /// Declares a variable with an [`IdempotencyKey`], which is the same for every attempt of one
+    /// call.
     idempotency_key: Variable = "idempotency_key = key" [NeedsStd],
 
+    /// Drops an attempt that has run this long. The predicate judges that error like any other.
     timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
+    /// One time limit for the whole call and the resilient calls inside it. It drops an attempt
+    /// that is still running, and no retry starts after it.
     deadline: TimeLimit = "deadline = 30s" [
         Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing,
         Stores("Deadline")
     ],
+    /// Keeps the resilient calls inside this one from retrying.
     single_layer: Flag = "single_layer" [Encloses, Stores("SingleLayer")],
+    /// Refuses attempts while the service is failing. This form makes one breaker for the function.
+    /// It also takes `slow = d`, and `failure_rate = 50%` with `min_attempts = 20` and
+    /// `window = 10s`. `breaker = expr` names a shared [`CircuitBreaker`].
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
+    /// What to do while the breaker is open: `wait` sleeps until a probe is due, and `retry` goes
+    /// on as after a failed attempt. Both use up a retry. By default, the call gives up.
     when_open: guard::when_open::WhenOpen = "when_open = wait" [Stores("Refusals")],
+    /// Caps the retries at this share of the function's calls. `budget = expr` names a shared
+    /// [`RetryBudget`].
     budget: guard::budget::Budget = "budget = 10%",
+    /// Lets only so many of the function's attempts run at once, and the others wait.
+    /// `concurrency = adaptive` finds the number by itself. `concurrency = expr` names a shared
+    /// [`ConcurrencyLimit`].
     concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries, NeedsStd],
+    /// Spaces the function's attempts evenly, as in `5000/min` or `1/250ms`. A `Retry-After` pauses
+    /// all callers. `rate = expr` names a shared [`RateLimit`].
     rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
+    /// Refuses an attempt that has waited this long for `concurrency` or `rate`. `0ms` refuses at
+    /// once. By default, it waits as long as `deadline` allows.
     queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
+    /// A [`Dependency`], which supplies the policy, the time limits and every guard. An option
+    /// written beside it wins.
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
         Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TIMES_CALL, TimesAttempts,
         SUMS_WAITS, Stores("Deadline"), Stores("OnDependency"), NeedsStd
     ],
+    /// Turns a [`resilience::Error`] into the function's error type, if that has no `From` for it.
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
 
+    /// Retries a plain `fn`, and sleeps the thread between attempts. It excludes `timeout`,
+    /// `deadline`, `stop_on`, `cancel_on` and `hedge`.
     blocking: Flag = "blocking" [NeedsStd, CannotStream("a stream is async; remove `blocking`, and write the block as `async { ... }`")],
+    /// Where to find this crate, if it is renamed or re-exported. The default is `::resilience`.
     runtime_crate: Path = "crate = ::renamed",
-}
-
-pub struct Row {
-    /// How the option is written, as error messages show it. The first word is its name.
-    pub example: &'static str,
-    pub(super) properties: &'static [Property],
-}
-
-impl Row {
-    pub fn name(&self) -> &'static str {
-        self.example.split([' ', '(']).next().unwrap_or(self.example)
-    }
 }
 
 /// An option's value, with its name as written so that errors can point there.
@@ -177,67 +207,6 @@ pub struct Written<'a> {
     pub key: &'a Ident,
     pub value: &'a dyn Value,
     pub properties: &'static [Property],
-}
-
-impl Options {
-    pub fn paths(&self) -> Paths {
-        Paths::new(self.runtime_crate.as_ref().map(|given| &given.value))
-    }
-
-    /// The name of the first written option with this property.
-    pub fn first_that(&self, wanted: Property) -> Option<&Ident> {
-        self.written().find(|option| option.properties.contains(&wanted)).map(|option| option.key)
-    }
-
-    pub fn any(&self, wanted: Property) -> bool {
-        self.first_that(wanted).is_some()
-    }
-
-    /// The types that the call must store, each once.
-    pub fn stored_types(&self) -> BTreeSet<&'static str> {
-        let properties = self.written().flat_map(|option| option.properties);
-        properties
-            .filter_map(|property| if let Stores(name) = property { Some(*name) } else { None })
-            .collect()
-    }
-
-    pub fn guards(&self) -> impl Iterator<Item = (&Ident, GuardUse)> {
-        let paths = self.paths();
-        self.written().filter_map(move |option| Some((option.key, option.value.guard(&paths)?)))
-    }
-
-    pub fn is_blocking(&self) -> bool {
-        self.blocking.is_some()
-    }
-
-    /// `retry_on` or `retry_if`.
-    pub fn predicate(&self) -> Option<&Callable> {
-        self.retry_if.as_ref().or(self.retry_on.as_ref()).map(|given| &given.value.0)
-    }
-
-    /// Whether `retries = 0` is written as a literal, so that no loop is needed.
-    pub fn never_retries(&self) -> bool {
-        matches!(self.retries, Some(Given { value: Retries::Count(Number::Literal(0)), .. }))
-    }
-
-    /// The names in `keep` and `fresh`.
-    pub fn named_parameters(&self) -> impl Iterator<Item = &Ident> {
-        [&self.keep, &self.fresh].into_iter().flatten().flat_map(|given| &given.value.0)
-    }
-
-    pub fn state_variables(&self) -> impl Iterator<Item = &StateVariable> + Clone {
-        self.state.iter().flat_map(|given| &given.value.0)
-    }
-
-    /// The variables that the options declare.
-    pub fn variables(&self) -> impl Iterator<Item = &Ident> {
-        let state = self.state_variables().map(|variable| &variable.name);
-        [&self.attempt, &self.idempotency_key]
-            .into_iter()
-            .flatten()
-            .map(|given| &given.value.0)
-            .chain(state)
-    }
 }
 
 fn set<T: Value>(

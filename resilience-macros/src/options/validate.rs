@@ -1,8 +1,9 @@
 //! Options that are each well formed, but do not go together.
 
 use super::callable::Callable;
+use super::row::Property;
 use super::schedule::{Backoff, Jitter};
-use super::table::{Given, Options, Property, ROWS};
+use super::table::{Given, Options, ROWS};
 use crate::syntax::{is_word, leaves, same_name};
 use proc_macro2::{Ident, TokenTree};
 use syn::Expr;

@@ -3,6 +3,7 @@
 mod shape;
 
 use crate::arguments::{self, Argument, Holding, Parameters};
+use crate::editor;
 use crate::input::async_trait::{self, Parts};
 use crate::options::Options;
 use proc_macro2::TokenStream;
@@ -45,7 +46,11 @@ impl<'a> Plan<'a> {
         let policy = options.policy.as_ref().map(|given| &given.value).filter(|_| is_safe);
         let policy_holding = policy
             .map_or(Holding::Copied, |policy| arguments::holding_of(policy, &parameters.list()));
-        let arguments = arguments::plan(parameters, options, output, body)?;
+        // An editor checks no borrows, and would take a clone for another variable.
+        let arguments = match editor::is_expanding() {
+            true => Vec::new(),
+            false => arguments::plan(parameters, options, output, body)?,
+        };
         Ok(Self {
             options,
             default_name,
@@ -58,8 +63,9 @@ impl<'a> Plan<'a> {
 
     pub fn for_block(options: &'a Options, body: &Block, form: Form) -> syn::Result<Self> {
         shape::check_form(options, form)?;
-        let (default_name, arguments) =
-            (code!(::core::module_path!()), arguments::plan_block(options)?);
+        let default_name = code!(::core::module_path!());
+        let arguments =
+            if editor::is_expanding() { Vec::new() } else { arguments::plan_block(options)? };
         Ok(Self {
             options,
             default_name,

@@ -8,9 +8,11 @@ use super::basics::{is_punct, is_word, leaves};
 use super::known_macros::{self, KnownMacro, is_sigil};
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
+pub const OTHER_NAME: &str = "__self";
+
 /// The name that `#[async_trait]` uses too. With the user's span, rustc's errors can show it.
 pub fn other_name(receiver: &Ident) -> Ident {
-    Ident::new("__self", receiver.span())
+    Ident::new(OTHER_NAME, receiver.span())
 }
 
 /// Replaces the value `self`. It leaves the module in `self::path`, and functions with a `self` of

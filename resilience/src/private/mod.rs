@@ -6,6 +6,7 @@ mod conversions;
 mod error_text;
 mod hooks;
 mod inspect;
+pub mod options;
 mod outcome;
 
 pub use arguments::*;

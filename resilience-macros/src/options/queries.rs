@@ -1,0 +1,72 @@
+//! Questions about the options that were written.
+
+use super::bindings::StateVariable;
+use super::callable::Callable;
+use super::row::Property::{self, Stores};
+use super::schedule::Retries;
+use super::table::{Given, Options};
+use super::value::{GuardUse, Number};
+use crate::paths::Paths;
+use proc_macro2::Ident;
+use std::collections::BTreeSet;
+
+impl Options {
+    pub fn paths(&self) -> Paths {
+        Paths::new(self.runtime_crate.as_ref().map(|given| &given.value))
+    }
+
+    /// The name of the first written option with this property.
+    pub fn first_that(&self, wanted: Property) -> Option<&Ident> {
+        self.written().find(|option| option.properties.contains(&wanted)).map(|option| option.key)
+    }
+
+    pub fn any(&self, wanted: Property) -> bool {
+        self.first_that(wanted).is_some()
+    }
+
+    /// The types that the call must store, each once.
+    pub fn stored_types(&self) -> BTreeSet<&'static str> {
+        let properties = self.written().flat_map(|option| option.properties);
+        properties
+            .filter_map(|property| if let Stores(name) = property { Some(*name) } else { None })
+            .collect()
+    }
+
+    pub fn guards(&self) -> impl Iterator<Item = (&Ident, GuardUse)> {
+        let paths = self.paths();
+        self.written().filter_map(move |option| Some((option.key, option.value.guard(&paths)?)))
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.blocking.is_some()
+    }
+
+    /// `retry_on` or `retry_if`.
+    pub fn predicate(&self) -> Option<&Callable> {
+        self.retry_if.as_ref().or(self.retry_on.as_ref()).map(|given| &given.value.0)
+    }
+
+    /// Whether `retries = 0` is written as a literal, so that no loop is needed.
+    pub fn never_retries(&self) -> bool {
+        matches!(self.retries, Some(Given { value: Retries::Count(Number::Literal(0)), .. }))
+    }
+
+    /// The names in `keep` and `fresh`.
+    pub fn named_parameters(&self) -> impl Iterator<Item = &Ident> {
+        [&self.keep, &self.fresh].into_iter().flatten().flat_map(|given| &given.value.0)
+    }
+
+    pub fn state_variables(&self) -> impl Iterator<Item = &StateVariable> + Clone {
+        self.state.iter().flat_map(|given| &given.value.0)
+    }
+
+    /// The variables that the options declare.
+    pub fn variables(&self) -> impl Iterator<Item = &Ident> {
+        let state = self.state_variables().map(|variable| &variable.name);
+        [&self.attempt, &self.idempotency_key]
+            .into_iter()
+            .flatten()
+            .map(|given| &given.value.0)
+            .chain(state)
+    }
+}
