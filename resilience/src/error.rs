@@ -4,9 +4,8 @@ use std::io;
 
 /// An attempt was cut off or not let through, so there is no result of the function's own.
 ///
-/// Only `timeout`, `deadline`, `breaker`, `queue_timeout`, `dependency` and `cancel_on` make one.
-/// It reaches the caller as the function's own error type, through `From` or the `into_error` option.
-/// [`io::Error`], [`String`], `Box<dyn Error>` and `anyhow::Error` work as they are.
+/// It [reaches the caller](crate::guide::guards#errors) as the function's own error type, through `From`
+/// or the `into_error` option.
 ///
 /// ```
 /// #[resilience::resilient(retries = 1, timeout = 2s)]

@@ -21,12 +21,15 @@
 //! # }
 //! ```
 //!
-//! A retry repeats whatever the failed attempt already did, and adds load to a service that is
-//! struggling. Retry only what is safe to do twice (see [`unsent`] and [`IdempotencyKey`]), at one
-//! layer, and bound the load with a [`RetryBudget`] or a [`CircuitBreaker`]. To keep an overloaded
-//! service alive, add a [`ConcurrencyLimit`]. A [`Dependency`] is all of these in one value.
+//! | To | Read |
+//! |---|---|
+//! | start | [the tutorial](guide::tutorial) |
+//! | find the option for your trouble | [the guide](guide) |
+//! | look up an option | [`resilient`], or [`retry!`] for a block |
+//! | make the calls to a service safe under overload | [`Dependency`] |
 //!
-//! [`resilient`] lists every option. [`retry!`] is the same loop around a block.
+//! A retry repeats whatever the failed attempt already did, and adds load to a service that is
+//! struggling. Know [when retrying does harm](guide::choosing#when-retrying-does-harm).
 //!
 //! # Features
 //!
@@ -35,14 +38,14 @@
 //! | `std` (default) | limits, dependencies, hedging, idempotency keys and `blocking` |
 //! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
 //! | `futures-timer` (default) | the timer for every other executor |
-//! | `embassy-time-05` | embassy's timer and clock, which need neither `std` nor an allocator |
-//! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types; with `http`, a [`CallContext`] in headers |
-//! | `tracing` | an event for each retry, give-up and breaker change |
+//! | `embassy-time-05` | embassy's timer and clock, for [microcontrollers](guide::targets), and `seed_jitter` |
+//! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types; with `http`, a [`CallContext`] in headers; with `reqwest-013`, `error_for_status` |
+//! | `tracing` | [an event](guide::observing) for each retry, give-up and breaker change |
 //! | `metrics` | counters for the same, and gauges and histograms for each [`Dependency`] |
-//! | `serde` | [`Policy`] and [`DependencyConfig`] from and to a config file |
+//! | `serde` | [`Policy`] and [`DependencyConfig`] from and to a [config file](guide::config) |
 //! | `stream` | `retry_stream!`, which resumes a broken stream |
 //! | `fault-injection` | failures and delays on purpose, through a [`DependencyConfig`] |
-//! | `test-util` | the `testing` module |
+//! | `test-util` | `testing::Harness`, for [tests without real waits](guide::testing) |
 
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "std"), no_std)]
@@ -64,6 +67,10 @@ mod dependency;
 mod error;
 pub mod event;
 mod guard;
+#[cfg(doc)]
+#[doc = include_str!("guide/links.md")]
+#[doc = include_str!("../docs/README.md")]
+pub mod guide;
 #[cfg(feature = "std")]
 mod key;
 mod observe;
@@ -112,12 +119,15 @@ pub use policy::settings::Policy;
 pub use policy::verdict::Verdict;
 pub use retrier::Retrier;
 
-#[doc = include_str!("resilient.md")]
+#[doc = include_str!("guide/links.md")]
+#[doc = include_str!("../docs/attribute.md")]
 pub use resilience_macros::resilient;
 
-#[doc = include_str!("retry.md")]
+#[doc = include_str!("guide/links.md")]
+#[doc = include_str!("../docs/retry.md")]
 pub use resilience_macros::retry;
 
-#[cfg_attr(feature = "stream", doc = include_str!("retry_stream.md"))]
+#[doc = include_str!("guide/links.md")]
+#[cfg_attr(feature = "stream", doc = include_str!("../docs/retry_stream.md"))]
 #[cfg_attr(not(feature = "stream"), doc(hidden))]
 pub use resilience_macros::retry_stream;

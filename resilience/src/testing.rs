@@ -1,21 +1,6 @@
 //! Test annotated functions without real waits, on any executor. Needs the `test-util` feature.
 //!
-//! ```
-//! use resilience::{Reason, resilient, testing::Harness};
-//! use std::time::Duration;
-//!
-//! #[resilient(retries = forever, backoff = fixed(1h))]
-//! async fn sync() -> Result<(), &'static str> {
-//!     Err("offline")
-//! }
-//! # #[tokio::main(flavor = "current_thread")] async fn main() {
-//! let (result, report) = Harness::new().skip_waits().max_retries(2).run(sync()).await;
-//! assert_eq!(result, Err("offline"));
-//! assert_eq!(report.retries.len(), 2);
-//! assert_eq!(report.retries[0].delay, Duration::from_secs(3600));
-//! assert_eq!(report.give_ups[0].reason, Reason::Exhausted);
-//! # }
-//! ```
+//! [The guide](crate::guide::testing#with-a-harness) has an example.
 
 use crate::call::harness::{ACTIVE, Active};
 use crate::event::{GiveUp, Retry};
@@ -53,7 +38,8 @@ impl Harness {
     /// Skips the waits between attempts.
     ///
     /// A skipped wait still counts against its own call's `max_elapsed` and `deadline`. Timeouts,
-    /// circuit breakers and enclosing deadlines stay on the real clock.
+    /// circuit breakers and enclosing deadlines stay on the real clock. A server's hint pauses no rate
+    /// limit, but attempts still wait for the limits themselves.
     pub fn skip_waits(mut self) -> Self {
         self.skip_waits = true;
         self

@@ -5,29 +5,8 @@ use crate::policy::verdict::Verdict;
 /// An error or a response that knows whether a retry may help.
 ///
 /// The predicates [`transient`] and [`unsent`] call it. Each implementation below says what it
-/// retries, and which feature it needs.
-///
-/// ```
-/// use resilience::{Classify, Verdict};
-///
-/// enum ApiError {
-///     Overloaded,
-///     Invalid,
-/// }
-///
-/// impl Classify for ApiError {
-///     fn transient(&self) -> Verdict {
-///         match self {
-///             Self::Overloaded => Verdict::Busy,
-///             Self::Invalid => Verdict::Stop,
-///         }
-///     }
-/// }
-///
-/// assert_eq!(resilience::transient(&ApiError::Overloaded), Verdict::Busy);
-/// assert_eq!(resilience::unsent(&ApiError::Overloaded), Verdict::Fail);
-/// assert_eq!(resilience::unsent(&ApiError::Invalid), Verdict::Stop);
-/// ```
+/// retries, and which feature it needs. [The guide](crate::guide::what_to_retry#your-own-errors) shows
+/// how to implement it for your own errors.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say which of its values are worth retrying",
     label = "needs `resilience::Classify`",

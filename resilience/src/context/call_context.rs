@@ -5,7 +5,7 @@ use core::task::{Context, Poll};
 use core::time::Duration;
 use pin_project_lite::pin_project;
 
-/// A deadline and the [single-layer](crate::resilient#guards) mark as a value, to carry them to
+/// A deadline and the [single-layer](crate::guide::guards#one-retrying-layer) mark as a value, to carry them to
 /// another task, thread or service.
 ///
 /// The resilient calls that run under a context start no wait that would reach its deadline, and do

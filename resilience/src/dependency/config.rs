@@ -8,28 +8,9 @@ use std::time::Duration;
 
 /// The settings of a [`Dependency`](crate::Dependency), as plain data.
 ///
-/// | Setting | Default |
-/// |---|---|
-/// | [`policy`](Self::policy), or its settings one by one | [`Policy::new`]: 3 retries |
-/// | [`timeout`](Self::timeout), [`deadline`](Self::deadline) | 10 s and 30 s |
-/// | [`concurrency`](Self::concurrency) | [adaptive](crate::ConcurrencyLimit::adaptive) |
-/// | [`rate`](Self::rate), [`queue_timeout`](Self::queue_timeout) | none |
-/// | [`share_retry_after`](Self::share_retry_after) | on |
-/// | [`budget`](Self::budget) | 100 retries, and each answer earns one back |
-/// | [`breaker`](Self::breaker) | opens only for a service that is down |
-///
-/// With the `serde` feature, it reads from and writes to self-describing formats under the same
-/// names. There `"off"` turns a setting off, as `None` does here.
-///
-/// ```toml
-/// retries = 5
-/// timeout = "1s"
-/// deadline = "5s"
-/// concurrency = "adaptive"
-/// rate = "100/s"
-/// budget = "10%"
-/// breaker = { failures = 5, open_for = "30s" }
-/// ```
+/// [The defaults](crate::guide::dependencies#the-defaults) need no tuning. With the `serde` feature, it
+/// reads from and writes to a [config file](crate::guide::config#a-dependency) under the same names.
+/// There `"off"` turns a setting off, as `None` does here.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DependencyConfig {
     pub(crate) policy: Policy,
@@ -175,7 +156,7 @@ impl DependencyConfig {
     /// Delays the share `slow` of all attempts by `delay`, within their timeout, and fails the share
     /// `fail` with [`Error::Injected`](crate::Error::Injected) before their body runs.
     ///
-    /// The shares are clamped to `0.0..=1.0`.
+    /// The shares are clamped to `0.0..=1.0`. Needs the `fault-injection` feature.
     #[cfg(feature = "fault-injection")]
     #[must_use]
     pub const fn faults(self, fail: f64, slow: f64, delay: Duration) -> Self {

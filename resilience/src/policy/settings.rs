@@ -4,14 +4,8 @@ use core::time::Duration;
 
 /// How often to retry and how long to wait, as a value to share or to load from a file.
 ///
-/// | Setting | Default |
-/// |---|---|
-/// | [`retries`](Self::retries) | 3, so 4 attempts |
-/// | [`backoff`](Self::backoff) | exponential from 100 ms to 10 s: up to 100, 200 and 400 ms |
-/// | [`jitter`](Self::jitter) | full with the default backoff, none with a chosen one |
-/// | [`max_elapsed`](Self::max_elapsed), [`max_total_delay`](Self::max_total_delay) | no limit |
-/// | [`max_retry_after`](Self::max_retry_after) | 60 s, or no limit with [`forever`](Self::forever) |
-/// | [`reset_after`](Self::reset_after) | never |
+/// Each method sets the [option](macro@crate::resilient#retrying) of the same name, and has its default.
+/// With the `serde` feature, a policy reads from and writes to a [config file](crate::guide::config#a-policy).
 ///
 /// ```
 /// use resilience::{Backoff, Policy, resilient};
@@ -29,16 +23,6 @@ use core::time::Duration;
 /// assert_eq!(attempt(&mut count).await, Err("down"));
 /// assert_eq!(count, 10);
 /// # }
-/// ```
-///
-/// With the `serde` feature, a policy reads from and writes to self-describing formats such as
-/// TOML and JSON, under the same names:
-///
-/// ```toml
-/// retries = 5
-/// backoff = { type = "exponential", base = "100ms", max = "10s" }
-/// jitter = "full"
-/// max_elapsed = "1 min"
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Policy {

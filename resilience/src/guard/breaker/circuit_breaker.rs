@@ -11,15 +11,8 @@ use core::time::Duration;
 
 /// Stops calls to a failing service for a while, then tries one call before letting the rest in.
 ///
-/// - **Closed**: attempts pass. `failures` failed attempts in a row open it.
-/// - **Open**: attempts fail at once with [`Error::CircuitOpen`](crate::Error::CircuitOpen).
-/// - **Half-open**, after `open_for`: one probe passes, and its result closes or reopens the
-///   breaker. A probe that is dropped or panics frees its place at once, and one that hangs is
-///   replaced after `open_for`. Calls nested inside the probe pass too.
-///
-/// A timeout and every [`Verdict`](crate::Verdict) but `Stop`, `Progress` and `Uncounted` count as
-/// failures. A deadline or a dropped call counts neither way, unless it is [`slow`](Self::slow). Nor does a
-/// result from before the last change of state.
+/// Name it in `breaker = ...`. [The guide](crate::guide::guards#circuit-breaker) has its states, and
+/// what counts as a failure.
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new breaker at every use.
 ///

@@ -8,15 +8,9 @@ use std::fmt;
 
 /// Lets only so many attempts run at once. The others wait in line.
 ///
-/// A service that is given more than it can do spends its time on requests whose callers have left.
-/// With a limit, the excess waits here, where giving up costs the service nothing. Give the calls a
-/// `deadline` or a `queue_timeout`, or the line grows for as long as an overload lasts.
-///
-/// - An attempt holds its place only while its body runs, never through a backoff.
-/// - An attempt lends its place to one nested call at a time, so nesting does not deadlock. A task
-///   that it spawns is not nested: awaiting one that needs the same limit can deadlock. So can
-///   taking two limits in opposite orders.
-/// - It works across runtimes, executors and `blocking` threads.
+/// Name it in `concurrency = ...`. Give the calls a `deadline` or a `queue_timeout`, or the line grows
+/// for as long as an overload lasts. [The guide](crate::guide::limits#concurrency) says how nested calls
+/// share a place, and what can deadlock.
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new limit at every use.
 ///
@@ -53,10 +47,8 @@ impl ConcurrencyLimit {
 
     /// A limit that finds the service's capacity, and follows it when it changes.
     ///
-    /// It starts at 20. It shrinks on timeouts, on [`Busy`](crate::Verdict::Busy) and
-    /// [`After`](crate::Verdict::After), and when latency shows a queue at the service. Other
-    /// errors leave it alone. It grows only while it is being used, and while it sees no trouble it
-    /// grows rather than refuse a call.
+    /// It starts at 20, shrinks when the service shows strain, and grows while it is being used.
+    /// [The guide](crate::guide::limits#how-adaptive-works) has the rules, and where it does badly.
     #[must_use]
     pub const fn adaptive() -> Self {
         Self::of(Size::ADAPTIVE)

@@ -11,13 +11,9 @@ use std::time::Duration;
 
 /// Spaces out the starts of attempts, to keep within a quota. Retries count too.
 ///
-/// At most `count + burst - 1` attempts start in any `period`, and the others wait in line. Give the
-/// calls a `deadline` or a `queue_timeout`, or the line grows for as long as they come too fast. A
-/// rate does not protect a service that has slowed down; a
-/// [`ConcurrencyLimit`](crate::ConcurrencyLimit) does.
-///
-/// When one attempt is judged [`Verdict::After`](crate::Verdict::After), as a `Retry-After` header
-/// is, every caller pauses for that long, up to that call's `max_retry_after`.
+/// Name it in `rate = ...`. At most `count + burst - 1` attempts start in any `period`, and the others
+/// wait in line. Give the calls a `deadline` or a `queue_timeout`, or the line grows for as long as they
+/// come too fast. A server's `Retry-After` [pauses every caller](crate::guide::limits#rate).
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new limit at every use.
 ///
@@ -52,9 +48,6 @@ pub struct RateLimit {
 
 impl RateLimit {
     /// A limit of `count` attempts in each `period`, evenly spaced. A `count` of 0 counts as 1.
-    ///
-    /// Turns that fall due within one tick of the timer start together, so a rate above the timer's
-    /// resolution still holds.
     #[must_use]
     pub const fn new(count: u32, period: Duration) -> Self {
         Self::of(Rate::new(count, period))
