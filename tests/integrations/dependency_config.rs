@@ -158,3 +158,8 @@ fn a_status_serializes_for_a_health_page() {
     });
     assert_eq!(serde_json::to_value(status).unwrap(), expected);
 }
+
+#[test]
+fn forever_is_the_same_in_code_and_in_a_file() {
+    assert_eq!(toml::from_str("retries = 'forever'"), Ok(DependencyConfig::new().forever()));
+}

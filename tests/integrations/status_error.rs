@@ -18,5 +18,7 @@ fn the_error_is_judged_as_its_response_was_also_in_a_chain() {
         assert_eq!((transient(&chain), unsent(&chain)), expected);
     }
     assert_eq!(transient(&error_for_status(response(503))), Verdict::After(millis(2000)));
+    let inner = error_for_status(response(503)).unwrap_err().into_inner();
+    assert_eq!(transient(&inner), Verdict::Busy);
     assert!([200, 304].into_iter().all(|status| error_for_status(response(status)).is_ok()));
 }

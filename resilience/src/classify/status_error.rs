@@ -50,6 +50,12 @@ impl StatusError {
     pub fn retry_after(&self) -> Option<Duration> {
         self.retry_after
     }
+
+    /// The error that reqwest's own `error_for_status()` gives, which lacks `Retry-After`.
+    #[must_use]
+    pub fn into_inner(self) -> reqwest::Error {
+        self.error
+    }
 }
 
 impl fmt::Display for StatusError {

@@ -10,7 +10,7 @@ use std::time::Duration;
 ///
 /// [The defaults](crate::guide::dependencies#the-defaults) need no tuning. With the `serde` feature, it
 /// reads from and writes to a [config file](crate::guide::config#a-dependency) under the same names.
-/// There `"off"` turns a setting off, as `None` does here.
+/// Each method says how to turn its setting off. Needs the `std` feature.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DependencyConfig {
     pub(crate) policy: Policy,
@@ -54,6 +54,12 @@ impl DependencyConfig {
     #[must_use]
     pub const fn retries(self, retries: u32) -> Self {
         Self { policy: self.policy.retries(retries), ..self }
+    }
+
+    /// As [`Policy::forever`]. The deadline and the budget still end a call.
+    #[must_use]
+    pub const fn forever(self) -> Self {
+        Self { policy: self.policy.forever(), ..self }
     }
 
     /// As [`Policy::backoff`].
@@ -153,8 +159,8 @@ impl DependencyConfig {
         Self { breaker: thresholds, ..self }
     }
 
-    /// Delays the share `slow` of all attempts by `delay`, within their timeout, and fails the share
-    /// `fail` with [`Error::Injected`](crate::Error::Injected) before their body runs.
+    /// Fails the share `fail` of all attempts with [`Error::Injected`](crate::Error::Injected) before
+    /// their body runs. Delays the share `slow` by `delay`, within their timeout.
     ///
     /// The shares are clamped to `0.0..=1.0`. Needs the `fault-injection` feature.
     #[cfg(feature = "fault-injection")]
