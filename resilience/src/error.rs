@@ -61,7 +61,8 @@ pub enum Error {
         /// How long the refused attempt waited.
         waited: Duration,
     },
-    /// A dependency's `faults` setting failed the attempt on purpose, before its body ran.
+    /// A dependency's `faults` setting failed the attempt on purpose, before its body ran. That
+    /// setting needs the `fault-injection` feature.
     #[non_exhaustive]
     Injected {
         /// The name of the call.

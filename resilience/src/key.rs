@@ -2,6 +2,7 @@ use crate::platform::generator;
 use std::fmt;
 
 /// A random key that lets a server recognise a repeated request. It displays as a version 4 UUID.
+/// Needs the `std` feature.
 ///
 /// The option `idempotency_key = key` makes one for each call and gives it to every attempt.
 /// A retry further out makes a new one, so create it at the outermost layer and pass it down.

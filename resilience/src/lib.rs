@@ -35,7 +35,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | limits, dependencies, hedging, idempotency keys and `blocking` |
+//! | `std` (default) | limits, dependencies, hedging, idempotency keys, `blocking`, a breaker's `slow`, and [`Classify`] for `io::Error` and `dyn Error` |
 //! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
 //! | `futures-timer` (default) | the timer for every other executor |
 //! | `embassy-time-05` | embassy's timer and clock, for [microcontrollers](guide::targets), and `seed_jitter` |

@@ -47,7 +47,7 @@ impl Policy {
 }
 
 impl Retrier {
-    /// Uses up a retry, and gives the time to wait before it.
+    /// Gives the time to wait before a retry, and uses that retry up unless it is `Uncounted`.
     ///
     /// Like a call, it obeys the deadline and the single-layer mark of the code around it.
     ///

@@ -7,7 +7,8 @@ use crate::event::{GiveUp, Retry};
 use crate::platform::generator::Seeded;
 use std::{future::poll_fn, mem, pin::pin};
 
-/// Runs one future with its resilient calls changed, and reports what they did.
+/// Runs one future with its resilient calls changed, and reports what they did. Needs the
+/// `test-util` feature.
 ///
 /// It reaches only what that future polls, so tests can run in parallel. A task that the future
 /// spawns needs a harness of its own, and an inner harness replaces an outer one.

@@ -52,7 +52,7 @@ fn write_listing(folder: &Path, comment: &str, listing: &str) {
         "at the end" => format!("{old}\n{listing}"),
         "in place of its empty [dependencies]" => replacing(r"\[dependencies\]\n"),
         "in place of the function `price`" => {
-            replacing(r"(    #\[.*\n)?    pub async fn price(?s:.*?)\n    \}\n")
+            replacing(r"(    #\[[^\]]*\]\n)?    pub async fn price(?s:.*?)\n    \}\n")
         }
         _ => panic!("cannot follow `{comment}`"),
     };

@@ -37,6 +37,9 @@ mod limits {}
 #[doc = include_str!("../../resilience/docs/migrating.md")]
 mod migrating {}
 
+#[doc = include_str!("../../resilience/docs/observing.md")]
+mod observing {}
+
 #[doc = include_str!("../../resilience/docs/recipes.md")]
 mod recipes {}
 

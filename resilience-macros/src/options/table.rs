@@ -75,15 +75,15 @@ options! {
     /// A [`Retrier`] in place of `policy`, so that several calls share one count, backoff and
     /// clock.
     retrier: Retrier = "retrier = &mut self.retrier" [TIMES_CALL, TimesAttempts, SUMS_WAITS, RunsAfterAttempt],
-    /// Judges each error. It takes `&E`, and returns a `bool` or a [`Verdict`]. A closure may be
-    /// `async`. [`transient`] and [`unsent`] know the errors of common libraries. By default, every
-    /// `Err` is retried.
+    /// Judges each error, once. It takes `&E`, and returns a `bool` or a [`Verdict`]. A closure may
+    /// be `async`. [`transient`] and [`unsent`] know the errors of common libraries. By default,
+    /// every `Err` is retried.
     retry_on: MaybeAsync<1> = "retry_on = |error| ..." [RunsAfterAttempt],
     /// Like `retry_on`, and in place of it, but judges the whole return value, of any type. `false`
     /// or `Stop` is a success, unless the value is an `Err`.
     retry_if: MaybeAsync<1> = "retry_if = |result| ..." [RunsAfterAttempt],
-    /// Starts no wait that would end this long after the call began, or later. It never cancels an
-    /// attempt.
+    /// Gives up if the next attempt would start this long after the call began, or later. It never
+    /// cancels an attempt.
     max_elapsed: DurationValue = "max_elapsed = 30s" [TIMES_CALL],
     /// Starts no wait that would take the sum of the waits above this.
     max_total_delay: DurationValue = "max_total_delay = 10s" [SUMS_WAITS],
@@ -174,14 +174,15 @@ options! {
     /// `concurrency = adaptive` finds the number by itself. `concurrency = expr` names a shared
     /// [`ConcurrencyLimit`].
     concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries, NeedsStd],
-    /// Spaces the function's attempts evenly, as in `5000/min` or `1/250ms`. A `Retry-After` pauses
-    /// all callers. `rate = expr` names a shared [`RateLimit`].
+    /// Lets only so many of the function's attempts start in a period, evenly spaced, as in
+    /// `5000/min` or `1/250ms`. A `Retry-After` pauses all callers. `rate = expr` names a shared
+    /// [`RateLimit`].
     rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
     /// Refuses an attempt that has waited this long for `concurrency` or `rate`. `0ms` refuses at
     /// once. By default, it waits as long as `deadline` allows.
     queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
-    /// A [`Dependency`], which supplies the policy, the time limits and every guard. An option
-    /// written beside it wins.
+    /// A [`Dependency`], which supplies the policy, the time limits, a breaker, a budget and the
+    /// limits. An option written beside it wins.
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
         Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TIMES_CALL, TimesAttempts,
         SUMS_WAITS, Stores("Deadline"), Stores("OnDependency"), NeedsStd

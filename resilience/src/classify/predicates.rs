@@ -20,7 +20,7 @@ pub trait Classify {
 
     /// Retries only what cannot have taken effect.
     ///
-    /// By default this is [`Verdict::Fail`] wherever [`transient`](Self::transient) would retry.
+    /// By default it retries nothing: where [`transient`](Self::transient) would, it says [`Verdict::Fail`].
     fn unsent(&self) -> Verdict {
         without_retry(self.transient())
     }
@@ -35,8 +35,8 @@ pub fn transient<T: Classify + ?Sized>(outcome: &T) -> Verdict {
 
 /// A predicate for operations that must not happen twice: retries only what cannot have taken effect.
 ///
-/// It judges the last operation alone, so it suits a body with one side effect, and an HTTP client
-/// that follows no redirects.
+/// It judges only the operation that failed. So the body must have one side effect, and an HTTP client
+/// [must not follow redirects](crate::guide::what_to_retry#requests-that-must-not-be-repeated).
 pub fn unsent<T: Classify + ?Sized>(outcome: &T) -> Verdict {
     outcome.unsent()
 }

@@ -9,7 +9,8 @@ use pin_project_lite::pin_project;
 /// another task, thread or service.
 ///
 /// The resilient calls that run under a context start no wait that would reach its deadline, and do
-/// not retry if it has the mark. A context never cancels anything.
+/// not retry if it has the mark. A context never cancels anything. [The guide](crate::guide::context)
+/// has the exceptions.
 ///
 /// ```
 /// use resilience::{CallContext, resilient};
@@ -115,8 +116,7 @@ impl<F: Future> Future for Scoped<F> {
 
 /// Carries the current deadline and single-layer mark into a future that will be spawned.
 ///
-/// A place in a concurrency limit and a breaker's probe stay behind. So an attempt must not await a
-/// spawned call on its own limit: with every place held that way, none could go on.
+/// Awaiting a spawned call on the attempt's own limit [can deadlock](crate::guide::limits#concurrency).
 ///
 /// ```
 /// use std::time::Duration;

@@ -8,6 +8,7 @@ use std::fmt;
 
 /// Everything that makes calls to one service safe: a retry policy, a timeout, a deadline, a
 /// concurrency limit, a pause for `Retry-After`, a retry budget and a circuit breaker.
+/// Needs the `std` feature.
 ///
 /// Keep one for each service that a program calls, and name it in `dependency = ...`. The
 /// [defaults](crate::guide::dependencies#the-defaults) need no tuning, but they do retry: give an operation that is not

@@ -7,6 +7,7 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt::{self, Display};
 
 /// One [`Dependency`] for each host or tenant, so that one that fails does not stop the others.
+/// Needs the `std` feature.
 ///
 /// It keeps about `capacity` of them, and forgets those that have not been asked for lately. One
 /// that has a clone or a running call, or was forced open, is never forgotten. Clones share their

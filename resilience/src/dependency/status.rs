@@ -1,6 +1,7 @@
 use crate::guard::circuit_state::CircuitState;
 
 /// How a [`Dependency`](crate::Dependency) is doing at one moment, for a health page.
+/// Needs the `std` feature.
 ///
 /// With the `serde` feature it is `Serialize`, and `circuit` is written in snake case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,7 +15,8 @@ pub struct DependencyStatus {
     pub circuit: CircuitState,
     /// How many attempts may run at once, or `None` if that is turned off.
     pub concurrency_limit: Option<usize>,
-    /// How many attempts are running. A call nested in one adds nothing.
+    /// How many attempts are running. A call nested in one adds nothing, and one that waits for a
+    /// turn counts as `waiting`.
     pub in_flight: usize,
     /// How many attempts wait for a place, a turn or the end of a pause.
     pub waiting: usize,

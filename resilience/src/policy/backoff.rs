@@ -3,7 +3,7 @@ use core::time::Duration;
 
 /// How the wait grows from one retry to the next.
 ///
-/// A backoff gives each retry a *ceiling*, and [`Jitter`](crate::Jitter) picks the wait below it.
+/// A backoff gives each retry a *ceiling*, and [`Jitter`](crate::Jitter) picks a random wait from it.
 /// Arithmetic saturates, and a first wait above `max` is cut to `max`.
 ///
 /// ```

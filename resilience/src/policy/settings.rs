@@ -4,7 +4,7 @@ use core::time::Duration;
 
 /// How often to retry and how long to wait, as a value to share or to load from a file.
 ///
-/// Each method sets the [option](macro@crate::resilient#retrying) of the same name, and has its default.
+/// Its settings and their defaults are those of the attribute's [options](macro@crate::resilient#retrying).
 /// With the `serde` feature, a policy reads from and writes to a [config file](crate::guide::config#a-policy).
 ///
 /// ```

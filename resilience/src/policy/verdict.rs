@@ -11,13 +11,16 @@ pub enum Verdict {
     /// Give up: this is the service's answer. Under `retry_if` it means success, unless the value
     /// is an `Err`.
     Stop,
-    /// Give up, but the service is at fault.
+    /// Give up, but the service is at fault: it is a failure for the hooks and the breaker.
     Fail,
     /// Wait as scheduled, then retry.
     Retry,
-    /// The service asked for less: wait up to four times as long, within the backoff's `max`.
+    /// The service asked for less: the ceiling for the wait is four times as high, but not above the
+    /// backoff's `max` if it has one.
     Busy,
-    /// Retry no sooner than this. Without jitter the wait is the longer of this and the scheduled
+    /// Retry no sooner than this *hint*, which is a wait that the server has asked for.
+    ///
+    /// Without jitter the wait is the longer of this and the scheduled
     /// one; with jitter it is their sum. A hint above `max_retry_after` gives up.
     After(Duration),
     /// Wait exactly this long, then retry.

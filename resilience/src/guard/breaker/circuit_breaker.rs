@@ -12,7 +12,8 @@ use core::time::Duration;
 /// Stops calls to a failing service for a while, then tries one call before letting the rest in.
 ///
 /// Name it in `breaker = ...`. [The guide](crate::guide::guards#circuit-breaker) has its states, and
-/// what counts as a failure.
+/// what counts as a failure. Without `failure_rate` or `slow`, a healthy breaker takes no lock and reads
+/// no clock.
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new breaker at every use.
 ///

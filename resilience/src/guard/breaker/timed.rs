@@ -65,7 +65,7 @@ impl CircuitBreaker {
     /// succeeded, a deadline cut it off, or its caller dropped it.
     ///
     /// This catches a service that hangs while its callers give up before their `timeout`. Such a
-    /// breaker reads the clock twice for each attempt.
+    /// breaker reads the clock twice for each attempt. Needs the `std` feature.
     #[must_use]
     pub const fn slow(mut self, from: Duration) -> Self {
         self.thresholds.slow = Slow::from(from);

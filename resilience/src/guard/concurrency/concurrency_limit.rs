@@ -7,6 +7,7 @@ use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
 
 /// Lets only so many attempts run at once. The others wait in line.
+/// Needs the `std` feature.
 ///
 /// Name it in `concurrency = ...`. Give the calls a `deadline` or a `queue_timeout`, or the line grows
 /// for as long as an overload lasts. [The guide](crate::guide::limits#concurrency) says how nested calls
@@ -74,7 +75,8 @@ impl ConcurrencyLimit {
     }
 
     /// How many places are taken. It is above [`limit`](Self::limit) only just after that has
-    /// fallen. A nested call in a borrowed place adds nothing.
+    /// fallen. A nested call in a borrowed place adds nothing, and an attempt that has its place but
+    /// still waits for a rate limit counts.
     #[must_use]
     pub fn in_flight(&self) -> usize {
         self.read(Places::taken)

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Spaces out the starts of attempts, to keep within a quota. Retries count too.
+/// Needs the `std` feature.
 ///
 /// Name it in `rate = ...`. At most `count + burst - 1` attempts start in any `period`, and the others
 /// wait in line. Give the calls a `deadline` or a `queue_timeout`, or the line grows for as long as they
