@@ -33,11 +33,14 @@ impl<T> Lanes<T> {
 }
 
 /// Keeps a shared value alive, with a reference count of its own.
-pub(crate) struct Hold<T>(Arc<OwnCacheLine<Arc<T>>>);
+pub(crate) struct Hold<T>(Arc<(Arc<T>, Padding)>);
+
+/// Fills a cache line with the counts and the pointer. Aligning it instead would take two lines.
+type Padding = [u64; 5];
 
 impl<T> Hold<T> {
     pub(crate) fn new(value: &Arc<T>) -> Self {
-        Self(Arc::new(OwnCacheLine(Arc::clone(value))))
+        Self(Arc::new((Arc::clone(value), Padding::default())))
     }
 
     pub(crate) fn has_clones(&self) -> bool {
