@@ -61,6 +61,7 @@ fn write_listing(folder: &Path, comment: &str, listing: &str) {
 
 fn cargo(folder: &Path, arguments: &str) -> String {
     let mut cargo = Command::new(env!("CARGO"));
+    cargo.env("CARGO_TARGET_DIR", folder.with_file_name("outside"));
     let output = cargo.args(arguments.split(' ')).current_dir(folder).output().unwrap();
     let [printed, log] =
         [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
