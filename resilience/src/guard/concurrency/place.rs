@@ -144,21 +144,20 @@ impl Place {
     #[inline(always)]
     pub(crate) fn free(&mut self) {
         let stage = std::mem::take(&mut self.stage);
-        let limit = self.limit.as_ref().filter(|_| stage == Stage::Held);
         let Timing::Running { since, clock } = self.timing else {
-            if let Some(limit) = limit {
+            if let (Stage::Held, Some(limit)) = (stage, &self.limit) {
                 limit.update(|places| places.release(self.id));
             }
             return;
         };
         let at = clock.now();
-        let (in_use, answer_is_spare) = match limit {
-            Some(limit) => limit.update(|places| {
+        let (in_use, answer_is_spare) = match (stage, &self.limit) {
+            (Stage::Held, Some(limit)) => limit.update(|places| {
                 let in_use = places.in_use();
                 places.release(self.id);
                 (in_use, places.can_spare_answer(in_use, at))
             }),
-            None => (0, false),
+            _ => (0, false),
         };
         self.timing = Timing::Stopped { since, at, in_use, answer_is_spare };
     }

@@ -85,9 +85,11 @@ impl Places {
         if lender.is_some_and(|lender| self.loans.try_lend(lender, id)) {
             return true;
         }
-        let is_free = self.taken < self.limit;
-        self.taken += usize::from(is_free);
-        is_free
+        if self.taken >= self.limit {
+            return false;
+        }
+        self.taken += 1;
+        true
     }
 
     /// Says whether the waiter has a place now. If not, it is in the line.
