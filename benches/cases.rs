@@ -26,6 +26,9 @@ use tower::{Service as _, ServiceExt};
 
 pub const RETRIES: u32 = 5;
 const BASE: Duration = Duration::from_millis(100);
+/// backon doubles its wait as an `f32`, which holds this exactly. From 100 ms it would ask for a few
+/// nanoseconds more than we do, and tokio would round that up to a millisecond.
+const EXACT_BASE: Duration = Duration::from_millis(125);
 const MAX: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -10,7 +10,8 @@ pub async fn headline(input: u64) -> Outcome {
     operation(input).await
 }
 
-#[resilient(retries = 5, backoff = exponential(100ms, 10s), retry_on = is_retryable)]
+/// The base is `EXACT_BASE`, as a literal like the headline's.
+#[resilient(retries = 5, backoff = exponential(125ms, 10s), retry_on = is_retryable)]
 pub async fn without_jitter(input: u64) -> Outcome {
     operation(input).await
 }

@@ -1,6 +1,6 @@
 //! The operation by hand, and through other libraries.
 
-use crate::{BASE, Failure, MAX, Outcome, RETRIES, TIMEOUT, is_retryable, operation};
+use crate::{BASE, EXACT_BASE, Failure, MAX, Outcome, RETRIES, TIMEOUT, is_retryable, operation};
 use backon::{ExponentialBuilder, Retryable};
 use std::sync::Arc;
 use tokio::sync::Semaphore;
@@ -32,8 +32,12 @@ pub async fn with_tokio_retry(input: u64) -> Outcome {
 }
 
 pub async fn with_backon<const JITTER: bool>(input: u64) -> Outcome {
-    let waits = ExponentialBuilder::new().with_min_delay(BASE).with_max_delay(MAX);
-    let waits = if JITTER { waits.with_jitter() } else { waits };
+    let waits = ExponentialBuilder::new().with_max_delay(MAX);
+    let waits = if JITTER {
+        waits.with_min_delay(BASE).with_jitter()
+    } else {
+        waits.with_min_delay(EXACT_BASE)
+    };
     (|| operation(input)).retry(waits.with_max_times(RETRIES as usize)).when(is_retryable).await
 }
 
