@@ -137,19 +137,19 @@ pub fn each_case(measurement: &mut impl Measurement) {
     measurement
         .case("tower: retry, budget", Also::Shares, |input| with_tower(Some(&budget), input));
     let (fixed, adaptive) = (ConcurrencyLimit::new(100), ConcurrencyLimit::adaptive());
-    measurement.case("resilience: concurrency", Also::Shares, |input| in_place(&fixed, input));
-    measurement.case("resilience: adaptive", Also::Shares, |input| in_place(&adaptive, input));
-    let places = tokio::sync::Semaphore::new(100);
-    measurement.case("tokio: Semaphore", Also::Shares, |input| with_semaphore(&places, input));
+    measurement.case("resilience: concurrency", Also::Shares, |input| with_permit(&fixed, input));
+    measurement.case("resilience: adaptive", Also::Shares, |input| with_permit(&adaptive, input));
+    let permits = tokio::sync::Semaphore::new(100);
+    measurement.case("tokio: Semaphore", Also::Shares, |input| with_semaphore(&permits, input));
     let per_second = NonZero::new(1_000_000_000).unwrap();
     let governor = governor::RateLimiter::direct(governor::Quota::per_second(per_second));
     measurement.case("governor", Also::Shares, |input| with_governor(&governor, input));
     let quota = RateLimit::new(per_second.get(), Duration::from_secs(1)).burst(per_second.get());
-    measurement.case("resilience: rate", Also::Shares, |input| in_turn(&quota, input));
+    measurement.case("resilience: rate", Also::Shares, |input| with_token(&quota, input));
     let service = Dependency::new("service", DependencyConfig::new());
     measurement.case("resilience: dependency", Also::Shares, |input| on(&service, input));
     let stack = tower_stack(&budget);
-    measurement.case("tower: timeout, retry, budget, limit, timeout", Also::Shares, |input| {
+    measurement.case("tower: timeout, retry, budget, tower-acc, timeout", Also::Shares, |input| {
         stack.clone().oneshot(input).map_err(|_| Failure::Other)
     });
     measurement.case("resilience: hedge", Also::Nothing, hedged);

@@ -41,12 +41,12 @@ pub async fn with_timeout(input: u64) -> Outcome {
 }
 
 #[resilient(retries = 0, concurrency = slots)]
-pub async fn in_place(slots: &ConcurrencyLimit, input: u64) -> Outcome {
+pub async fn with_permit(slots: &ConcurrencyLimit, input: u64) -> Outcome {
     operation(input).await
 }
 
 #[resilient(retries = 0, rate = quota)]
-pub async fn in_turn(quota: &RateLimit, input: u64) -> Outcome {
+pub async fn with_token(quota: &RateLimit, input: u64) -> Outcome {
     operation(input).await
 }
 

@@ -2,10 +2,8 @@
 
 use crate::{BASE, EXACT_BASE, Failure, MAX, Outcome, RETRIES, TIMEOUT, is_retryable, operation};
 use backon::{ExponentialBuilder, Retryable};
-use std::sync::Arc;
 use tokio::sync::Semaphore;
 use tokio_retry::strategy::{ExponentialBackoff, jitter};
-use tower::limit::GlobalConcurrencyLimitLayer;
 use tower::retry::budget::{Budget, TpsBudget};
 use tower::{BoxError, Service, ServiceBuilder, ServiceExt};
 
@@ -88,14 +86,14 @@ pub async fn with_tower(budget: Option<&TpsBudget>, input: u64) -> Outcome {
     tower::retry::Retry::new(policy, tower::service_fn(operation)).oneshot(input).await
 }
 
-/// The nearest that tower has to a `Dependency`. It has no breaker, and its limit is fixed.
+/// The nearest that tower has to a `Dependency`. It has no breaker.
 pub fn tower_stack(
     budget: &TpsBudget,
 ) -> impl Service<u64, Response = u64, Error = BoxError> + Clone + Sync {
     ServiceBuilder::new()
         .timeout(6 * TIMEOUT)
         .retry(TowerPolicy { retries: 0, budget: Some(budget) })
-        .layer(GlobalConcurrencyLimitLayer::with_semaphore(Arc::new(Semaphore::new(100))))
+        .layer(tower_acc::ConcurrencyLimitLayer::new(tower_acc::Vegas::default()))
         .timeout(TIMEOUT)
         .service_fn(operation)
 }
@@ -117,8 +115,8 @@ pub fn tower_hedge() -> impl Service<u64, Response = u64, Error = BoxError> + Se
     tower::hedge::Hedge::new(tower::service_fn(operation), AlwaysHedge, 50, 0.95, MAX)
 }
 
-pub async fn with_semaphore(places: &Semaphore, input: u64) -> Outcome {
-    let _place = places.acquire().await.or(Err(Failure::Other))?;
+pub async fn with_semaphore(permits: &Semaphore, input: u64) -> Outcome {
+    let _permit = permits.acquire().await.or(Err(Failure::Other))?;
     operation(input).await
 }
 

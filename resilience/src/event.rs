@@ -2,7 +2,7 @@
 //!
 //! `name` is the function's name, or the `name` option. `attempt` counts from 1 and is never reset.
 
-use crate::guard::circuit_state::CircuitState;
+use crate::circuit_state::CircuitState;
 use crate::policy::reason::Reason;
 use core::time::Duration;
 

@@ -49,8 +49,6 @@
 
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "std"), no_std)]
-// Some of what the guards offer serves only the limits and dependencies, which need `std`.
-#![cfg_attr(not(feature = "std"), expect(dead_code))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(not(any(feature = "std", feature = "embassy-time-05")))]
@@ -58,11 +56,12 @@ compile_error!("`resilience` needs a clock: enable its `std` or `embassy-time-05
 
 #[doc(hidden)]
 mod call;
+mod circuit_state;
 mod classify;
 #[cfg(feature = "serde")]
 mod config;
 mod context;
-#[cfg_attr(not(feature = "std"), path = "dependency/absent.rs")]
+#[cfg(feature = "std")]
 mod dependency;
 mod error;
 pub mod event;
@@ -72,7 +71,12 @@ mod guard;
 #[doc = include_str!("../docs/README.md")]
 pub mod guide;
 #[cfg(feature = "std")]
+#[doc(hidden)]
+mod hedge;
+#[cfg(feature = "std")]
 mod key;
+#[cfg(feature = "std")]
+mod limits;
 mod observe;
 mod platform;
 mod policy;
@@ -87,6 +91,7 @@ pub mod testing;
 #[path = "private/mod.rs"]
 pub mod __private;
 
+pub use circuit_state::CircuitState;
 #[cfg(feature = "reqwest-013")]
 pub use classify::status_error::{StatusError, error_for_status};
 pub use classify::{Classify, transient, unsent};
@@ -102,13 +107,12 @@ pub use dependency::status::DependencyStatus;
 pub use error::Error;
 pub use guard::breaker::CircuitBreaker;
 pub use guard::budget::RetryBudget;
-pub use guard::circuit_state::CircuitState;
-#[cfg(feature = "std")]
-pub use guard::concurrency::ConcurrencyLimit;
-#[cfg(feature = "std")]
-pub use guard::rate::RateLimit;
 #[cfg(feature = "std")]
 pub use key::IdempotencyKey;
+#[cfg(feature = "std")]
+pub use limits::concurrency::ConcurrencyLimit;
+#[cfg(feature = "std")]
+pub use limits::rate::RateLimit;
 #[cfg(feature = "embassy-time-05")]
 pub use platform::random::seed_jitter;
 pub use policy::backoff::Backoff;

@@ -59,11 +59,10 @@ impl Retrier {
         let limit = Some(self.policy.max_elapsed).filter(|limit| *limit != Duration::MAX);
         let situation = Situation {
             verdict,
-            ran_for: Some(elapsed.saturating_sub(self.resumes_after)),
+            healthy_for: Some(elapsed.saturating_sub(self.resumes_after)),
             time_left: limit.map(|limit| limit.saturating_sub(elapsed)),
             has_idempotency_key: false,
             objection: None,
-            least_wait: Duration::ZERO,
         };
         let demands =
             Demands { time_left: enclosing.time_left(), single_layer: enclosing.single_layer };

@@ -2,10 +2,11 @@
 //!
 //! [The guide](crate::guide::testing#with-a-harness) has an example.
 
-use crate::call::harness::{ACTIVE, Active};
+use crate::context::overrides::Overrides;
 use crate::event::{GiveUp, Retry};
+use crate::observe::recording::Recording;
 use crate::platform::generator::Seeded;
-use std::{future::poll_fn, mem, pin::pin};
+use std::{future::poll_fn, pin::pin};
 
 /// Runs one future with its resilient calls changed, and reports what they did. Needs the
 /// `test-util` feature.
@@ -76,18 +77,19 @@ impl Harness {
 
 /// A harness's share of the thread's state, swapped in while its future is polled.
 struct Scope {
-    active: Option<Active>,
+    overrides: Overrides,
+    recording: Option<Recording>,
     generator: Option<Seeded>,
 }
 
 impl Scope {
     fn new(Harness { skip_waits, max_retries, seed }: Harness) -> Self {
-        let active = Active { skip_waits, max_retries, ..Active::default() };
-        Self { active: Some(active), generator: seed.map(Seeded::new) }
+        let overrides = Overrides { skip_waits, max_retries };
+        Self { overrides, recording: Some(Recording::default()), generator: seed.map(Seeded::new) }
     }
 
     fn into_report(self) -> Report {
-        let Active { retries, give_ups, .. } = self.active.unwrap_or_default();
+        let Recording { retries, give_ups } = self.recording.unwrap_or_default();
         Report { retries, give_ups }
     }
 
@@ -98,13 +100,14 @@ impl Scope {
                 self.0.swap();
             }
         }
+        let _entered = self.overrides.enter();
         self.swap();
         let _even_after_a_panic = SwapBack(self);
         work()
     }
 
     fn swap(&mut self) {
-        ACTIVE.with_borrow_mut(|active| mem::swap(active, &mut self.active));
+        Recording::swap(&mut self.recording);
         if let Some(generator) = &mut self.generator {
             generator.swap();
         }

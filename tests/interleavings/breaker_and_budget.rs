@@ -1,21 +1,24 @@
-use crate::guard::breaker::{CircuitBreaker, Permit};
-use crate::guard::budget::RetryBudget;
-use crate::guard::circuit_state::CircuitState;
-use crate::guard::protocol::{Guard, Health};
-use crate::on_thread;
-use crate::platform::clock;
+use crate::{SETTINGS, call, on_thread};
+use on_loom::{
+    Attempt, Breaker, CircuitBreaker, CircuitState, ELAPSED, Guard, RetryBudget, Verdict,
+};
 use std::rc::Rc;
 use std::time::Duration;
 
 const OPEN_FOR: Duration = Duration::from_secs(1);
+const GOOD: Verdict = Verdict::Stop;
+const BAD: Verdict = Verdict::Fail;
 
-fn attempt(breaker: &CircuitBreaker, health: Health) -> Option<CircuitState> {
-    breaker.record(&mut admit(breaker)?, health, None)
+type Admitted = Attempt<(), <Breaker<'static> as Guard>::Ticket>;
+
+fn attempt(breaker: &CircuitBreaker, verdict: Verdict) -> Option<CircuitState> {
+    let (mut attempt, guard) = (admit(breaker)?, Breaker::new(breaker));
+    Some(call().record_failure(SETTINGS, &mut attempt, None, verdict, guard).circuit?.state)
 }
 
-fn admit(breaker: &CircuitBreaker) -> Option<Permit> {
-    let mut permit = Permit::default();
-    breaker.admit(&mut permit, "model", None).ok().map(|_| permit)
+fn admit(breaker: &CircuitBreaker) -> Option<Admitted> {
+    let mut attempt = Admitted::default();
+    call().admit::<false, _, _>(SETTINGS, &mut attempt, Breaker::new(breaker)).ok().map(|_| attempt)
 }
 
 fn may_retry(budget: &RetryBudget) -> bool {
@@ -24,14 +27,14 @@ fn may_retry(budget: &RetryBudget) -> bool {
 
 fn closed(failures: u32) -> Rc<CircuitBreaker> {
     let breaker = CircuitBreaker::new(failures, OPEN_FOR);
-    attempt(&breaker, Health::Good);
+    attempt(&breaker, GOOD);
     Rc::new(breaker)
 }
 
 fn half_open() -> Rc<CircuitBreaker> {
     let breaker = closed(1);
-    attempt(&breaker, Health::Bad);
-    clock::ELAPSED.set(clock::ELAPSED.get() + OPEN_FOR);
+    attempt(&breaker, BAD);
+    ELAPSED.set(ELAPSED.get() + OPEN_FOR);
     breaker
 }
 
@@ -61,8 +64,7 @@ fn a_dropped_probe_is_replaced_by_exactly_one() {
 fn racing_failures_open_it_exactly_once() {
     loom::model(|| {
         let breaker = closed(2);
-        let callers =
-            [(); 2].map(|()| on_thread(&breaker, |breaker| attempt(breaker, Health::Bad)));
+        let callers = [(); 2].map(|()| on_thread(&breaker, |breaker| attempt(breaker, BAD)));
         let changes = callers.map(|caller| caller.join().unwrap());
         assert_eq!(changes.iter().flatten().collect::<Vec<_>>(), [&CircuitState::Open]);
     });
@@ -72,8 +74,8 @@ fn racing_failures_open_it_exactly_once() {
 fn a_racing_success_never_closes_it() {
     loom::model(|| {
         let breaker = closed(1);
-        let success = on_thread(&breaker, |breaker| attempt(breaker, Health::Good));
-        attempt(&breaker, Health::Bad);
+        let success = on_thread(&breaker, |breaker| attempt(breaker, GOOD));
+        attempt(&breaker, BAD);
         assert_eq!((success.join().unwrap(), breaker.state()), (None, CircuitState::Open));
     });
 }
@@ -83,10 +85,10 @@ fn the_budget_is_never_overdrawn_and_loses_no_deposit() {
     loom::model(|| {
         let budget = Rc::new(RetryBudget::new(0.5).burst(3));
         assert!(may_retry(&budget));
-        (0..2).for_each(|_| budget.count());
+        (0..2).for_each(|_| call().count(&*budget));
         assert!(may_retry(&budget) && may_retry(&budget) && may_retry(&budget));
         let call = |budget: &RetryBudget| {
-            budget.count();
+            call().count(budget);
             may_retry(budget)
         };
         let callers = [(); 2].map(|()| on_thread(&budget, call));

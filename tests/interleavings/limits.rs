@@ -1,17 +1,14 @@
 //! A wake-up that is lost leaves a thread asleep for ever, which loom reports as a deadlock.
 
-use crate::guard::concurrency::ConcurrencyLimit;
-use crate::guard::queue::{Limits, Pass, Patience, Recheck};
-use crate::guard::rate::RateLimit;
-use crate::on_thread;
-use crate::platform::clock::{self, Clock};
+use crate::{SETTINGS, call, on_thread};
+use on_loom::{
+    Attempt, ConcurrencyLimit, Guard, Limits, NotAdmitted, RateLimit, now, wait_in_queue,
+};
 use std::cell::Cell;
-use std::future::poll_fn;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-const ENDLESS: Patience =
-    Patience { queue_timeout: Duration::MAX, deadline: None, timeout: Duration::MAX };
+type Applicant = Attempt<(), <Limits<'static> as Guard>::Ticket>;
 
 struct Guarded {
     slots: ConcurrencyLimit,
@@ -31,43 +28,41 @@ fn model(test: impl Fn() + Send + Sync + 'static) {
     model.check(test);
 }
 
-fn sleep(Recheck { signal, .. }: Recheck) {
-    loom::future::block_on(poll_fn(|context| signal.poll(context)));
+/// Until the attempt is woken. Its timer is left out, since nobody moves the clock.
+fn sleep(attempt: &Applicant) {
+    loom::future::block_on(wait_in_queue(attempt, None));
 }
 
-fn advance(
-    pass: &mut Pass,
-    concurrency: Option<&ConcurrencyLimit>,
-    rate: Option<&RateLimit>,
-) -> Option<Recheck> {
-    pass.advance(Limits { concurrency, rate, clock: Clock::Timer }, || ENDLESS).ok().unwrap()
+/// `Err` has the time to ask again.
+fn ask(attempt: &mut Applicant, limits: Limits<'_>) -> Result<(), Option<Instant>> {
+    match call().admit::<true, _, _>(SETTINGS, attempt, limits) {
+        Ok(_) => Ok(()),
+        Err(NotAdmitted::Wait(until)) => Err(until),
+        Err(NotAdmitted::Refused(error, _)) => panic!("{error}"),
+    }
 }
 
 impl Guarded {
-    fn ask(&self, pass: &mut Pass) -> Option<Recheck> {
-        advance(pass, Some(&self.slots), None)
-    }
-
-    fn enter(&self) -> Pass {
-        let mut pass = Pass::default();
-        while let Some(recheck) = self.ask(&mut pass) {
-            sleep(recheck);
+    fn enter(&self) -> Applicant {
+        let mut attempt = Applicant::default();
+        while ask(&mut attempt, Limits::NONE.concurrency(&self.slots)).is_err() {
+            sleep(&attempt);
         }
-        pass
+        attempt
     }
 
     fn run(&self) {
-        let mut pass = self.enter();
+        let mut attempt = self.enter();
         self.running.set(self.running.get() + 1);
         // Taking the limit's lock lets loom switch threads while this one counts as running.
         let limit = self.slots.limit();
         assert!(self.running.get() <= limit, "above the limit");
         self.running.set(self.running.get() - 1);
-        pass.place.free();
+        call().end(SETTINGS, &mut attempt);
     }
 
     fn ask_once_and_leave(&self) {
-        self.ask(&mut Pass::default());
+        _ = ask(&mut Applicant::default(), Limits::NONE.concurrency(&self.slots));
     }
 
     fn assert_idle(&self) {
@@ -89,7 +84,7 @@ fn never_above_the_limit_and_every_waiter_is_woken() {
 }
 
 #[test]
-fn a_waiter_dropped_before_or_after_its_grant_passes_the_place_on() {
+fn a_waiter_dropped_before_or_after_its_grant_passes_the_permit_on() {
     model(|| {
         let guarded = guarded(1);
         let holder = guarded.enter();
@@ -102,20 +97,22 @@ fn a_waiter_dropped_before_or_after_its_grant_passes_the_place_on() {
 }
 
 #[test]
-fn nested_calls_share_a_place_whenever_its_lender_ends() {
-    for lender_ends_first in [false, true] {
+fn nested_calls_share_a_permit_whenever_its_holder_ends() {
+    for holder_ends_first in [false, true] {
         model(move || {
             let guarded = guarded(1);
-            let mut lender = guarded.enter();
-            // loom's threads share the test's thread-locals, so both are inside the lender.
-            let _inside = lender.place.holder().enter();
-            let siblings = [(); 2].map(|()| on_thread(&guarded, Guarded::run));
-            if lender_ends_first {
-                drop(_inside);
-                lender.place.free();
-            }
-            siblings.into_iter().for_each(|sibling| sibling.join().unwrap());
-            lender.place.free();
+            let mut holder = guarded.enter();
+            let join = |thread: loom::thread::JoinHandle<()>| thread.join().unwrap();
+            // loom's threads share the test's thread-locals, so both are inside the holder.
+            let unfinished = call().enclose_blocking(&holder, || {
+                let mut siblings = Vec::from([(); 2].map(|()| on_thread(&guarded, Guarded::run)));
+                if !holder_ends_first {
+                    siblings.drain(..).for_each(join);
+                }
+                siblings
+            });
+            call().end(SETTINGS, &mut holder);
+            unfinished.into_iter().for_each(join);
             guarded.assert_idle();
         });
     }
@@ -126,16 +123,13 @@ fn when_the_head_of_a_rate_limit_leaves_the_next_takes_over_its_timer() {
     const PERIOD: Duration = Duration::from_secs(1);
     model(|| {
         let quota = Rc::new(RateLimit::new(1, PERIOD));
-        assert!(advance(&mut Pass::default(), None, Some(&quota)).is_none());
-        let mut head = Pass::default();
-        assert!(advance(&mut head, None, Some(&quota)).is_some());
+        assert!(ask(&mut Applicant::default(), Limits::NONE.rate(&quota)).is_ok());
+        let mut head = Applicant::default();
+        assert!(ask(&mut head, Limits::NONE.rate(&quota)).is_err());
         let next = on_thread(&quota, |quota| {
-            let mut pass = Pass::default();
-            loop {
-                match advance(&mut pass, None, Some(quota)).expect("no turn is due") {
-                    Recheck { at, .. } if at == Some(clock::now() + PERIOD) => break,
-                    recheck => sleep(recheck),
-                }
+            let mut attempt = Applicant::default();
+            while ask(&mut attempt, Limits::NONE.rate(quota)).unwrap_err() != Some(now() + PERIOD) {
+                sleep(&attempt);
             }
         });
         drop(head);

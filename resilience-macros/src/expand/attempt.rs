@@ -1,16 +1,16 @@
 //! Runs the body in a block of its own, so that `?` and `return` end only the attempt.
 //!
 //! ```text
-//! { body }   =>   call.limit_time(timeout, .., call.enclose(&attempt, async { body })).await
+//! { body }   =>   time_limit.on(call.enclose(&attempt, async { body })).await
 //! ```
 
 use super::arguments::Arguments;
 use super::before_retry::BeforeRetry;
-use super::local::{Attempt, Call, Cancel, Local, Using};
+use super::local::{Attempt, Call, Cancel, Local, TimeLimit, Using};
 use super::output::Output;
 use crate::options::Options;
 use crate::paths::Paths;
-use crate::syntax::{is_punct, is_word, leaves};
+use crate::syntax::leaves;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Block;
@@ -20,27 +20,25 @@ pub struct Body<'a> {
     pub paths: &'a Paths,
     pub output: &'a Output<'a>,
     pub arguments: Arguments<'a>,
+    pub call: &'a Local<Call>,
     pub before_retry: Option<&'a BeforeRetry<'a>>,
-    pub enclosure: Enclosure,
-    /// A `Duration`, if the attempt can be cut off.
-    pub timeout: Option<&'a TokenStream>,
+    /// The body must run in a context of its own, for the resilient calls inside it.
+    pub is_enclosed: bool,
+    pub can_be_cut_off: bool,
     /// It may inject a fault, which is a `CutOff` too.
     pub dependency: Option<&'a Local<Using>>,
     pub cancel: Option<&'a Local<Cancel>>,
 }
 
-/// When the body must run in a context of its own, for the resilient calls inside it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Enclosure {
-    Never,
-    OnlyInProbe,
-    Always,
-}
-
 impl Body<'_> {
     /// An expression that runs one attempt. If it can be cut off, its type is a `Result<_, CutOff>`.
-    pub fn run(&self, body: &Block, call: &Local<Call>, attempt: &Local<Attempt>) -> TokenStream {
-        if self.enclosure == Enclosure::Never && self.needs_no_block(body) {
+    pub fn run(
+        &self,
+        body: &Block,
+        limit: &Local<TimeLimit>,
+        attempt: &Local<Attempt>,
+    ) -> TokenStream {
+        if self.needs_no_block(body) {
             return self.in_place(body);
         }
         let (typed_return, (holds, adapted)) = (self.output.typed_return(), self.adapted(body));
@@ -49,31 +47,14 @@ impl Body<'_> {
             let both = before_retry.followed_by(self.as_function(statements));
             statements = code!(#typed_return #holds #both);
         }
-        self.wrapped(statements, call, attempt)
-    }
-
-    /// The body in place, and in a block for when it is a probe, if it is short enough to be written
-    /// twice. Around so short a body, a block would add half again to the cost of a healthy call.
-    pub fn written_twice(
-        &self,
-        body: &Block,
-        call: &Local<Call>,
-        attempt: &Local<Attempt>,
-    ) -> Option<[TokenStream; 2]> {
-        let suits = self.enclosure == Enclosure::OnlyInProbe
-            && self.output.is_nameable
-            && self.needs_no_block(body)
-            && can_be_written_twice(body);
-        suits.then(|| {
-            let (ty, in_place) = (&self.output.ty, self.in_place(body));
-            let (typed, typed_return) =
-                (code!(let __copy: #ty = #in_place; __copy), self.output.typed_return());
-            [code!({ #typed }), self.wrapped(code!(#typed_return #typed), call, attempt)]
-        })
+        self.wrapped(statements, limit, attempt)
     }
 
     fn needs_no_block(&self, body: &Block) -> bool {
-        self.timeout.is_none() && self.before_retry.is_none() && has_one_exit(body)
+        !self.is_enclosed
+            && !self.can_be_cut_off
+            && self.before_retry.is_none()
+            && has_one_exit(body)
     }
 
     fn in_place(&self, body: &Block) -> TokenStream {
@@ -92,12 +73,12 @@ impl Body<'_> {
     fn wrapped(
         &self,
         statements: TokenStream,
-        call: &Local<Call>,
+        limit: &Local<TimeLimit>,
         attempt: &Local<Attempt>,
     ) -> TokenStream {
         if self.options.is_blocking() {
-            let private = &self.paths.private;
-            let run = match self.enclosure != Enclosure::Never {
+            let (private, call) = (&self.paths.private, self.call);
+            let run = match self.is_enclosed {
                 true => code!(#call.enclose_blocking(&#attempt, || { #statements })),
                 false => self.as_function(statements),
             };
@@ -108,41 +89,23 @@ impl Body<'_> {
                 None => run,
             };
         }
-        let future = self.enclosed(code!(async { #statements }), call, attempt);
-        let outcome = self.awaited(self.limited(future, call, attempt));
+        let future = self.enclosed(code!(async { #statements }), attempt);
+        let outcome = self.awaited(self.limited(future, limit));
         self.without_fault(outcome)
     }
 
-    pub fn enclosed(
-        &self,
-        future: TokenStream,
-        call: &Local<Call>,
-        attempt: &Local<Attempt>,
-    ) -> TokenStream {
-        if self.enclosure == Enclosure::Never {
-            future
-        } else {
-            code!(#call.enclose(&#attempt, #future))
-        }
+    pub fn enclosed(&self, future: TokenStream, attempt: &Local<Attempt>) -> TokenStream {
+        let call = self.call;
+        if self.is_enclosed { code!(#call.enclose(&#attempt, #future)) } else { future }
     }
 
     /// Adds the injected fault and the time limits to a future, where the options have them.
-    pub fn limited(
-        &self,
-        mut future: TokenStream,
-        call: &Local<Call>,
-        attempt: &Local<Attempt>,
-    ) -> TokenStream {
+    pub fn limited(&self, mut future: TokenStream, limit: &Local<TimeLimit>) -> TokenStream {
         let private = &self.paths.private;
         if let Some(dependency) = self.dependency {
             future = code!(#private::with_fault(#dependency.draw_fault(), #future));
         }
-        match self.timeout {
-            Some(timeout) => {
-                code!(#call.limit_time(#timeout, #call.known_time(&#attempt), #future))
-            }
-            None => future,
-        }
+        if self.can_be_cut_off { code!(#limit.on(#future)) } else { future }
     }
 
     /// Awaits a future. Under `cancel_on`, it must give a `Result<_, CutOff>`.
@@ -178,13 +141,4 @@ fn has_one_exit(body: &Block) -> bool {
         TokenTree::Ident(word) => word == "return" || word == "break" || word == "continue",
         _ => false,
     })
-}
-
-/// Whether the body is one short expression that declares nothing, so that a copy means the same.
-fn can_be_written_twice(body: &Block) -> bool {
-    const MOST_TOKENS: usize = 40;
-    let may_declare =
-        |token| is_punct(token, ';') || is_word(token, "impl") || is_word(token, "fn");
-    let tokens = leaves(body.to_token_stream());
-    tokens.len() <= MOST_TOKENS && !tokens.iter().any(may_declare)
 }

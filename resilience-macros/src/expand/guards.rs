@@ -1,56 +1,49 @@
-//! Declares the function's own guards, and lends each guard to the steps that need it.
+//! Declares the function's own guards, and composes the guards that each step borrows.
 //!
 //! ```text
-//! budget = 10%            =>   static BUDGET: RetryBudget = RetryBudget::new(0.1);
-//!                              step(Guards(&[&BUDGET]))
-//! breaker = self.breaker  =>   step(Guards(&[&self.breaker]))
-//! dependency = self.shop  =>   step(Guards(&[dependency.breaker(), dependency.budget(), ..]))
+//! budget = 10%                  =>   static BUDGET: RetryBudget = RetryBudget::new(0.1);
+//!                                    step(&BUDGET)
+//! breaker = self.b, rate = R    =>   step((Breaker::new(&self.b), Limits::NONE.rate(&R)))
+//! dependency = shop, rate = R   =>   step(DependencyGuard::new(&dependency).rate(&R))
 //! ```
 
 use super::local::{Local, Using};
-use crate::options::{GuardUse, Options, SUPPLIED, Source, Step, Supplied};
+use crate::options::{Asked, Composite, GuardUse, Options, Source};
 use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::format_ident;
 
 pub struct Guards<'a> {
+    options: &'a Options,
     paths: &'a Paths,
+    dependency: Option<&'a Local<Using>>,
     pub declarations: TokenStream,
-    guards: Vec<Guard>,
+    written: Vec<Written>,
 }
 
-struct Guard {
-    ty: TokenStream,
+struct Written {
+    /// The option's name, which is also that of the runtime's method that takes this guard.
+    option: Ident,
     /// Evaluated for each step, so that nothing stays borrowed or locked during an attempt.
     reference: TokenStream,
-    steps: &'static [Step],
+    asked: Asked,
+    part_of: Option<Composite>,
 }
 
 impl<'a> Guards<'a> {
-    pub fn new(options: &Options, paths: &'a Paths, dependency: Option<&Local<Using>>) -> Self {
-        let mut all = Self { paths, declarations: TokenStream::new(), guards: Vec::new() };
+    pub fn new(
+        options: &'a Options,
+        paths: &'a Paths,
+        dependency: Option<&'a Local<Using>>,
+    ) -> Self {
+        let (declarations, written) = Default::default();
+        let mut all = Self { options, paths, dependency, declarations, written };
         options.guards().for_each(|(key, guard)| all.add(key, guard));
-        if let Some(dependency) = dependency {
-            let is_written =
-                |supplied: &&Supplied| options.guards().any(|(key, _)| key == supplied.option);
-            for Supplied { option, type_name, steps } in
-                SUPPLIED.iter().filter(|supplied| !is_written(supplied))
-            {
-                let [method, ty] =
-                    [option, type_name].map(|name| Ident::new(name, Span::mixed_site()));
-                let root = &paths.root;
-                all.guards.push(Guard {
-                    ty: code!(#root::#ty),
-                    reference: code!(#dependency.#method()),
-                    steps,
-                });
-            }
-        }
         all
     }
 
-    fn add(&mut self, key: &Ident, GuardUse { type_name, source, steps }: GuardUse) {
+    fn add(&mut self, key: &Ident, GuardUse { type_name, source, asked, part_of }: GuardUse) {
         let (Paths { root, private, .. }, span) = (self.paths, Span::mixed_site());
         let (name, type_name) = (key.to_string(), Ident::new(type_name, span));
         let (own, ty) = (
@@ -77,44 +70,62 @@ impl<'a> Guards<'a> {
                 code!(#made)
             }
         };
-        self.guards.push(Guard { ty, reference, steps });
+        self.written.push(Written { option: Ident::new(&name, span), reference, asked, part_of });
     }
 
-    fn of(&self, step: Step) -> impl Iterator<Item = &Guard> {
-        self.guards.iter().filter(move |guard| guard.steps.contains(&step))
+    /// Whether an attempt holds a ticket from any guard.
+    pub fn watch_attempts(&self) -> bool {
+        self.dependency.is_some()
+            || self.written.iter().any(|guard| guard.asked != Asked::AboutRetries)
     }
 
-    pub fn take_part_in(&self, step: Step) -> bool {
-        self.of(step).next().is_some()
+    /// The guards to ask before an attempt.
+    pub fn to_admit(&self) -> TokenStream {
+        self.of_attempts(|guard| guard.asked != Asked::AboutRetries)
     }
 
-    /// A `Guards`.
-    pub fn lent_to(&self, step: Step) -> TokenStream {
-        let (private, references) =
-            (&self.paths.private, self.of(step).map(|guard| &guard.reference));
-        if self.take_part_in(step) {
-            code!(#private::Guards(&[#(#references),*]))
-        } else {
-            code!(#private::Guards::NONE)
-        }
+    /// The same type, for the steps after an attempt.
+    pub fn to_tell(&self) -> TokenStream {
+        self.of_attempts(|guard| guard.asked == Asked::BeforeAndAfterAttempts)
     }
 
-    /// A `Guards` with every one.
-    pub fn all(&self) -> TokenStream {
-        let (private, references) =
-            (&self.paths.private, self.guards.iter().map(|guard| &guard.reference));
-        code!(#private::Guards(&[#(#references),*]))
+    /// The guard that pays for retries. It is apart from the others, so that it may be behind the
+    /// same lock as one of them.
+    pub fn budget(&self) -> Option<TokenStream> {
+        let written = self.written.iter().find(|guard| guard.asked == Asked::AboutRetries);
+        let supplied = self.dependency.map(|dependency| code!(#dependency.budget()));
+        written.map(|guard| guard.reference.clone()).or(supplied)
     }
 
-    /// The types of what an attempt holds from the guards that admit it or hear how it ended.
-    pub fn tickets(&self) -> impl Iterator<Item = TokenStream> {
+    fn of_attempts(&self, is_asked: fn(&&Written) -> bool) -> TokenStream {
         let private = &self.paths.private;
-        let has_ticket = |guard: &&Guard| {
-            guard.steps.iter().any(|step| matches!(step, Step::Admit | Step::Record))
+        let when_open = self.options.when_open.as_ref().map(|given| {
+            let variant = Ident::new(given.value.variant, Span::mixed_site());
+            code!(.when_open(#private::WhenOpen::#variant))
+        });
+        // The chain of method calls that builds the dependency's guard, or else the limits'.
+        let (mut alone, mut chain) = (Vec::new(), TokenStream::new());
+        for Written { option, reference, part_of, .. } in self.written.iter().filter(is_asked) {
+            match (part_of, self.dependency) {
+                (None, _) => alone.push(reference.clone()),
+                (Some(Composite::Breaker), None) => {
+                    alone.push(code!(#private::Breaker::new(#reference) #when_open));
+                }
+                (Some(_), _) => chain.extend(code!(.#option(#reference))),
+            }
+        }
+        let has_limits = self.written.iter().any(|guard| guard.part_of == Some(Composite::Limits));
+        let chained = match self.dependency {
+            Some(dependency) => {
+                Some(code!(#private::DependencyGuard::new(&#dependency) #chain #when_open))
+            }
+            None => has_limits.then(|| code!(#private::Limits::NONE #chain)),
         };
-        self.guards
-            .iter()
-            .filter(has_ticket)
-            .map(move |Guard { ty, .. }| code!(<#ty as #private::Guard>::Ticket))
+        composed(alone.into_iter().chain(chained))
     }
+}
+
+/// `()` for no guard, and pairs for several.
+pub fn composed(guards: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    guards.into_iter().reduce(|first, next| code!((#first, #next))).unwrap_or_else(|| code!(()))
 }

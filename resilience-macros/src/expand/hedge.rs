@@ -1,12 +1,12 @@
 //! `hedge`: a race of copies in place of one attempt. The body is written once, and run for each.
 //!
 //! ```text
-//! let race = pin!(call.race(delay, copies));
+//! let race = pin!(Race::new(delay, copies));
 //! let mut admitted = Some(attempt);
 //! loop {
 //!     if let Some(attempt) = admitted { let x = x.clone(); race.start(attempt, async { body }); }
 //!     let Some((attempt, result)) = race.next().await else {
-//!         admitted = call.admit_copy();
+//!         admitted = admit_copy(&call);
 //!         continue;
 //!     };
 //!     let Some(verdict) = predicate(&result) else { race.finish(); break success };
@@ -15,7 +15,8 @@
 //! }
 //! ```
 
-use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Local};
+use super::guards::composed;
+use super::local::{Attempt, AttemptResult, CutOff, Failed, Local};
 use super::steps::Steps;
 use super::variables;
 use crate::options::{Delay, Hedge};
@@ -42,10 +43,11 @@ impl Steps<'_> {
         let (Paths { root, private, .. }, hedge) =
             (self.paths, &self.options.hedge.as_ref()?.value);
         let Statics { budget, latencies } = self.statics(hedge);
+        let call = &self.call;
         let budget = budget.map(|name| {
             code! {
                 static #name: #root::RetryBudget = #root::RetryBudget::new(0.1);
-                #private::Guard::count(&#name);
+                #call.count(&#name);
             }
         });
         let Delay::Percentile { thousandths } = hedge.after else { return budget };
@@ -61,16 +63,19 @@ impl Steps<'_> {
         result: &Local<AttemptResult>,
         cut_off: Option<&Local<CutOff>>,
     ) -> Option<TokenStream> {
-        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.lent);
+        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.borrowed);
         let Statics { budget, latencies } = self.statics(&self.options.hedge.as_ref()?.value);
         let (delay, copies) = self.settings.hedge.as_ref()?;
         let delay = delay.clone().unwrap_or_else(|| code!(#latencies.percentile()));
-        let [budget, latencies] = [budget, latencies].map(|name| match name {
+        let latencies = match latencies {
             Some(name) => code!(#private::Some(&#name)),
             None => code!(#private::None),
-        });
-        let (guards, ty, ending) = (self.guards.all(), &self.output.ty, &self.exits.ending);
-        let (race, label, change) = (code!(__race), code!('__race), Local::<CircuitChange>::new());
+        };
+        // A dependency's budget pays as well, but by default that alone would allow a copy for every call.
+        let budgets =
+            composed(budget.map(|name| code!(&#name)).into_iter().chain(self.guards.budget()));
+        let (guards, ty, ending) = (self.guards.to_admit(), &self.output.ty, &self.exits.ending);
+        let (race, label, failed) = (code!(__race), code!('__race), Local::<Failed>::new());
 
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
         let start = self.start_copy(&race, attempt);
@@ -87,23 +92,23 @@ impl Steps<'_> {
         let (finish, leave) =
             (code!(#race.as_mut().finish();), code!(break #label (#result, #private::None)));
         let judge = self.judge(attempt, result, cut_off, finish, leave);
-        let report = self.report_failure(result, &change);
+        let report = self.report_failure(result, &failed);
         Some(code! {
-            let mut #race = #private::pin!(#call.race(#delay, #copies, #latencies));
+            let mut #race = #private::pin!(#private::Race::new(#delay, #copies, #latencies));
             let mut __admitted = #private::Some(#attempt);
             let (__last, __failure) = #label: loop {
                 if let #private::Some(mut #attempt) = __admitted { #number #start }
                 let #private::Some((mut #attempt, __outcome)) = (#next) else {
-                    __admitted = #call.admit_copy(#settings, #guards, #budget);
+                    __admitted = #private::admit_copy(&#call, #settings, #guards, #budgets);
                     continue #label;
                 };
                 __admitted = #private::None;
                 #number
                 let __outcome = #outcome;
                 #settle
-                let (mut __failed, #change) = { #judge };
-                if #race.as_mut().is_ended_by(&mut __failed) {
-                    break #label (#result, #private::Some((__failed, #change)));
+                let mut #failed = { #judge };
+                if #race.as_mut().is_ended_by(&mut #failed) {
+                    break #label (#result, #private::Some(#failed));
                 }
                 #report
             };
@@ -115,14 +120,15 @@ impl Steps<'_> {
 
     fn start_copy(&self, race: &TokenStream, attempt: &Local<Attempt>) -> TokenStream {
         let (private, call, body) = (&self.paths.private, &self.call, self.body());
-        let (begin, typed_return) = (self.begin(attempt), self.output.typed_return());
+        let limit = Local::new();
+        let (begin, typed_return) = (self.begin(attempt, &limit), self.output.typed_return());
         let (mut outside, mut inside) = body.arguments.for_copy();
         if let Some(number) = variables::attempt_number(self.options, code!(__number.take())) {
             outside.extend(code!(let __number = #private::Owned(#call.attempt_number());));
             inside.extend(number);
         }
         let adapted = body.arguments.adapt(self.plan.body.clone(), &[]);
-        let future = body.limited(code!(async { #typed_return #inside #adapted }), call, attempt);
+        let future = body.limited(code!(async { #typed_return #inside #adapted }), &limit);
         code!(#begin #outside let __copy = #future; #race.as_mut().start(&#call, #attempt, __copy);)
     }
 }

@@ -1,9 +1,9 @@
 //! The steps after an attempt has run: the predicate, the guards, and the decision.
 
-use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Local};
+use super::guards::composed;
+use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Failed, Local};
 use super::steps::{Exits, Steps};
 use super::{settings, variables};
-use crate::options::Step;
 use crate::paths::Paths;
 use proc_macro2::TokenStream;
 
@@ -20,7 +20,7 @@ impl Steps<'_> {
         leave: TokenStream,
     ) -> TokenStream {
         let Self { options, hooks, guards, call, .. } = self;
-        let (private, settings) = (&self.paths.private, &self.settings.lent);
+        let (private, settings) = (&self.paths.private, &self.settings.borrowed);
         let verdict =
             hooks.verdict(call, result, |future| self.await_verdict(future, attempt, cut_off));
         let (cut_off, verdict) = match cut_off {
@@ -30,24 +30,20 @@ impl Steps<'_> {
             ),
             None => (code!(#private::None), verdict),
         };
-        let recording = guards.lent_to(Step::Record);
-        let change = Local::<CircuitChange>::new();
+        let (told, change) = (guards.to_tell(), Local::<CircuitChange>::new());
         let on_circuit = hooks.on_circuit(&change);
-        let record_success = (guards.take_part_in(Step::Record) || self.queues()).then(|| {
-            code!(let #change = #call.record_success(#settings, &mut #attempt, #recording); #on_circuit)
-        });
         let on_success =
             hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
-        let end = self.queues().then(|| code!(#call.end(&mut #attempt);));
         code! {
-            #end
+            #call.end(#settings, &mut #attempt);
             let #private::Some(__verdict) = (#verdict) else {
                 #first
-                #record_success
+                let #change = #call.record_success(#settings, &mut #attempt, #told);
+                #on_circuit
                 #on_success
                 #leave;
             };
-            #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #recording)
+            #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #told)
         }
     }
 
@@ -59,16 +55,13 @@ impl Steps<'_> {
         attempt: &Local<Attempt>,
         cut_off: Option<&Local<CutOff>>,
     ) -> TokenStream {
-        let (Paths { root, private, .. }, call, settings) =
-            (self.paths, &self.call, &self.settings.lent);
+        let (Paths { root, private, .. }, call) = (self.paths, &self.call);
         let body = self.body();
-        let future = body.enclosed(future, call, attempt);
+        let future = body.enclosed(future, attempt);
         let verdict = match cut_off {
             None => code!(#future.await),
             Some(cut_off) => {
-                let outcome = body.awaited(
-                    code!(#call.limit_time(#private::Duration::MAX, #private::None, #future)),
-                );
+                let outcome = body.awaited(code!(#call.deadline_only().on(#future)));
                 code! {
                     match #outcome {
                         #private::Ok(__verdict) => __verdict,
@@ -78,52 +71,50 @@ impl Steps<'_> {
             }
         };
         code!({
-            let __ran_for = #call.pause_clock(#settings, &mut #attempt);
             let __verdict = #verdict;
-            #call.resume_clock(#settings, &mut #attempt, __ran_for);
             __verdict
         })
     }
 
-    /// The hooks that hear of each failure, with `__failed` in scope.
+    /// The hooks that hear of each failure.
     pub fn report_failure(
         &self,
         result: &Local<AttemptResult>,
-        change: &Local<CircuitChange>,
+        failed: &Local<Failed>,
     ) -> TokenStream {
-        let (hooks, settings) = (&self.hooks, &self.settings.lent);
-        let event = code!(__failed.event(#settings));
+        let (hooks, settings) = (&self.hooks, &self.settings.borrowed);
+        let event = code!(#failed.event(#settings));
         let on_failure = hooks.notify_of_failure(&self.options.on_failure, result, event);
-        let on_circuit = hooks.on_circuit(change);
+        let change = Local::<CircuitChange>::new();
+        let on_circuit =
+            hooks.on_circuit(&change).map(|hook| code!(let #change = #failed.circuit; #hook));
         code!(#on_circuit #on_failure)
     }
 
     /// What follows a failure. Unless it schedules a retry, its value is that of [`Exits::ending`].
-    pub fn decide(
-        &self,
-        result: &Local<AttemptResult>,
-        change: &Local<CircuitChange>,
-    ) -> TokenStream {
+    pub fn decide(&self, result: &Local<AttemptResult>, failed: &Local<Failed>) -> TokenStream {
         let Self { options, hooks, guards, call, .. } = self;
-        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.lent);
-        let Exits { turn: turn_label, ending: label, .. } = &self.exits;
-        // Under `hedge`, the copy that failed may not be the one that the turn began with.
+        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.borrowed);
+        let Exits { round, ending: label, .. } = &self.exits;
+        // Under `hedge`, the copy that failed may not be the one that the round began with.
         let number = options
             .hedge
             .as_ref()
             .and_then(|_| variables::attempt_number(options, code!(#call.attempt_number())));
-        let (report, deciding) =
-            (self.report_failure(result, change), guards.lent_to(Step::Decide));
-        let look_ahead = self.if_guarded(
-            Step::LookAhead,
-            |guards| code!(#call.look_ahead(#settings, &mut __failed, #guards);),
-        );
+        let (report, budget) = (self.report_failure(result, failed), composed(guards.budget()));
+        let look_ahead = guards.watch_attempts().then(|| {
+            let told = guards.to_tell();
+            code!(#call.look_ahead(&mut #failed, #told);)
+        });
         let retrier = settings::retrier(options);
-        let read_retrier = retrier.iter().map(|retrier| code!(#call.read_retrier(#retrier);));
-        let update_retrier =
-            retrier.iter().map(|retrier| code!(#call.update_retrier(#retrier, &__retry);));
+        let read_retrier = retrier
+            .iter()
+            .map(|retrier| code!(#private::read_retrier(#retrier, &mut #call, &mut #failed);));
+        let update_retrier = retrier
+            .iter()
+            .map(|retrier| code!(#private::update_retrier(#retrier, &#call, &__retry);));
         let ask_backoff = hooks.ceiling(code!(__step)).map(|ceiling| {
-            code!(if let #private::Some(__step) = #call.backoff_step(#settings, &__failed) { __failed.set_ceiling(#ceiling); })
+            code!(if let #private::Some(__step) = #call.backoff_step(#settings, &#failed) { #failed.set_ceiling(#ceiling); })
         });
         let text = self.output.error_text(result);
         let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
@@ -139,11 +130,11 @@ impl Steps<'_> {
             #look_ahead
             #(#read_retrier)*
             #ask_backoff
-            let __decision = #call.decide(#settings, __failed, #text, #deciding);
+            let __decision = #call.decide(#settings, #failed, #text, #budget);
             match __decision {
                 #private::Ok(__retry) => {
                     #(#update_retrier)* #on_retry #stop_on #hold_failure
-                    break #turn_label __retry.wait;
+                    break #round __retry.wait;
                 }
                 #private::Err(__reason) => #private::Some(#private::Cause::of(__reason)),
             }

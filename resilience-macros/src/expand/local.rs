@@ -31,6 +31,10 @@ roles! {
     Using = "__dependency",
     /// The runtime's `Attempt`.
     Attempt = "__attempt",
+    /// The runtime's `TimeLimit`.
+    TimeLimit = "__time_limit",
+    /// The runtime's `Failed`.
+    Failed = "__failed",
     /// What an attempt gave, of the function's own type.
     AttemptResult = "__result",
     /// An `Option<CutOff>`.

@@ -15,8 +15,6 @@ pub struct Output<'a> {
     /// Where to point when it is not a `Result`.
     pub span: Span,
     is_declared: bool,
-    /// It is declared, and has no `impl Trait` in it.
-    pub is_nameable: bool,
     knows_error_type: bool,
     /// Under `retry_if`, a failure is the whole value and not just its error.
     pub is_judged_whole: bool,
@@ -32,9 +30,6 @@ impl<'a> Output<'a> {
                 .map_or_else(|| code!(_), |ty| code!(#private::Declared<#ty>)),
             span: declared.map_or_else(|| plan.body.brace_token.span.open(), first_span),
             is_declared: declared.is_some(),
-            is_nameable: declared.is_some_and(|ty| {
-                !leaves(ty.to_token_stream()).iter().any(|token| is_word(token, "impl"))
-            }),
             knows_error_type: declared.is_some() || settles_error_type(&plan.body),
             is_judged_whole: plan.options.retry_if.is_some(),
         }

@@ -1,4 +1,4 @@
-//! Reads each setting once, and lends the settings to each step.
+//! Reads each setting once, for each step to borrow.
 //!
 //! ```text
 //! retries = 5, timeout = limit   =>   const SETTINGS: Settings = Settings { policy: &Policy::new().retries(5), .. };
@@ -24,9 +24,7 @@ pub struct Settings {
     /// The statements that the expressions below rely on.
     pub declarations: TokenStream,
     /// A `&Settings`.
-    pub lent: TokenStream,
-    /// A `Duration`.
-    pub timeout: TokenStream,
+    pub borrowed: TokenStream,
     pub dependency: Option<Local<Using>>,
     /// Under `hedge`: a `Duration` unless the delay is a percentile, and a `u32` of copies.
     pub hedge: Option<(Option<TokenStream>, TokenStream)>,
@@ -38,37 +36,29 @@ impl Settings {
         let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0 };
         let mut fields = Fields::default();
         let dependency = options.dependency.as_ref().map(|given| reader.dependency(&given.value.0));
-        if let Some(dependency) = &dependency {
-            fields.variable.push(code!(dependency: #private::Some(&#dependency)));
-        }
         fields.read(&mut reader, "policy", |reader| {
-            let policy = reader.policy(plan, dependency.as_ref());
-            code!(&#policy)
+            reader.policy(plan, dependency.as_ref()).map(|policy| code!(&#policy))
         });
-        let mut limit =
-            |name, written: Option<&DurationValue>, is_supplied: bool| match (written, &dependency)
-            {
-                (Some(value), _) => fields.read(&mut reader, name, |reader| reader.limit(value)),
-                (None, Some(dependency)) if is_supplied => {
-                    fields.read(&mut reader, name, |reader| reader.supplied(dependency, name))
-                }
-                _ => code!(#private::Duration::MAX),
-            };
-        let timeout = limit(
-            "timeout",
-            options.timeout.as_ref().map(|given| &given.value.0),
-            !options.is_blocking(),
-        );
-        limit("deadline", options.deadline.as_ref().map(|given| &given.value.0), true);
-        limit("queue_timeout", options.queue_timeout.as_ref().map(|given| &given.value), true);
+        let limits = [
+            ("timeout", options.timeout.as_ref().map(|given| &given.value.0)),
+            ("deadline", options.deadline.as_ref().map(|given| &given.value.0)),
+            ("queue_timeout", options.queue_timeout.as_ref().map(|given| &given.value)),
+        ];
+        for (name, written) in limits {
+            fields.read(&mut reader, name, |reader| written.map(|limit| reader.limit(limit)));
+        }
+        if dependency.is_some() {
+            // What is written goes on top of what the dependency supplies, even if it is constant.
+            fields.variable.append(&mut fields.constant);
+        }
         fields.read(&mut reader, "name", |reader| {
-            match options.name.as_ref().map(|given| &given.value) {
+            Some(match options.name.as_ref().map(|given| &given.value) {
                 Some(Expr::Lit(literal)) if matches!(literal.lit, syn::Lit::Str(_)) => {
                     literal.to_token_stream()
                 }
                 Some(expr) => reader.bind(code!(&'static ::core::primitive::str), expr),
                 None => default_name.clone(),
-            }
+            })
         });
         let hedge = options.hedge.as_ref().map(|given| reader.hedge(&given.value));
         let flags = [
@@ -76,10 +66,7 @@ impl Settings {
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
             (options.any(Property::Queues) && options.any(Property::EndsQueueing))
                 .then(|| code!(queue_can_refuse: true)),
-            options.when_open.as_ref().map(|given| {
-                let variant = Ident::new(given.value.variant, Span::mixed_site());
-                code!(when_open: #private::WhenOpen::#variant)
-            }),
+            options.single_layer.as_ref().map(|_| code!(single_layer: true)),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 
@@ -90,12 +77,16 @@ impl Settings {
             const #name: #ty<'static> = #ty { #(#constant,)* #(#flags,)* ..#ty::DEFAULT };
             #bindings
         };
-        let lent = if variable.is_empty() {
-            code!(&#name)
-        } else {
-            code!(&#ty { #(#variable,)* ..#name })
+        let base = match &dependency {
+            Some(dependency) => code!(#dependency.supply(#name)),
+            None => name,
         };
-        Self { declarations, lent, timeout, dependency, hedge }
+        let borrowed = if variable.is_empty() {
+            code!(&#base)
+        } else {
+            code!(&#ty { #(#variable,)* ..#base })
+        };
+        Self { declarations, borrowed, dependency, hedge }
     }
 }
 
@@ -107,19 +98,18 @@ struct Fields {
 }
 
 impl Fields {
-    /// A field is constant if reading it needs no variable. Returns its value.
+    /// A field is constant if reading it needs no variable. `None` leaves it at its default.
     fn read(
         &mut self,
         reader: &mut Reader<'_>,
         name: &str,
-        read: impl FnOnce(&mut Reader<'_>) -> TokenStream,
-    ) -> TokenStream {
+        read: impl FnOnce(&mut Reader<'_>) -> Option<TokenStream>,
+    ) {
         let (name, bound_before) = (Ident::new(name, Span::mixed_site()), reader.count);
-        let value = read(reader);
+        let Some(value) = read(reader) else { return };
         let list =
             if reader.count == bound_before { &mut self.constant } else { &mut self.variable };
         list.push(code!(#name: #value));
-        value
     }
 }
 
@@ -145,13 +135,6 @@ impl Reader<'_> {
         local
     }
 
-    /// A setting of the dependency's. It needs no variable, but is no constant either.
-    fn supplied(&mut self, dependency: &Local<Using>, name: &str) -> TokenStream {
-        self.count += 1;
-        let name = Ident::new(name, Span::mixed_site());
-        code!(#dependency.#name())
-    }
-
     /// Passes `expr` through the runtime's function of this name, which says what types it takes.
     fn converted(&mut self, expr: &dyn ToTokens, conversion: &str) -> TokenStream {
         let span = first_span(&expr);
@@ -174,7 +157,12 @@ impl Reader<'_> {
         }
     }
 
-    fn policy(&mut self, plan: &Plan<'_>, dependency: Option<&Local<Using>>) -> TokenStream {
+    /// `None` if no option changes it.
+    fn policy(
+        &mut self,
+        plan: &Plan<'_>,
+        dependency: Option<&Local<Using>>,
+    ) -> Option<TokenStream> {
         let (options, root) = (plan.options, &self.paths.root);
         let private = &self.paths.private;
         let mut policy = if let Some(expr) = options.policy.as_ref().map(|given| &given.value) {
@@ -193,8 +181,7 @@ impl Reader<'_> {
         } else if let Some(retrier) = retrier(options) {
             self.bind(code!(_), &code!(#private::policy_of(#retrier)))
         } else if let Some(dependency) = dependency {
-            let policy = self.supplied(dependency, "policy");
-            code!((*#policy))
+            code!((*#dependency.policy()))
         } else {
             code!(#root::Policy::new())
         };
@@ -227,8 +214,11 @@ impl Reader<'_> {
                 .map(|given| self.duration(&given.value))
                 .map(|value| code!(.reset_after(#value))),
         ];
+        let is_written = options.policy.is_some()
+            || options.retrier.is_some()
+            || calls.iter().any(Option::is_some);
         policy.extend(calls.into_iter().flatten());
-        policy
+        is_written.then_some(policy)
     }
 
     fn retries(&mut self, retries: &Retries) -> TokenStream {

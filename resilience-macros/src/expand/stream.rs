@@ -11,10 +11,9 @@
 //! };
 //! ```
 
-use super::local::{Attempt, CircuitChange, CutOff, Local, Slot};
+use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Local, Slot, TimeLimit};
 use super::steps::{self, Steps};
 use super::{settings, user_code};
-use crate::options::Step;
 use crate::plan::Plan;
 use crate::syntax::reparsed;
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -31,16 +30,16 @@ pub fn stream(plan: Plan<'_>, move_token: Option<TokenTree>) -> TokenStream {
 }
 
 impl Steps<'_> {
-    /// Opens a connection and reads it to its end, which it assigns to `target`.
+    /// Opens a connection and reads it to its end, which it assigns to `result`.
     pub fn run_connection(
         &self,
         attempt: &Local<Attempt>,
-        target: TokenStream,
+        result: &Local<AttemptResult>,
         cut_off: Option<&Local<CutOff>>,
         slot: &Local<Slot>,
     ) -> TokenStream {
-        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.lent);
-        let (label, body) = (code!('__connection), self.body());
+        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.borrowed);
+        let (label, body, limit) = (code!('__connection), self.body(), Local::new());
         // Where a phase can be cut off, it gives a `Result<_, CutOff>`, and so does the whole.
         let in_time = |phase: TokenStream| match cut_off {
             Some(_) => code!(match #phase {
@@ -53,22 +52,24 @@ impl Steps<'_> {
         let (broken, clean) =
             (ending(code!(#private::Err(__error))), ending(code!(#private::Ok(()))));
 
-        let Opening { declare_next, lend_state, open, return_state, set_next, restore_state } =
-            self.opening(attempt);
+        let Opening { declare_next, clone_state, open, return_state, set_next, restore_state } =
+            self.opening(attempt, &limit);
         let (span, opened) = (self.output.span, in_time(code!(__opening)));
         let at_block = self.paths.private_at(span);
-        let mut next = body.enclosed(code!(#private::next_item(__stream.as_mut())), call, attempt);
-        if let Some(timeout) = body.timeout {
-            next = code!(#call.limit_time(#timeout, #private::None, #next));
+        let mut next = body.enclosed(code!(#private::next_item(__stream.as_mut())), attempt);
+        if body.can_be_cut_off {
+            next = code!(__connection.time_limit(&#call, #settings).on(#next));
         }
         let (next, receive) = (in_time(body.awaited(next)), self.receive_item(attempt));
         let into_result = code_at!(span=> #at_block::Opening::into_result(__opened));
-        let (begin, settle) = (self.begin(attempt), self.settle(target, code!(__outcome), cut_off));
+        let (begin, settle) =
+            (self.begin(attempt, &limit), self.settle(code!(#result), code!(__outcome), cut_off));
         code! {
             #begin
+            let mut __connection = #private::Connection::NEW;
             #declare_next
             let __outcome = {
-                #lend_state
+                #clone_state
                 let __opening = #open;
                 #return_state
                 let __outcome = #label: {
@@ -77,7 +78,7 @@ impl Steps<'_> {
                         #private::Ok(__stream) => __stream,
                         #private::Err(__error) => break #label #broken,
                     });
-                    #call.opened(#settings, &mut #attempt);
+                    __connection.opened(#settings, &mut #attempt);
                     loop {
                         let __item = match #next {
                             #private::Some(#private::Ok(__item)) => __item,
@@ -92,45 +93,45 @@ impl Steps<'_> {
                 __outcome
             };
             #restore_state
-            #call.begin_outage(#settings);
+            __connection.close(&mut #call, #settings);
             #settle
         }
     }
 
     /// With `__item` in scope.
     fn receive_item(&self, attempt: &Local<Attempt>) -> TokenStream {
-        let (call, settings, guards) =
-            (&self.call, &self.settings.lent, self.guards.lent_to(Step::Record));
+        let private = &self.paths.private;
+        let (call, settings, guards) = (&self.call, &self.settings.borrowed, self.guards.to_tell());
         let change = Local::<CircuitChange>::new();
         let on_circuit = self.hooks.on_circuit(&change);
         let restart = settings::retrier(self.options)
-            .map(|retrier| code!(#call.restart_retrier(#settings, #retrier);));
+            .map(|retrier| code!(#private::restart_retrier(#retrier, #settings);));
         let on_item = self.options.on_item.iter().map(|given| {
             user_code::call(self.paths, &given.value.0, &[code!(&__item)], Some(code!(())))
         });
-        code!(let #change = #call.receive_item(#settings, &mut #attempt, #guards); #restart #on_circuit #(#on_item;)*)
+        code!(let #change = __connection.end_outage(&mut #call, #settings, &mut #attempt, #guards); #restart #on_circuit #(#on_item;)*)
     }
 
     /// Gives the block clones of `state` under their own names. They stay in scope beside the
     /// connection, which may borrow them, while the names go back to the originals for the hooks.
     ///
     /// `before_retry` must change the originals first, so then the clones are made inside the attempt.
-    fn opening(&self, attempt: &Local<Attempt>) -> Opening {
+    fn opening(&self, attempt: &Local<Attempt>, limit: &Local<TimeLimit>) -> Opening {
         let (private, body) = (&self.paths.private, self.body());
         let names: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
         if self.before_retry.is_some() {
             let block = &self.plan.body;
             let cloned = code!({ #(let mut #names = #private::Clone::clone(&#names); #private::hold(&mut #names);)* #block });
             let cloned = reparsed(cloned).expect("any group in braces is a lenient block");
-            return Opening { open: body.run(&cloned, &self.call, attempt), ..Opening::default() };
+            return Opening { open: body.run(&cloned, limit, attempt), ..Opening::default() };
         }
         let [saved, next] = ["saved", "next"].map(|role| {
             let name = |index| format_ident!("__{role}{index}", span = Span::mixed_site());
             (0..names.len()).map(name).collect::<Vec<_>>()
         });
         Opening {
-            lend_state: code!(#(let #saved = #names; let mut #names = #private::Clone::clone(&#saved);)*),
-            open: body.run(&self.plan.body, &self.call, attempt),
+            clone_state: code!(#(let #saved = #names; let mut #names = #private::Clone::clone(&#saved);)*),
+            open: body.run(&self.plan.body, limit, attempt),
             return_state: code!(#(let mut #names = #saved; #private::hold(&mut #names);)*),
             declare_next: code!(#(let #next;)*),
             set_next: code!(#(#next = #names;)*),
@@ -143,7 +144,7 @@ impl Steps<'_> {
 #[derive(Default)]
 struct Opening {
     declare_next: TokenStream,
-    lend_state: TokenStream,
+    clone_state: TokenStream,
     /// An expression.
     open: TokenStream,
     return_state: TokenStream,

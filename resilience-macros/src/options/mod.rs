@@ -18,11 +18,10 @@ mod value;
 pub use bindings::{Names, StateVariable};
 pub use callable::{Callable, Hook, MaybeAsync};
 pub use duration::{DurationValue, to_code as duration_code};
-pub use guard::dependency::{SUPPLIED, Supplied};
 pub use hedge::{Delay, Hedge};
 pub use row::Property;
 #[cfg(test)]
 pub use row::Row;
 pub use schedule::{Backoff, Jitter, Retries};
 pub use table::{Given, Options, ROWS};
-pub use value::{GuardUse, Number, Source, Step};
+pub use value::{Asked, Composite, GuardUse, Number, Source};

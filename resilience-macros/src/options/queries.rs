@@ -2,13 +2,12 @@
 
 use super::bindings::StateVariable;
 use super::callable::Callable;
-use super::row::Property::{self, Stores};
+use super::row::Property;
 use super::schedule::Retries;
 use super::table::{Given, Options};
 use super::value::{GuardUse, Number};
 use crate::paths::Paths;
 use proc_macro2::Ident;
-use std::collections::BTreeSet;
 
 impl Options {
     pub fn paths(&self) -> Paths {
@@ -22,14 +21,6 @@ impl Options {
 
     pub fn any(&self, wanted: Property) -> bool {
         self.first_that(wanted).is_some()
-    }
-
-    /// The types that the call must store, each once.
-    pub fn stored_types(&self) -> BTreeSet<&'static str> {
-        let properties = self.written().flat_map(|option| option.properties);
-        properties
-            .filter_map(|property| if let Stores(name) = property { Some(*name) } else { None })
-            .collect()
     }
 
     pub fn guards(&self) -> impl Iterator<Item = (&Ident, GuardUse)> {

@@ -2,28 +2,26 @@
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Property {
-    /// Its code may run between the start of the call and its first attempt.
-    RunsBeforeAttempt,
     /// Its code runs when an attempt has ended, and may use the arguments then.
     RunsAfterAttempt,
     /// It can fail with a `resilience::Error`.
     MakesErrors,
     /// It can keep an attempt from starting.
     Refuses,
-    /// It can make an attempt wait in line.
+    /// It can make an attempt wait in a queue.
     Queues,
-    /// It bounds the time in line.
+    /// It bounds the time in a queue.
     EndsQueueing,
     /// It can drop a running attempt.
     CutsOff,
-    /// It sets the context for the calls inside an attempt.
+    /// It sets a deadline or a mark for the calls inside an attempt.
     Encloses,
     /// It may need to know how long an attempt ran.
     TimesAttempts,
     /// Its event says how long an attempt ran.
     ReportsElapsed,
-    /// The call must store this type of the runtime's.
-    Stores(&'static str),
+    /// It may need to know when the call started for `max_elapsed`, or how long it has waited.
+    TimesCall,
     /// Someone who writes only this does not expect the default retries.
     NeedsRetries,
     /// The runtime has it only under its `std` feature.

@@ -15,8 +15,6 @@ use proc_macro2::Ident;
 use syn::parse::ParseStream;
 use syn::{Expr, Path};
 
-const TIMES_CALL: Property = Stores("Stopwatch");
-const SUMS_WAITS: Property = Stores("Waited");
 const CANNOT_SHARE: Property = CannotHedge(
     "under `hedge`, copies run at the same time, so they cannot carry changes on with `{}`; remove \
      one of the two, or share an atomic or a `Mutex`",
@@ -71,10 +69,10 @@ options! {
     /// default backoff, and `none` with one that you choose.
     jitter: Jitter = "jitter = full",
     /// A [`Policy`] to start from. The options beside it act like its builder methods.
-    policy: Expr = "policy = self.policy" [TIMES_CALL, TimesAttempts, SUMS_WAITS],
+    policy: Expr = "policy = self.policy" [TimesCall, TimesAttempts],
     /// A [`Retrier`] in place of `policy`, so that several calls share one count, backoff and
     /// clock.
-    retrier: Retrier = "retrier = &mut self.retrier" [TIMES_CALL, TimesAttempts, SUMS_WAITS, RunsAfterAttempt],
+    retrier: Retrier = "retrier = &mut self.retrier" [TimesCall, TimesAttempts, RunsAfterAttempt],
     /// Judges each error, once. It takes `&E`, and returns a `bool` or a [`Verdict`]. A closure may
     /// be `async`. [`transient`] and [`unsent`] know the errors of common libraries. By default,
     /// every `Err` is retried.
@@ -84,9 +82,9 @@ options! {
     retry_if: MaybeAsync<1> = "retry_if = |result| ..." [RunsAfterAttempt],
     /// Gives up if the next attempt would start this long after the call began, or later. It never
     /// cancels an attempt.
-    max_elapsed: DurationValue = "max_elapsed = 30s" [TIMES_CALL],
+    max_elapsed: DurationValue = "max_elapsed = 30s" [TimesCall],
     /// Starts no wait that would take the sum of the waits above this.
-    max_total_delay: DurationValue = "max_total_delay = 10s" [SUMS_WAITS],
+    max_total_delay: DurationValue = "max_total_delay = 10s" [TimesCall],
     /// Gives up at once if the server asks for a longer wait. The default is 60 s, or no limit with
     /// `retries = forever`.
     max_retry_after: DurationValue = "max_retry_after = 60s",
@@ -98,8 +96,8 @@ options! {
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
     /// A future that is made once for the call. If it finishes during an attempt or a wait, the
     /// call fails with `Error::Cancelled`.
-    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [RunsBeforeAttempt, Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
-    /// Starts a copy beside an attempt that has run this long, and takes the first answer.
+    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
+    /// Starts a copy beside an attempt that has run this long, and takes the first response.
     /// `hedge = p95` uses that percentile of the function's recent latencies.
     /// `hedge(after = 50ms, copies = 2)` starts up to two copies, that far apart.
     hedge: Hedge = "hedge = 50ms" [
@@ -109,7 +107,7 @@ options! {
     ],
 
     /// Runs before each attempt, with an [`event::Attempt`].
-    on_attempt: Hook<1> = "on_attempt = |event| ..." [RunsBeforeAttempt],
+    on_attempt: Hook<1> = "on_attempt = |event| ...",
     /// Runs when the call has succeeded, with an [`event::Success`].
     on_success: Hook<1> = "on_success = |event| ..." [ReportsElapsed, RunsAfterAttempt],
     /// Runs after each failed attempt, with an [`event::Failure`].
@@ -119,7 +117,7 @@ options! {
     /// Runs when the call has failed, with an [`event::GiveUp`].
     on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
     /// Runs when this call has changed the breaker's state, with an [`event::Circuit`].
-    on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsBeforeAttempt, RunsAfterAttempt],
+    on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsAfterAttempt],
     /// In `retry_stream!`, sees each item before the consumer does.
     on_item: Hook<1> = "on_item = |item| ...",
     /// Runs at the start of each attempt but the first. A `?` or a timeout in it fails that
@@ -145,7 +143,7 @@ options! {
     /// Declares a `u32` variable with the attempt's number, from 1.
     attempt: Variable = "attempt = n",
     /// Declares mutable variables that last for the whole call. The types are optional.
-    state: State = "state(offset: u64 = 0)" [RunsBeforeAttempt, CANNOT_SHARE],
+    state: State = "state(offset: u64 = 0)" [CANNOT_SHARE],
     /// Declares a variable with an [`IdempotencyKey`], which is the same for every attempt of one
     /// call.
     idempotency_key: Variable = "idempotency_key = key" [NeedsStd],
@@ -155,25 +153,24 @@ options! {
     /// One time limit for the whole call and the resilient calls inside it. It drops an attempt
     /// that is still running, and no retry starts after it.
     deadline: TimeLimit = "deadline = 30s" [
-        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing,
-        Stores("Deadline")
+        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing
     ],
     /// Keeps the resilient calls inside this one from retrying.
-    single_layer: Flag = "single_layer" [Encloses, Stores("SingleLayer")],
+    single_layer: Flag = "single_layer" [Encloses],
     /// Refuses attempts while the service is failing. This form makes one breaker for the function.
     /// It also takes `slow = d`, and `failure_rate = 50%` with `min_attempts = 20` and
     /// `window = 10s`. `breaker = expr` names a shared [`CircuitBreaker`].
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
     /// What to do while the breaker is open: `wait` sleeps until a probe is due, and `retry` goes
     /// on as after a failed attempt. Both use up a retry. By default, the call gives up.
-    when_open: guard::when_open::WhenOpen = "when_open = wait" [Stores("Refusals")],
+    when_open: guard::when_open::WhenOpen = "when_open = wait",
     /// Caps the retries at this share of the function's calls. `budget = expr` names a shared
     /// [`RetryBudget`].
     budget: guard::budget::Budget = "budget = 10%",
     /// Lets only so many of the function's attempts run at once, and the others wait.
     /// `concurrency = adaptive` finds the number by itself. `concurrency = expr` names a shared
     /// [`ConcurrencyLimit`].
-    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, Encloses, NeedsRetries, NeedsStd],
+    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, NeedsRetries, NeedsStd],
     /// Lets only so many of the function's attempts start in a period, evenly spaced, as in
     /// `5000/min` or `1/250ms`. A `Retry-After` pauses all callers. `rate = expr` names a shared
     /// [`RateLimit`].
@@ -184,8 +181,7 @@ options! {
     /// A [`Dependency`], which supplies the policy, the time limits, a breaker, a budget and the
     /// limits. An option written beside it wins.
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
-        Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TIMES_CALL, TimesAttempts,
-        SUMS_WAITS, Stores("Deadline"), Stores("OnDependency"), NeedsStd
+        Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TimesCall, TimesAttempts, NeedsStd
     ],
     /// Turns a [`resilience::Error`] into the function's error type, if that has no `From` for it.
     into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],

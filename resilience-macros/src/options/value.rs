@@ -35,8 +35,9 @@ pub struct GuardUse {
     /// A public type of the runtime.
     pub type_name: &'static str,
     pub source: Source,
-    /// The steps that need the guard.
-    pub steps: &'static [Step],
+    pub asked: Asked,
+    /// `None` if a reference to the type is a `Guard` by itself.
+    pub part_of: Option<Composite>,
 }
 
 pub enum Source {
@@ -46,17 +47,21 @@ pub enum Source {
     Own { value: TokenStream, settings: Vec<Expr> },
 }
 
-/// The steps in the runtime's `call/steps.rs` that involve guards.
+/// Which steps borrow a guard, and so evaluate its expression.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Step {
-    Count,
-    Queue,
-    Admit,
-    /// The calls inside the attempt see the guard's ticket.
-    Enclose,
-    Record,
-    LookAhead,
-    Decide,
+pub enum Asked {
+    AboutRetries,
+    BeforeAttempts,
+    BeforeAndAfterAttempts,
+}
+
+/// A guard of the runtime's that several options make up. A dependency has each of them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Composite {
+    /// With `when_open`.
+    Breaker,
+    /// It has a method of each option's name.
+    Limits,
 }
 
 pub fn at_end(input: ParseStream<'_>) -> bool {

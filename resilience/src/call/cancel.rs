@@ -1,7 +1,6 @@
 //! `cancel_on`: one future for the whole call, which every await is raced against.
 
 use super::cut_off::CutOff;
-use crate::guard::protocol::Refusal;
 use crate::platform::timer;
 use core::future::poll_fn;
 use core::pin::Pin;
@@ -24,10 +23,8 @@ pub fn cancel_on<S: IntoFuture>(signal: S) -> Cancel<S::IntoFuture> {
 impl<S: Future> Cancel<S> {
     /// Never waits.
     #[inline]
-    pub fn refusal(mut self: Pin<&mut Self>) -> impl Future<Output = Option<Refusal>> {
-        poll_fn(move |context| {
-            Poll::Ready(self.as_mut().has_fired(context).then_some(Refusal::Cancelled))
-        })
+    pub fn has_come(mut self: Pin<&mut Self>) -> impl Future<Output = bool> {
+        poll_fn(move |context| Poll::Ready(self.as_mut().has_fired(context)))
     }
 
     /// `work` does not start if the signal has come. Once it has started, its result wins a tie.

@@ -37,7 +37,7 @@ impl CutOff {
 
     /// The reason to give up, if this ends the whole call.
     #[inline]
-    pub(super) fn reason(cut_off: Option<Self>) -> Option<Reason> {
+    pub(crate) fn reason(cut_off: Option<Self>) -> Option<Reason> {
         match cut_off? {
             Self::Deadline => Some(Reason::OutOfTime),
             Self::Cancelled => Some(Reason::Stopped),
@@ -58,18 +58,30 @@ pin_project! {
     }
 }
 
-impl<F> TimeLimited<F> {
+/// When a body is dropped, if ever.
+#[derive(Clone, Copy)]
+pub struct TimeLimit {
+    pub(crate) timeout: Option<Instant>,
+    pub(crate) deadline: Option<Instant>,
+}
+
+impl TimeLimit {
     /// One timer serves both limits. The deadline wins a tie.
     #[inline]
-    pub(super) fn new(timeout: Option<Instant>, deadline: Option<Instant>, attempt: F) -> Self {
-        let (at, cut_off) = match (timeout, deadline) {
+    pub fn on<F>(self, attempt: F) -> TimeLimited<F> {
+        let (at, cut_off) = match (self.timeout, self.deadline) {
             (Some(timeout), Some(deadline)) if timeout < deadline => {
                 (Some(timeout), CutOff::Timeout)
             }
             (timeout, None) => (timeout, CutOff::Timeout),
             (_, deadline) => (deadline, CutOff::Deadline),
         };
-        Self { attempt, timer: Timer::at(at), cut_off, has_deadline: deadline.is_some() }
+        TimeLimited {
+            attempt,
+            timer: Timer::at(at),
+            cut_off,
+            has_deadline: self.deadline.is_some(),
+        }
     }
 }
 

@@ -1,321 +1,357 @@
-//! The steps of a call, in the order that they run.
+//! The steps of a call. From top to bottom, this file is the way of one attempt.
 //!
 //! ```text
-//! once:     start -> count
-//! attempt:  new_attempt -> queue <-> (wait_in_line) -> admit -> (on_attempt) -> begin
-//!           -> enclose, limit_time (before_retry, body) -> end -> (predicate)
-//! refusal:  fail_if_open, and on as for a failure; or give_up
-//! success:  record_success -> (on_success)
-//! failure:  record_failure -> (on_failure) -> look_ahead -> decide -> (on_retry, wait, next attempt)
-//!                                                                 \-> give_up -> (on_give_up, fallback)
+//! start -> count -> new_attempt -> admit <-> (wait in a queue)
+//!                                    |-- refused -----------------------------------.
+//!                   (on_attempt) -> begin -> (body) -> end -> (predicate)           |
+//!                                    |-> record_success -> (on_success)             |
+//!                                    '-> record_failure -> (on_failure) <-----------|
+//!                                        -> look_ahead -> decide                    |
+//!                                           |-> (on_retry, wait) -> new_attempt     |
+//!                                           '-> give_up -> (on_give_up, fallback) <-'
 //! ```
 //!
-//! The caller, usually generated code, supplies what is in parentheses: the awaits and the user's
-//! code. `call/tests.rs` is such a caller in ordinary Rust.
+//! The steps are synchronous. Their caller, usually generated code, supplies what is in parentheses:
+//! the awaits and the user's code. `tests.rs` is such a caller in ordinary Rust.
 
-use super::cut_off::{CutOff, TimeLimited};
-use super::enclosed::{Enclosed, InnerContext, OnDependency};
-use super::parts::Parts;
-use super::refused::Cause;
+use super::admission::{Candidate, Obstacle, Refusal};
+use super::cut_off::{CutOff, TimeLimit};
+use super::enclosed::{self, Enclosed};
+use super::failure::{Cause, Failed, NotAdmitted, Scheduled};
+use super::guard::{Guard, Ticket};
+use super::kept::{Room, Stopwatch, Timeline};
+use super::outcome::{Ending, Outcome};
 use super::settings::Settings;
-use super::stages::{Attempt, Failed, Scheduled, WithChange};
-use super::{harness, queue, stopwatch};
 use crate::context::enclosing::Enclosing;
+use crate::context::overrides::Overrides;
+use crate::error::Error;
 use crate::event;
-use crate::guard::breaker::{CircuitBreaker, Permit, PlainPermit};
-use crate::guard::budget::RetryBudget;
-use crate::guard::circuit_state::CircuitState;
-use crate::guard::lent::Guards;
-use crate::guard::protocol::{Ending, Guard, Health, Refusal};
 use crate::observe::{self, ErrorText};
-use crate::platform::clock::{self, Instant};
-use crate::policy::decision::{self, Situation};
+use crate::platform::clock::{self, Instant, Now};
+use crate::policy::decision::{self, Demands, Objection, Situation};
 use crate::policy::reason::Reason;
-use crate::policy::schedule::{Schedule, Waited};
-use crate::policy::settings::{Policy, Retries};
+use crate::policy::schedule::Schedule;
 use crate::policy::verdict::Verdict;
 use core::time::Duration;
 
-/// Asks each guard that was lent to a step. These lines are the order in which guards are asked.
-macro_rules! each_guard {
-    ($guard:ident in $guards:ident $ask:block) => {
-        if let Some($guard) = $guards.get::<CircuitBreaker>() $ask
-        if let Some($guard) = $guards.get::<RetryBudget>() $ask
-    };
-}
-
-/// A call in progress. `C` lists the `Parts` that its options need.
-pub struct Call<C> {
-    pub(super) progress: Progress,
-    pub(super) parts: C,
-}
-
-pub(super) struct Progress {
+/// A call in progress. `C` and `T` are the room for its context and its `Timeline`.
+pub struct Call<C, T> {
     /// Counted on failure, so that a first attempt that succeeds counts nothing.
-    pub(super) failed_attempts: u32,
-    pub(super) schedule: Schedule,
+    pub(crate) failed_attempts: u32,
+    /// How many of those were refused, and so never ran.
+    refused_attempts: u32,
+    pub(crate) schedule: Schedule,
+    /// Its deadline and its marks, which the calls inside it obey too.
+    pub(crate) context: C,
+    pub(crate) timeline: T,
 }
 
-impl<C: Parts> Call<C> {
-    /// Starts the clock for `deadline` and `max_elapsed`.
-    #[inline]
+/// An attempt, from before it is let through. Dropping it gives back whatever the guards handed out.
+///
+/// `S` is the room for its `Stopwatch`, and `K` is its guards' `Ticket`.
+#[derive(Default)]
+pub struct Attempt<S, K> {
+    stopwatch: S,
+    pub(crate) ticket: K,
+}
+
+impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
+    #[inline(always)]
     pub fn start(settings: &Settings<'_>) -> Self {
-        let mut parts = C::default();
-        if settings.limits_call_time() {
-            stopwatch::start(&mut parts, settings);
-        }
-        if let (Some(part), Some(dependency)) = (parts.get_mut(), settings.dependency) {
-            *part = OnDependency(dependency.address());
-        }
-        Self { progress: Progress { failed_attempts: 0, schedule: Schedule::START }, parts }
+        let (context, timeline) = Default::default();
+        let schedule = Schedule::START;
+        let mut call =
+            Self { failed_attempts: 0, refused_attempts: 0, schedule, context, timeline };
+        call.start_clock(settings);
+        call
+    }
+
+    /// `deadline` and `max_elapsed` count from now. The clock is read only if one of them is set.
+    #[inline(always)]
+    pub(crate) fn start_clock(&mut self, settings: &Settings<'_>) {
+        let mut now = Now::on(settings.clock());
+        let deadline = clock::expiry(|| now.read(), settings.deadline);
+        self.context.store(Enclosing { deadline, single_layer: settings.single_layer });
+        let started = clock::is_limit(settings.policy.max_elapsed).then(|| now.read());
+        self.timeline.store(Timeline { started, ..Timeline::default() });
     }
 
     /// Tells the guards that there is one more call.
-    #[inline(always)]
-    pub fn count(&self, guards: Guards<'_>) {
-        each_guard!(guard in guards { guard.count() });
+    #[inline]
+    pub fn count(&self, guards: impl Guard) {
+        guards.count_call();
+    }
+
+    // Before the attempt.
+
+    #[inline]
+    pub fn new_attempt<S: Room<Stopwatch>, K: Ticket>(&self) -> Attempt<S, K> {
+        Attempt::default()
     }
 
     /// The number of the attempt that is running or about to run, from 1.
     #[inline]
     pub fn attempt_number(&self) -> u32 {
-        self.progress.failed_attempts.saturating_add(1)
+        self.failed_attempts.saturating_add(1)
     }
 
-    /// `A` lists the `Parts` that the attempt needs.
-    #[inline]
-    pub fn new_attempt<A: Parts>(&self) -> Attempt<A> {
-        Attempt { parts: A::default() }
-    }
-
-    /// Asks whether the attempt may start. A call with no option that can refuse leaves this out.
+    /// Asks whether the attempt may start. `WILL_WAIT` says whether the caller has the code to wait.
     #[inline(always)]
-    pub fn admit<A: Parts>(
+    pub fn admit<const WILL_WAIT: bool, S, G: Guard>(
         &self,
         settings: &Settings<'_>,
-        attempt: &mut Attempt<A>,
-        guards: Guards<'_>,
-    ) -> Result<Option<event::Circuit>, Refusal> {
-        self.refuse_late_retry(settings)?;
-        let (mut change, now) = (None, self.known_time(attempt));
-        each_guard!(guard in guards {
-            if let Some(ticket) = attempt.parts.get_mut() {
-                change = guard.admit(ticket, settings.name, now)?.or(change);
-            }
-        });
-        Ok(observe::circuit(settings.name, settings.subject(), change))
+        attempt: &mut Attempt<S, G::Ticket>,
+        guards: G,
+    ) -> Result<Option<event::Circuit>, NotAdmitted> {
+        const { assert!(WILL_WAIT || !G::CAN_WAIT, "a guard can wait, and its row does not say so") };
+        match self.ask(&self.candidate(settings), attempt, &guards) {
+            Ok(change) => Ok(change),
+            Err(Obstacle::Wait(until)) => Err(NotAdmitted::Wait(until)),
+            Err(Obstacle::Refusal(refusal)) => Err(refusal.report(settings)),
+        }
     }
 
-    /// The time at the start of an attempt, if it is known without reading the clock again.
     #[inline(always)]
-    pub fn known_time<A: Parts>(&self, attempt: &Attempt<A>) -> Option<Instant> {
-        stopwatch::reusable_start(&self.parts)
-            .filter(|_| self.progress.failed_attempts == 0 && !queue::has_waited(&attempt.parts))
+    pub(crate) fn candidate<'a>(&self, settings: &'a Settings<'a>) -> Candidate<'a> {
+        let attempts = self.failed_attempts.saturating_sub(self.refused_attempts);
+        Candidate {
+            settings,
+            attempts,
+            is_optional: false,
+            own_deadline: self.context.load().deadline,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn ask<'g, S, G: Guard>(
+        &self,
+        candidate: &Candidate<'_>,
+        attempt: &mut Attempt<S, G::Ticket>,
+        guards: &'g G,
+    ) -> Result<Option<event::Circuit>, Obstacle<'g>> {
+        if G::CAN_WAIT {
+            // Once the attempt waits, it is for the queue to say when it is too late.
+            if !attempt.ticket.has_waited() {
+                self.refuse_late_retry(candidate)?;
+            }
+            guards.queue(&mut attempt.ticket, candidate)?;
+        }
+        self.refuse_late_retry(candidate)?;
+        let (change, settings) =
+            (guards.admit(&mut attempt.ticket, candidate)?, candidate.settings);
+        Ok(observe::circuit(settings.name, settings.subject, change))
     }
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
     #[inline(always)]
-    pub(super) fn refuse_late_retry(&self, settings: &Settings<'_>) -> Result<(), Refusal> {
-        let is_late = self.progress.failed_attempts > 0
-            && self.refusal_deadline(settings).is_some_and(clock::has_passed);
-        if is_late { Err(Refusal::PastDeadline) } else { Ok(()) }
+    fn refuse_late_retry(&self, candidate: &Candidate<'_>) -> Result<(), Refusal<'static>> {
+        if self.failed_attempts == 0 || !candidate.deadline().is_some_and(clock::has_passed) {
+            return Ok(());
+        }
+        let Candidate { settings: &Settings { name, deadline: limit, .. }, attempts, .. } =
+            *candidate;
+        let error = Error::DeadlineExceeded { name, attempts, limit };
+        Err(Refusal::ending_call(Reason::OutOfTime, error))
     }
 
-    /// The call's own deadline, or an earlier enclosing one if the call can make an error of that.
-    #[inline(always)]
-    pub(super) fn refusal_deadline(&self, settings: &Settings<'_>) -> Option<Instant> {
-        let own = stopwatch::deadline(&self.parts);
-        if settings.queue_can_refuse && settings.policy.retries != Retries::Forever {
-            clock::earliest(own, Enclosing::current().deadline)
-        } else {
-            own
+    /// Comes instead of [`admit`](Self::admit) once the future of `cancel_on` has finished.
+    #[cold]
+    pub fn refuse_as_cancelled(&self, settings: &Settings<'_>) -> NotAdmitted {
+        let attempts = self.candidate(settings).attempts;
+        let error = Error::Cancelled { name: settings.name, attempts };
+        Refusal::ending_call(Reason::Stopped, error).report(settings)
+    }
+
+    /// Makes a failure of a refusal that does not end the call. The predicate is not asked.
+    #[cold]
+    pub fn fail_unsent(&mut self, least_wait: Duration) -> Failed {
+        self.refused_attempts = self.refused_attempts.saturating_add(1);
+        Failed {
+            objection: Some(Objection::Postpone(least_wait)),
+            // Nothing was sent, so the retry adds no load.
+            retry_is_free: true,
+            ..Failed::new(self.attempt_number(), Verdict::Retry)
         }
     }
 
-    /// Starts the attempt's clock. It comes after `on_attempt`, whose time is not the service's.
+    // The attempt.
+
+    #[inline]
+    pub fn attempt_event(&self, settings: &Settings<'_>) -> event::Attempt {
+        event::Attempt { name: settings.name, attempt: self.attempt_number() }
+    }
+
+    /// Starts the attempt's clocks. It comes after `on_attempt`, whose time is not the service's.
     #[inline(always)]
-    pub fn begin<A: Parts>(&self, settings: &Settings<'_>, attempt: &mut Attempt<A>) {
+    pub fn begin<S: Room<Stopwatch>, K: Ticket>(
+        &self,
+        settings: &Settings<'_>,
+        attempt: &mut Attempt<S, K>,
+    ) -> TimeLimit {
+        let mut now = Now::on(settings.clock());
         if settings.needs_attempt_time() {
-            stopwatch::start(&mut attempt.parts, settings);
+            attempt.stopwatch.store(Stopwatch::RunningSince(now.read()));
         }
-        let now = self.known_time(attempt);
-        queue::begin(settings, &mut attempt.parts, now);
+        attempt.ticket.begin(&mut now);
+        TimeLimit {
+            timeout: clock::expiry(|| now.read(), settings.timeout),
+            ..self.deadline_only()
+        }
     }
 
-    /// A short cut past `new_attempt`, `admit` and `enclose`, for a call whose only condition is a
-    /// breaker. It works while that is closed and does not time its attempts.
-    #[inline(always)]
-    pub fn admit_plainly(&self, guards: Guards<'_>) -> Option<PlainPermit> {
-        guards.get::<CircuitBreaker>()?.plain_permit()
-    }
-
-    /// The attempt that [`admit_plainly`](Self::admit_plainly) let through.
-    #[inline(always)]
-    pub fn attempt_with<A: Parts>(&self, plain: PlainPermit) -> Attempt<A> {
-        let mut attempt = self.new_attempt::<A>();
-        if let Some(permit) = attempt.parts.get_mut::<Permit>() {
-            *permit = plain.into();
-        }
-        attempt
+    /// The limit on code that is not the body, such as a predicate that awaits.
+    #[inline]
+    pub fn deadline_only(&self) -> TimeLimit {
+        TimeLimit { timeout: None, deadline: self.context.load().deadline }
     }
 
     /// Runs the body in the context that the resilient calls inside it obey.
     #[inline]
-    pub fn enclose<'a, A: Parts, F>(
+    pub fn enclose<'a, S, K, F>(
         &'a self,
-        attempt: &'a Attempt<A>,
+        attempt: &'a Attempt<S, K>,
         body: F,
-    ) -> Enclosed<'a, C, A, F> {
-        Enclosed { inner: InnerContext { call: &self.parts, attempt: &attempt.parts }, body }
+    ) -> Enclosed<'a, C, K, F> {
+        Enclosed { context: &self.context, ticket: &attempt.ticket, body }
     }
 
     /// [`enclose`](Self::enclose) for a `blocking` call.
     #[inline]
-    pub fn enclose_blocking<A: Parts, R>(
+    pub fn enclose_blocking<S, R>(
         &self,
-        attempt: &Attempt<A>,
+        attempt: &Attempt<S, impl Ticket>,
         body: impl FnOnce() -> R,
     ) -> R {
-        InnerContext { call: &self.parts, attempt: &attempt.parts }.around(body)
+        enclosed::run(&self.context, &attempt.ticket, body)
     }
 
-    /// Runs the body until `timeout` or `deadline`. It reads the clock unless `now` is given.
-    #[inline]
-    pub fn limit_time<F>(
+    /// The error that stands in for the result of a body that was cut off.
+    #[cold]
+    pub fn cut_off_error(&self, settings: &Settings<'_>, cut_off: CutOff) -> Error {
+        let (name, attempts) = (settings.name, self.attempt_number());
+        match cut_off {
+            CutOff::Timeout => Error::TimedOut { name, attempts, limit: settings.timeout },
+            CutOff::Cancelled => Error::Cancelled { name, attempts },
+            CutOff::Injected => Error::Injected { name, attempts },
+            CutOff::Deadline => {
+                Error::DeadlineExceeded { name, attempts, limit: settings.deadline }
+            }
+        }
+    }
+
+    /// Stops the attempt's clocks. It comes before the predicate, whose time is not the service's.
+    #[inline(always)]
+    pub fn end<S: Room<Stopwatch>, K: Ticket>(
         &self,
-        timeout: Duration,
-        now: Option<Instant>,
-        body: F,
-    ) -> TimeLimited<F> {
-        let times_out = clock::expiry(|| now.unwrap_or_else(clock::now), timeout);
-        TimeLimited::new(times_out, stopwatch::deadline(&self.parts), body)
+        settings: &Settings<'_>,
+        attempt: &mut Attempt<S, K>,
+    ) {
+        let mut now = Now::on(settings.clock());
+        attempt.stopwatch.update(|stopwatch| stopwatch.stop(&mut now));
+        attempt.ticket.end(&mut now);
     }
 
-    /// What a `retry_if` predicate's answer means: `Stop` on a value that is no `Err` is a success.
+    /// What a `retry_if` predicate's verdict means: `Stop` on a value that is no `Err` is a success.
     #[inline]
     pub fn verdict_on_value(&self, verdict: Verdict, is_err: bool) -> Option<Verdict> {
         (is_err || verdict != Verdict::Stop).then_some(verdict)
     }
 
-    /// Tells the guards that the attempt succeeded.
+    // After a success.
+
     #[inline(always)]
-    pub fn record_success<A: Parts>(
+    pub fn record_success<S: Room<Stopwatch>, G: Guard>(
         &self,
         settings: &Settings<'_>,
-        attempt: &mut Attempt<A>,
-        guards: Guards<'_>,
+        attempt: &mut Attempt<S, G::Ticket>,
+        guards: G,
     ) -> Option<event::Circuit> {
-        if let Some(dependency) = settings.measured() {
-            dependency.count_outcome("success");
-        }
-        record(settings, attempt, Ending::Answer, Health::Good, guards)
+        let outcome = Outcome::response(settings, ran_for(settings, attempt));
+        let reaction = guards.record(&mut attempt.ticket, &outcome);
+        observe::circuit(settings.name, settings.subject, reaction.change)
     }
 
-    /// Tells the guards that the attempt failed.
     #[inline]
-    pub fn record_failure<A: Parts>(
+    pub fn success_event<K>(
         &self,
         settings: &Settings<'_>,
-        attempt: &mut Attempt<A>,
+        attempt: &Attempt<Stopwatch, K>,
+    ) -> event::Success {
+        let elapsed = ran_for(settings, attempt).unwrap_or_default();
+        event::Success { name: settings.name, attempt: self.attempt_number(), elapsed }
+    }
+
+    // After a failure.
+
+    #[inline]
+    pub fn record_failure<S: Room<Stopwatch>, G: Guard>(
+        &self,
+        settings: &Settings<'_>,
+        attempt: &mut Attempt<S, G::Ticket>,
         cut_off: Option<CutOff>,
         verdict: Verdict,
-        guards: Guards<'_>,
-    ) -> WithChange<Failed> {
-        let is_guarded = !guards.0.is_empty() || queue::has_limits(&attempt.parts);
-        let ending = if is_guarded { ending_of(cut_off, verdict) } else { Ending::Error };
-        // For a dependency, the pause is the whole answer to a hint: the service is not failing.
-        let is_excused =
-            queue::share_hint(settings, verdict, guards) && settings.dependency.is_some();
-        let is_excused = is_excused || verdict.is_uncounted();
-        let health = if is_excused { Health::Unknown } else { ending.health() };
-        let change = record(settings, attempt, ending, health, guards);
-        let mut failed = Failed {
+        guards: G,
+    ) -> Failed {
+        let (ran_for, is_excused) = (ran_for(settings, attempt), verdict.is_uncounted());
+        let (ending, hint) = (Ending::of_failure(cut_off, verdict), shared_hint(settings, verdict));
+        let outcome = Outcome { settings, ending, is_excused, hint, ran_for };
+        let reaction = guards.record(&mut attempt.ticket, &outcome);
+        Failed {
+            circuit: observe::circuit(settings.name, settings.subject, reaction.change),
             cut_off,
-            ran_for: stopwatch::elapsed(&attempt.parts, settings),
-            is_free: is_excused,
+            ran_for,
+            healthy_for: ran_for,
+            objection: reaction.objection,
+            retry_is_free: is_excused || reaction.retry_is_free,
             ..Failed::new(self.attempt_number(), verdict)
-        };
-        // This holds even if the circuit is due for a probe at once.
-        if change.is_some_and(|change| change.state == CircuitState::Open) {
-            failed.meet_open_circuit(settings, Duration::ZERO);
         }
-        if let Some(dependency) = settings.measured() {
-            dependency.publish();
-        }
-        (failed, change)
     }
 
-    /// Asks the guards whether they would refuse another attempt, so that the call does not wait in
-    /// vain. It comes after `on_failure`, which may have opened the breaker.
+    /// Asks the guards what a further attempt would meet. It comes after `on_failure`, which may
+    /// have changed that.
     #[inline]
-    pub fn look_ahead(&self, settings: &Settings<'_>, failed: &mut Failed, guards: Guards<'_>) {
-        each_guard!(guard in guards {
-            if let Some(retry_in) = guard.look_ahead() {
-                failed.meet_open_circuit(settings, retry_in);
-            }
-        });
+    pub fn look_ahead(&self, failed: &mut Failed, guards: impl Guard) {
+        failed.objection = Objection::strongest(guards.look_ahead(), failed.objection);
     }
 
     /// The `n` to ask a `backoff` closure about, unless no backoff is needed.
     #[inline]
     pub fn backoff_step(&self, settings: &Settings<'_>, failed: &Failed) -> Option<u32> {
-        decision::backoff_step(
-            settings.policy,
-            self.progress.schedule,
-            failed.verdict,
-            failed.ran_for,
-        )
+        decision::backoff_step(settings.policy, self.schedule, failed.verdict, failed.healthy_for)
     }
 
     /// Schedules a retry, or gives the reason for none.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn decide(
         &mut self,
         settings: &Settings<'_>,
         failed: Failed,
         error: ErrorText<'_>,
-        guards: Guards<'_>,
+        guards: impl Guard,
     ) -> Result<Scheduled, Reason> {
-        self.progress.failed_attempts = failed.attempts;
-        if let Some(reason) = CutOff::reason(failed.cut_off) {
-            return Err(reason);
-        }
-        if failed.verdict.retries() && harness::forbids_retry_after(failed.number) {
-            return Err(Reason::Exhausted);
-        }
-        let situation = Situation {
-            verdict: failed.verdict,
-            ran_for: failed.ran_for,
-            time_left: stopwatch::time_left(&self.parts, settings),
-            has_idempotency_key: settings.has_idempotency_key,
-            objection: failed.objection,
-            least_wait: failed.least_wait,
-        };
-        let is_nested = settings.dependency.is_some_and(|dependency| dependency.is_nested());
-        let own_backoff = failed.ceiling.map(|ceiling| settings.policy.with_ceiling(ceiling));
-        let policy = own_backoff.as_ref().unwrap_or(settings.policy);
-        // A call without parts has no run-time policy and no time limit. Inlined, its decision
-        // shrinks to a few instructions.
-        let delay = if size_of::<C>() == 0 {
-            self.progress.next_delay(policy, &situation, is_nested)
-        } else {
-            self.progress.next_delay_out_of_line(policy, &situation, is_nested)
-        }?;
-        if let Some(waited) = self.parts.get_mut::<Waited>() {
-            waited.add(delay, policy)?;
-        }
+        self.failed_attempts = failed.attempts;
+        let schedule = &mut self.schedule;
+        let deadline = self.context.load().deadline;
+        let delay =
+            self.timeline.update(|time| next_delay(settings, &failed, deadline, schedule, time))?;
         // Last, so that a retry is paid for only when it will happen.
-        if !failed.is_free {
-            each_guard!(guard in guards { guard.pay_for_retry()? });
+        if !failed.retry_is_free {
+            guards.pay_for_retry()?;
         }
-
         let event = event::Retry { name: settings.name, attempt: failed.number, delay };
-        observe::retry(&event, settings.subject(), error);
-        let Some(skipped) = harness::retry(&event) else {
-            return Ok(Scheduled { event, wait: delay });
-        };
-        stopwatch::advance(&mut self.parts, skipped);
-        Ok(Scheduled { event, wait: Duration::ZERO })
+        observe::retry(&event, settings.subject, error);
+        let wait = Overrides::current().shorten(delay);
+        if wait < delay {
+            self.skip_time(delay - wait);
+        }
+        Ok(Scheduled { event, wait })
+    }
+
+    /// Counts time that did not really pass, because a test skipped a wait.
+    fn skip_time(&mut self, time: Duration) {
+        let move_back = |at: &mut Option<_>| *at = at.map(|at| clock::earlier_by(at, time));
+        self.context.update(|context| move_back(&mut context.deadline));
+        self.timeline.update(|timeline| move_back(&mut timeline.started));
     }
 
     /// Reports that the call has failed.
@@ -326,79 +362,60 @@ impl<C: Parts> Call<C> {
         Cause { reason, loudness }: Cause,
         error: ErrorText<'_>,
     ) -> event::GiveUp {
-        let event =
-            event::GiveUp { name: settings.name, attempt: self.progress.failed_attempts, reason };
-        observe::give_up(&event, settings.subject(), error, loudness);
-        if let Some(dependency) = settings.measured() {
-            dependency.count_outcome(reason.label());
-        }
-        harness::give_up(&event);
+        let event = event::GiveUp { name: settings.name, attempt: self.failed_attempts, reason };
+        observe::give_up(&event, settings.subject, error, loudness);
         event
     }
 }
 
-fn ending_of(cut_off: Option<CutOff>, verdict: Verdict) -> Ending {
-    // The attempt may have passed a scope's deadline on, and failed for that alone. Otherwise a
-    // stranger's header could open a breaker that every request shares.
-    let is_out_of_time =
-        || Enclosing::of_scopes().time_left().is_some_and(|left| left < clock::TIMER_SLACK);
-    match (cut_off, verdict) {
-        (Some(CutOff::Deadline | CutOff::Cancelled), _) => Ending::Abandoned,
-        (Some(CutOff::Timeout), _) => Ending::TimedOut,
-        (Some(CutOff::Injected), _) => Ending::Error,
-        (None, verdict) if !verdict.blames_service() => Ending::Answer,
-        (None, _) if is_out_of_time() => Ending::Abandoned,
-        (None, Verdict::Busy | Verdict::After(_)) => Ending::Busy,
-        (None, _) => Ending::Error,
-    }
-}
-
-#[inline(always)]
-pub(super) fn record<A: Parts>(
+#[inline]
+fn ran_for<K>(
     settings: &Settings<'_>,
-    attempt: &mut Attempt<A>,
-    ending: Ending,
-    health: Health,
-    guards: Guards<'_>,
-) -> Option<event::Circuit> {
-    let (mut change, ended_at) = (None, queue::ended_at(settings, &attempt.parts));
-    each_guard!(guard in guards {
-        if let Some(ticket) = attempt.parts.get_mut() {
-            change = guard.record(ticket, health, ended_at).or(change);
-        }
-    });
-    queue::record(settings, &mut attempt.parts, ending);
-    if let Some(dependency) = settings.measured() {
-        let ran_for = stopwatch::elapsed(&attempt.parts, settings).unwrap_or_default();
-        observe::attempt_ended(dependency.subject(), ran_for);
-    }
-    observe::circuit(settings.name, settings.subject(), change)
+    attempt: &Attempt<impl Room<Stopwatch>, K>,
+) -> Option<Duration> {
+    attempt.stopwatch.load().elapsed(&mut Now::on(settings.clock())).map(Duration::from_nanos)
 }
 
-impl Progress {
-    /// Not generic, so that every call in a program shares this code.
-    #[cold]
-    fn next_delay_out_of_line(
-        &mut self,
-        policy: &Policy,
-        situation: &Situation,
-        is_nested_in_dependency: bool,
-    ) -> Result<Duration, Reason> {
-        self.next_delay(policy, situation, is_nested_in_dependency)
-    }
+/// How long other calls should wait because of this verdict.
+#[inline]
+fn shared_hint(settings: &Settings<'_>, verdict: Verdict) -> Option<Duration> {
+    let Verdict::After(hint) = verdict else { return None };
+    Some(Overrides::current().shorten(hint.min(settings.policy.effective_max_retry_after())))
+}
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn next_delay(
-        &mut self,
-        policy: &Policy,
-        situation: &Situation,
-        is_nested_in_dependency: bool,
-    ) -> Result<Duration, Reason> {
-        let enclosing = Enclosing::current();
-        let demands = decision::Demands {
-            time_left: enclosing.time_left(),
-            single_layer: enclosing.single_layer || is_nested_in_dependency,
-        };
-        decision::decide(policy, &mut self.schedule, situation, demands)
+/// Gathers what `policy/` needs to know, and asks it. It is not generic, so all calls share its code.
+#[cold]
+fn next_delay(
+    settings: &Settings<'_>,
+    failed: &Failed,
+    deadline: Option<Instant>,
+    schedule: &mut Schedule,
+    timeline: &mut Timeline,
+) -> Result<Duration, Reason> {
+    if let Some(reason) = CutOff::reason(failed.cut_off) {
+        return Err(reason);
     }
+    if failed.verdict.retries() && Overrides::current().forbid_retry_after(failed.number) {
+        return Err(Reason::Exhausted);
+    }
+    let own_backoff = failed.ceiling.map(|ceiling| settings.policy.with_ceiling(ceiling));
+    let policy = own_backoff.as_ref().unwrap_or(settings.policy);
+    let max_elapsed_at = (failed.counts_from.or(timeline.started))
+        .and_then(|started| clock::expiry(|| started, policy.max_elapsed));
+    let time_is_up = clock::earliest(max_elapsed_at, deadline);
+    let situation = Situation {
+        verdict: failed.verdict,
+        healthy_for: failed.healthy_for,
+        time_left: time_is_up.map(|at| at.saturating_duration_since(settings.now())),
+        has_idempotency_key: settings.has_idempotency_key,
+        objection: failed.objection,
+    };
+    let enclosing = Enclosing::current();
+    let demands = Demands {
+        time_left: enclosing.time_left(),
+        single_layer: enclosing.single_layer || settings.is_part_of_attempt,
+    };
+    let delay = decision::decide(policy, schedule, &situation, demands)?;
+    timeline.waited.add(delay, policy)?;
+    Ok(delay)
 }

@@ -1,7 +1,11 @@
-//! The wait between two attempts.
+//! The waits of a call: between two attempts, and in a guard's queue.
 
+use super::guard::Ticket;
+use super::steps::Attempt;
 use crate::context::enclosing::Enclosing;
-use crate::platform::clock::{self, Clock};
+use crate::platform::clock::{self, Clock, Instant};
+#[cfg(feature = "std")]
+use crate::platform::thread;
 use crate::platform::timer::Timer;
 use core::pin::Pin;
 use core::task::{Context, Poll, ready};
@@ -25,7 +29,7 @@ pin_project! {
     /// itself, since it may have no way to make an error.
     pub struct Wait {
         #[pin]
-        pub(super) timer: Timer,
+        timer: Timer,
     }
 }
 
@@ -85,4 +89,43 @@ impl<S: Future> Future for Stoppable<S> {
         }
         this.wait.poll(context).map(|()| false)
     }
+}
+
+/// Ends when a guard wakes the attempt, and at `until` at the latest.
+#[cold]
+pub fn wait_in_queue<S, K>(attempt: &Attempt<S, K>, until: Option<Instant>) -> InQueue<'_, K> {
+    InQueue { ticket: Some(&attempt.ticket), wait: Wait { timer: Timer::at(until) } }
+}
+
+pin_project! {
+    pub struct InQueue<'a, K> {
+        // `None` once it has been woken.
+        ticket: Option<&'a K>,
+        #[pin]
+        wait: Wait,
+    }
+}
+
+impl<K: Ticket> Future for InQueue<'_, K> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        let mut this = self.project();
+        if this.ticket.take_if(|ticket| ticket.poll_woken(context).is_ready()).is_some() {
+            this.wait.set(heed_deadline());
+        }
+        this.wait.poll(context)
+    }
+}
+
+#[cfg(feature = "std")]
+#[cold]
+pub fn wait_blocking(delay: Duration) {
+    thread::sleep(delay);
+}
+
+#[cfg(feature = "std")]
+#[cold]
+pub fn wait_in_queue_blocking<S>(attempt: &Attempt<S, impl Ticket>, until: Option<Instant>) {
+    thread::park(|context| attempt.ticket.poll_woken(context), until);
 }

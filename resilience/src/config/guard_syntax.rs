@@ -5,8 +5,8 @@ use super::spelling;
 use super::words::ADAPTIVE;
 use crate::guard::breaker::thresholds::Thresholds;
 use crate::guard::budget::Funding;
-use crate::guard::concurrency::Size;
-use crate::guard::rate::Rate;
+use crate::limits::concurrency::Size;
+use crate::limits::rate::Rate;
 use std::time::Duration;
 
 /// A zero would cut every attempt off, and some mean "no limit" by it.
@@ -39,7 +39,7 @@ pub(super) const BUDGET: Syntax<Funding> = Syntax {
     parse: |text| {
         // "No budget" may mean no retries, or no limit on them.
         let word =
-            default_or_off(text, Funding::Answers, Funding::Unlimited).filter(|_| text != "none");
+            default_or_off(text, Funding::Responses, Funding::Unlimited).filter(|_| text != "none");
         spelling::share(text).map(Funding::ShareOfCalls).or(word)
     },
 };

@@ -7,8 +7,8 @@ use crate::dependency::config::DependencyConfig;
 use crate::dependency::faults::Faults;
 use crate::guard::breaker::thresholds::{Slow, Thresholds};
 use crate::guard::budget::Funding;
-use crate::guard::concurrency::Size;
-use crate::guard::rate::Rate;
+use crate::limits::concurrency::Size;
+use crate::limits::rate::Rate;
 use serde::ser::{Serialize, Serializer};
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ impl Serialize for DependencyConfig {
         };
         let budget = match self.budget {
             Funding::ShareOfCalls(of_calls) => share(of_calls),
-            Funding::Answers => Value::Word(ADAPTIVE),
+            Funding::Responses => Value::Word(ADAPTIVE),
             Funding::Unlimited => Value::Word(OFF),
         };
         let guards = [

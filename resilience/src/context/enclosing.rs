@@ -5,7 +5,7 @@ use crate::platform::clock::{self, Instant};
 use core::time::Duration;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Enclosing {
+pub struct Enclosing {
     pub(crate) deadline: Option<Instant>,
     pub(crate) single_layer: bool,
 }

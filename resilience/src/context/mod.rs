@@ -3,10 +3,8 @@
 //! It is set only while an attempt is being polled, so it reaches nothing else on the thread.
 
 pub(crate) mod call_context;
+#[doc(hidden)]
 pub(crate) mod enclosing;
 #[cfg(feature = "http")]
 mod headers;
-#[cfg(feature = "std")]
-pub(crate) mod holders;
-
-pub(crate) use crate::platform::probes;
+pub(crate) mod overrides;

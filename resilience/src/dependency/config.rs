@@ -1,8 +1,8 @@
 use super::faults::Faults;
 use crate::guard::breaker::{CircuitBreaker, thresholds::Thresholds};
 use crate::guard::budget::Funding;
-use crate::guard::concurrency::Size;
-use crate::guard::rate::Rate;
+use crate::limits::concurrency::Size;
+use crate::limits::rate::Rate;
 use crate::policy::{backoff::Backoff, jitter::Jitter, settings::Policy};
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ impl DependencyConfig {
             rate: Rate::UNLIMITED,
             queue_timeout: Duration::MAX,
             shares_retry_after: true,
-            budget: Funding::Answers,
+            budget: Funding::Responses,
             breaker: Thresholds::ADAPTIVE,
             faults: Faults::NONE,
         }

@@ -1,6 +1,12 @@
 //! Failures and delays on purpose, to see how a program copes.
 
-use crate::platform::random;
+use crate::call::cut_off::CutOff;
+use crate::call::wait::{Wait, wait};
+use crate::context::overrides::Overrides;
+use crate::platform::{random, thread};
+use pin_project_lite::pin_project;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,8 +19,8 @@ pub(crate) struct Faults {
 /// What happens to one attempt.
 #[derive(Clone, Copy, Default)]
 pub struct Fault {
-    pub(crate) delay: Option<Duration>,
-    pub(crate) fails: bool,
+    delay: Option<Duration>,
+    fails: bool,
 }
 
 impl Faults {
@@ -31,6 +37,53 @@ impl Faults {
             return Fault::default();
         }
         let happens = |share| share > 0.0 && random::chance(share);
-        Fault { delay: happens(self.slow).then_some(self.delay), fails: happens(self.fail) }
+        Fault {
+            delay: happens(self.slow).then(|| Overrides::current().shorten(self.delay)),
+            fails: happens(self.fail),
+        }
+    }
+}
+
+#[inline]
+pub fn with_fault<F>(fault: Fault, body: F) -> Faulty<F> {
+    let delay = fault.delay.map(|delay| Box::pin(wait(delay)));
+    Faulty { delay, fails: fault.fails, body }
+}
+
+#[inline]
+pub fn with_fault_blocking<R>(fault: Fault, body: impl FnOnce() -> R) -> Result<R, CutOff> {
+    if let Some(delay) = fault.delay {
+        thread::sleep(delay);
+    }
+    if fault.fails { Err(CutOff::Injected) } else { Ok(body()) }
+}
+
+pin_project! {
+    /// A struct, because an `async fn` would store the body twice.
+    pub struct Faulty<F> {
+        // Boxed, so that attempts without a fault do not carry a timer.
+        delay: Option<Pin<Box<Wait>>>,
+        fails: bool,
+        #[pin]
+        body: F,
+    }
+}
+
+impl<F: Future> Future for Faulty<F> {
+    type Output = Result<F::Output, CutOff>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let this = self.project();
+        if cfg!(feature = "fault-injection") {
+            if let Some(delay) = this.delay {
+                ready!(delay.as_mut().poll(context));
+                *this.delay = None;
+            }
+            if *this.fails {
+                return Poll::Ready(Err(CutOff::Injected));
+            }
+        }
+        this.body.poll(context).map(Ok)
     }
 }

@@ -1,7 +1,6 @@
 use super::config::DependencyConfig;
-use super::guards::Guards;
+use super::state::State;
 use super::status::DependencyStatus;
-use crate::guard::lanes::{Hold, Lanes};
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
 use std::fmt;
@@ -40,13 +39,13 @@ use std::fmt;
 /// ```
 #[derive(Clone)]
 pub struct Dependency {
-    current: Arc<Lanes<Mutex<Hold<Version>>>>,
+    current: Arc<Mutex<Arc<Version>>>,
 }
 
 /// A call keeps the version that it started with.
 pub(super) struct Version {
     pub(super) config: DependencyConfig,
-    pub(super) guards: Arc<Guards>,
+    pub(super) state: Arc<State>,
 }
 
 impl Dependency {
@@ -62,63 +61,58 @@ impl Dependency {
     ///
     /// Turning the breaker off closes it, unless it was forced open.
     pub fn reconfigure(&self, config: DependencyConfig) {
-        let mut lanes = self.current.all().map(lock);
-        let guards = Arc::clone(&lanes[0].guards);
-        let version = Arc::new(Version { config, guards: Arc::clone(&guards) });
-        lanes.iter_mut().for_each(|lane| **lane = Hold::new(&version));
-        drop(lanes);
+        let state = Arc::clone(&self.version().state);
+        *lock(&self.current) = Arc::new(Version { config, state: Arc::clone(&state) });
         // Applying wakes waiters, so it runs without the lock. Should another thread reconfigure
         // meanwhile, the last to finish applies the newest config.
         loop {
             let version = self.version();
-            guards.apply(&version.config);
-            if std::ptr::eq(&*version, &*self.version()) {
+            state.apply(&version.config);
+            if Arc::ptr_eq(&version, &self.version()) {
                 break;
             }
         }
-        guards.publish();
+        state.publish();
     }
 
     /// A snapshot for a health page.
     #[must_use]
     pub fn status(&self) -> DependencyStatus {
-        self.version().guards.status()
+        self.version().state.status()
     }
 
     /// Opens the breaker and holds it open until [`reset`](Self::reset), even if it is turned off.
     pub fn force_open(&self) {
-        let guards = &self.version().guards;
-        guards.breaker.force_open();
-        guards.publish();
+        let state = &self.version().state;
+        state.breaker.force_open();
+        state.publish();
     }
 
     /// Closes the breaker, which forgets every result so far.
     pub fn reset(&self) {
-        let guards = &self.version().guards;
-        guards.breaker.reset();
-        guards.subject.forget_outage();
-        guards.publish();
+        let state = &self.version().state;
+        state.breaker.reset();
+        state.subject.forget_outage();
+        state.publish();
     }
 
     pub(super) fn of(subject: Subject, config: DependencyConfig) -> Self {
-        let guards = Arc::new(Guards::new(subject, &config));
-        let version = Arc::new(Version { config, guards });
-        Self { current: Arc::new(Lanes::new(|| Mutex::new(Hold::new(&version)))) }
+        let state = Arc::new(State::new(subject, &config));
+        Self { current: Arc::new(Mutex::new(Arc::new(Version { config, state }))) }
     }
 
     #[inline]
-    pub(super) fn version(&self) -> Hold<Version> {
-        lock(self.current.of_this_thread()).clone()
+    pub(super) fn version(&self) -> Arc<Version> {
+        Arc::clone(&lock(&self.current))
     }
 
     /// Whether a clone or a call exists, or someone relies on the breaker staying open.
     pub(super) fn is_in_use(&self) -> bool {
-        let lanes = self.current.all().map(lock);
-        let guards = &lanes[0].guards;
+        let version = lock(&self.current);
         Arc::strong_count(&self.current) > 1
-            || lanes.iter().any(|version| version.has_clones())
-            || Arc::strong_count(guards) > 1
-            || guards.breaker.is_forced_open()
+            || Arc::strong_count(&version) > 1
+            || Arc::strong_count(&version.state) > 1
+            || version.state.breaker.is_forced_open()
     }
 }
 

@@ -1,10 +1,13 @@
 //! One service's policy and guards as a value.
 
 pub(crate) mod config;
+#[doc(hidden)]
 pub(crate) mod faults;
-mod guards;
+#[doc(hidden)]
+pub(crate) mod guard;
 pub(crate) mod handle;
 pub(crate) mod keyed;
+mod state;
 pub(crate) mod status;
 #[doc(hidden)]
 pub(crate) mod using;

@@ -1,4 +1,4 @@
-use crate::guard::circuit_state::CircuitState;
+use crate::circuit_state::CircuitState;
 
 /// How a [`Dependency`](crate::Dependency) is doing at one moment, for a health page.
 /// Needs the `std` feature.
@@ -16,9 +16,9 @@ pub struct DependencyStatus {
     /// How many attempts may run at once, or `None` if that is turned off.
     pub concurrency_limit: Option<usize>,
     /// How many attempts are running. A call nested in one adds nothing, and one that waits for a
-    /// turn counts as `waiting`.
+    /// token counts as `waiting`.
     pub in_flight: usize,
-    /// How many attempts wait for a place, a turn or the end of a pause.
+    /// How many attempts wait for a permit, a token or the end of a pause.
     pub waiting: usize,
     /// How many retries the budget could pay for, or `None` if it is turned off.
     pub budget_left: Option<u32>,

@@ -1,31 +1,52 @@
-//! One call's hold on its dependency. Generated code takes its settings and guards from here.
+//! One call's hold on its dependency. Generated code takes its settings from here.
 
 use super::faults::Fault;
 use super::handle::{Dependency, Version};
-use crate::context::holders;
-use crate::guard::breaker::CircuitBreaker;
+use super::state::State;
+use crate::call::failure::Cause;
+use crate::call::settings::Settings;
 use crate::guard::budget::RetryBudget;
-use crate::guard::concurrency::ConcurrencyLimit;
-use crate::guard::lanes::Hold;
-use crate::guard::rate::RateLimit;
-use crate::observe::{self, Subject};
+use crate::observe;
+use crate::platform::nesting::nesting;
+use crate::platform::sync::Arc;
 use crate::policy::settings::Policy;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+
+nesting! {
+    /// The addresses of the dependencies that the enclosing attempts are made to. A call that is
+    /// nested in such an attempt counts as a part of it.
+    ENCLOSING: usize
+}
 
 pub struct Using {
-    version: Hold<Version>,
-    is_nested: bool,
+    version: Arc<Version>,
+    pub(super) is_nested: bool,
     has_outcome: AtomicBool,
 }
 
 impl Using {
     #[inline]
     pub fn new(dependency: &Dependency) -> Self {
-        let mut using =
-            Self { version: dependency.version(), is_nested: false, has_outcome: false.into() };
-        using.is_nested = holders::is_inside(using.address());
-        using
+        let version = dependency.version();
+        let own = address(&version.state);
+        let is_nested = ENCLOSING.nearest(move |other| *other == own).is_some();
+        Self { version, is_nested, has_outcome: false.into() }
+    }
+
+    /// Fills in what the dependency supplies. The options written beside it come on top of that.
+    #[inline]
+    pub fn supply<'a>(&'a self, written: Settings<'a>) -> Settings<'a> {
+        let Version { config, state } = &*self.version;
+        Settings {
+            subject: Some(&state.subject),
+            policy: &config.policy,
+            timeout: if written.is_blocking { written.timeout } else { config.timeout },
+            deadline: config.deadline,
+            queue_timeout: config.queue_timeout,
+            is_part_of_attempt: self.is_nested,
+            reports_elapsed: written.reports_elapsed || cfg!(feature = "metrics"),
+            ..written
+        }
     }
 
     #[inline]
@@ -34,40 +55,8 @@ impl Using {
     }
 
     #[inline]
-    pub fn timeout(&self) -> Duration {
-        self.version.config.timeout
-    }
-
-    #[inline]
-    pub fn deadline(&self) -> Duration {
-        self.version.config.deadline
-    }
-
-    #[inline]
-    pub fn queue_timeout(&self) -> Duration {
-        self.version.config.queue_timeout
-    }
-
-    /// The enclosing attempt has passed the breaker for a nested call, and reports to it.
-    #[inline]
-    pub fn breaker(&self) -> &CircuitBreaker {
-        static NEVER_OPENS: CircuitBreaker = CircuitBreaker::new(u32::MAX, Duration::ZERO);
-        if self.is_nested { &NEVER_OPENS } else { &self.version.guards.breaker }
-    }
-
-    #[inline]
     pub fn budget(&self) -> &RetryBudget {
-        &self.version.guards.budget
-    }
-
-    #[inline]
-    pub fn concurrency(&self) -> &ConcurrencyLimit {
-        &self.version.guards.concurrency
-    }
-
-    #[inline]
-    pub fn rate(&self) -> &RateLimit {
-        &self.version.guards.rate
+        &self.state().budget
     }
 
     #[inline]
@@ -75,32 +64,28 @@ impl Using {
         self.version.config.faults.draw()
     }
 
-    /// Whether the call runs inside an attempt on the same dependency.
+    /// The call has succeeded, or gives up for this cause.
     #[inline]
-    pub(crate) fn is_nested(&self) -> bool {
-        self.is_nested
-    }
-
-    /// Tells dependencies apart, whatever their configs.
-    #[inline]
-    pub(crate) fn address(&self) -> usize {
-        std::ptr::from_ref(&*self.version.guards).addr()
+    pub fn finish(&self, cause: Option<Cause>) {
+        self.count_outcome(cause.map_or("success", |cause| cause.reason.label()));
     }
 
     #[inline]
-    pub(crate) fn subject(&self) -> &Subject {
-        &self.version.guards.subject
+    pub(super) fn state(&self) -> &State {
+        &self.version.state
+    }
+
+    /// Makes the calls that `poll` makes to the same dependency nested ones.
+    #[inline]
+    pub(super) fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        let _level = ENCLOSING.enter(address(self.state()));
+        poll()
     }
 
     #[inline]
-    pub(crate) fn publish(&self) {
-        self.version.guards.publish();
-    }
-
-    #[inline]
-    pub(crate) fn count_outcome(&self, outcome: &'static str) {
+    fn count_outcome(&self, outcome: &'static str) {
         if cfg!(feature = "metrics") && !self.has_outcome.swap(true, Relaxed) {
-            observe::call_ended(self.subject(), outcome);
+            observe::call_ended(&self.state().subject, outcome);
         }
     }
 }
@@ -109,6 +94,12 @@ impl Drop for Using {
     #[inline]
     fn drop(&mut self) {
         self.count_outcome("dropped");
-        self.publish();
+        self.state().publish();
     }
+}
+
+/// Tells dependencies apart, whatever their configs.
+#[inline]
+fn address(state: &State) -> usize {
+    std::ptr::from_ref(state).addr()
 }

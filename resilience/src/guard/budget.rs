@@ -1,5 +1,5 @@
-use super::protocol::{Change, Guard, Health};
-use crate::platform::clock::Instant;
+use crate::call::guard::Guard;
+use crate::call::outcome::{Health, Outcome, Reaction};
 use crate::platform::sync::AtomicU64;
 use crate::policy::reason::Reason;
 use core::sync::atomic::Ordering::Relaxed;
@@ -11,15 +11,17 @@ const DEFAULT_CAPACITY: u64 = 100 * RETRY;
 const UNLIMITED: u64 = u64::MAX;
 
 /// How a dependency's budget earns its retries.
+#[cfg(feature = "std")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Funding {
     ShareOfCalls(f64),
-    /// One for each answer. That covers a service that fails half its requests, and allows no retry
+    /// One for each response. That covers a service that fails half its requests, and allows no retry
     /// for one that is down.
-    Answers,
+    Responses,
     Unlimited,
 }
 
+#[cfg(feature = "std")]
 impl Funding {
     pub(crate) fn share_of_calls(share: f64) -> Self {
         Self::ShareOfCalls(if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) })
@@ -54,7 +56,7 @@ impl Funding {
 pub struct RetryBudget {
     // A dependency changes these three while the budget is in use.
     earned_per_call: AtomicU64,
-    earned_per_answer: AtomicU64,
+    earned_per_response: AtomicU64,
     capacity: AtomicU64,
     spent: AtomicU64,
 }
@@ -67,7 +69,7 @@ impl RetryBudget {
     pub const fn new(share: f64) -> Self {
         Self {
             earned_per_call: AtomicU64::new(fixed_point(share)),
-            earned_per_answer: AtomicU64::new(0),
+            earned_per_response: AtomicU64::new(0),
             capacity: AtomicU64::new(DEFAULT_CAPACITY),
             spent: AtomicU64::new(0),
         }
@@ -81,14 +83,15 @@ impl RetryBudget {
     }
 
     /// What is spent stays spent.
+    #[cfg(feature = "std")]
     pub(crate) fn set_funding(&self, funding: Funding) {
-        let (per_call, per_answer, capacity) = match funding {
+        let (per_call, per_response, capacity) = match funding {
             Funding::ShareOfCalls(share) => (fixed_point(share), 0, DEFAULT_CAPACITY),
-            Funding::Answers => (0, RETRY, DEFAULT_CAPACITY),
+            Funding::Responses => (0, RETRY, DEFAULT_CAPACITY),
             Funding::Unlimited => (0, RETRY, UNLIMITED),
         };
         self.earned_per_call.store(per_call, Relaxed);
-        self.earned_per_answer.store(per_answer, Relaxed);
+        self.earned_per_response.store(per_response, Relaxed);
         self.capacity.store(capacity, Relaxed);
     }
 
@@ -112,22 +115,27 @@ impl RetryBudget {
 }
 
 #[doc(hidden)]
-impl Guard for RetryBudget {
+impl Guard for &RetryBudget {
     type Ticket = ();
 
     #[inline]
-    fn count(&self) {
+    fn count_call(&self) {
         if self.spent.load(Relaxed) != 0 {
             self.repay(&self.earned_per_call);
         }
     }
 
     #[inline]
-    fn record(&self, (): &mut (), health: Health, _: Option<Instant>) -> Change {
-        if health == Health::Good && self.spent.load(Relaxed) != 0 {
-            self.repay(&self.earned_per_answer);
+    fn has_room_to_spare(&self) -> bool {
+        self.left() != Some(0)
+    }
+
+    #[inline]
+    fn record(&self, (): &mut (), outcome: &Outcome<'_>) -> Reaction {
+        if outcome.health() == Health::Good && self.spent.load(Relaxed) != 0 {
+            self.repay(&self.earned_per_response);
         }
-        None
+        Reaction::default()
     }
 
     fn pay_for_retry(&self) -> Result<(), Reason> {

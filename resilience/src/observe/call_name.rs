@@ -1,4 +1,5 @@
 /// A call's name, kept for a later report. It takes no room in a build that reports nothing.
+#[derive(Default)]
 pub(crate) struct CallName([&'static str; IS_REPORTED as usize]);
 
 const IS_REPORTED: bool = cfg!(any(feature = "tracing", feature = "metrics"));
@@ -9,6 +10,7 @@ impl CallName {
         Self([name; IS_REPORTED as usize])
     }
 
+    #[cfg(feature = "std")]
     pub(crate) fn get(&self) -> &'static str {
         self.0.first().unwrap_or(&"")
     }

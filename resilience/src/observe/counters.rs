@@ -14,7 +14,7 @@ pub(super) fn describe() {
     describe_histogram!(
         ATTEMPT_TIME,
         Unit::Seconds,
-        "How long an attempt ran, without its time in line."
+        "How long an attempt ran, without its time in a queue."
     );
     describe_histogram!(
         QUEUE_TIME,

@@ -1,7 +1,7 @@
 //! The gauges of `metrics`. Each is a sum over a family, so that keys never become labels.
 
 use super::{Family, counters};
-use crate::guard::circuit_state::CircuitState;
+use crate::circuit_state::CircuitState;
 use metrics::{Unit, describe_gauge, gauge};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
@@ -13,7 +13,7 @@ const COUNTS: [(&str, &str); 3] = [
     ("resilience_dependency_in_flight", "Attempts that are running."),
     (
         "resilience_dependency_waiting",
-        "Attempts that wait for a place, a turn or the end of a pause.",
+        "Attempts that wait for a permit, a token or the end of a pause.",
     ),
 ];
 const CIRCUIT: &str = "resilience_dependency_circuit";

@@ -4,8 +4,8 @@
 //! `Display`, a line break in a server's message could forge a log entry.
 
 use super::{ErrorText, Loudness, Subject};
+use crate::circuit_state::CircuitState;
 use crate::event::{Circuit, GiveUp, Retry};
-use crate::guard::circuit_state::CircuitState;
 use crate::policy::reason::Reason;
 use std::sync::atomic::Ordering::Relaxed;
 

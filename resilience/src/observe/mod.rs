@@ -1,6 +1,5 @@
-//! Reports what calls do to `tracing` and `metrics`. Without those features it does nothing.
+//! Reports what calls do to `tracing`, to `metrics` and to a test. Without those features it does nothing.
 
-#[cfg(feature = "std")]
 mod call_name;
 #[cfg(feature = "metrics")]
 mod counters;
@@ -10,19 +9,23 @@ mod error_text;
 pub(crate) mod gauges;
 #[cfg(feature = "tracing")]
 mod logs;
+#[cfg(feature = "test-util")]
+pub(crate) mod recording;
+#[doc(hidden)]
+mod refusal_log;
 #[cfg(feature = "std")]
 mod subject;
 
+pub(crate) use call_name::CallName;
 pub use error_text::ErrorText;
+pub(crate) use refusal_log::{Loudness, RefusalLog};
 #[cfg(feature = "std")]
-pub(crate) use {
-    call_name::CallName,
-    subject::{Family, Subject},
-};
+pub(crate) use subject::Family;
+#[cfg(feature = "std")]
+pub use subject::Subject;
 
+use crate::circuit_state::CircuitState;
 use crate::event::{Circuit, GiveUp, Retry};
-use crate::guard::circuit_state::CircuitState;
-use core::time::Duration;
 
 /// Runs a statement under its feature, and otherwise only marks its variables as used.
 macro_rules! under {
@@ -36,23 +39,13 @@ macro_rules! under {
 
 /// Only a dependency has one, and that needs `std`.
 #[cfg(not(feature = "std"))]
-pub(crate) enum Subject {}
-
-/// How a call's end is logged.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "tracing"), expect(dead_code))]
-pub(crate) enum Loudness {
-    Usual,
-    /// A warning that stands for this many refused calls.
-    Refusals(u64),
-    /// A later warning will count this refused call.
-    Quiet,
-}
+pub enum Subject {}
 
 #[cold]
 pub(crate) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'_>) {
     under!("tracing", logs::retry(event, subject, error));
     under!("metrics", counters::retry(event));
+    under!("test-util", recording::retry(event));
 }
 
 #[cold]
@@ -64,8 +57,10 @@ pub(crate) fn give_up(
 ) {
     under!("tracing", logs::give_up(event, subject, error, loudness));
     under!("metrics", counters::give_up(event));
+    under!("test-util", recording::give_up(event));
 }
 
+#[cfg(feature = "std")]
 #[cold]
 pub(crate) fn hedge(name: &'static str, subject: Option<&Subject>) {
     under!("tracing", logs::hedge(name, subject));
@@ -89,17 +84,20 @@ fn circuit_changed(event: Circuit, subject: Option<&Subject>) -> Circuit {
     event
 }
 
+#[cfg(feature = "std")]
 #[inline]
 pub(crate) fn call_ended(subject: &Subject, outcome: &'static str) {
     under!("metrics", counters::call_ended(subject, outcome));
 }
 
+#[cfg(feature = "std")]
 #[inline]
-pub(crate) fn attempt_ended(subject: &Subject, ran_for: Duration) {
+pub(crate) fn attempt_ended(subject: &Subject, ran_for: core::time::Duration) {
     under!("metrics", counters::attempt_ended(subject, ran_for));
 }
 
+#[cfg(feature = "std")]
 #[inline]
-pub(crate) fn queue_left(subject: &Subject, waited: Duration) {
+pub(crate) fn queue_left(subject: &Subject, waited: core::time::Duration) {
     under!("metrics", counters::queue_left(subject, waited));
 }

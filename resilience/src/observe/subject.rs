@@ -1,6 +1,6 @@
 //! The dependency that a log event or a metric is about.
 
-use crate::guard::refusal_log::RefusalLog;
+use super::refusal_log::RefusalLog;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -13,7 +13,7 @@ pub(crate) struct Family {
     pub(super) totals: super::gauges::Totals,
 }
 
-pub(crate) struct Subject {
+pub struct Subject {
     pub(crate) family: Arc<Family>,
     pub(crate) key: Option<Arc<str>>,
     /// The log has said that the breaker opened, and not yet that it closed.

@@ -30,6 +30,24 @@ impl Clock {
     }
 }
 
+/// The time of one step. It reads the clock at most once, and only if someone asks.
+pub struct Now {
+    pub(crate) clock: Clock,
+    reading: Option<Instant>,
+}
+
+impl Now {
+    #[inline]
+    pub(crate) fn on(clock: Clock) -> Self {
+        Self { clock, reading: None }
+    }
+
+    #[inline]
+    pub(crate) fn read(&mut self) -> Instant {
+        *self.reading.get_or_insert_with(|| self.clock.now())
+    }
+}
+
 #[inline]
 pub(crate) fn has_passed(instant: Instant) -> bool {
     instant <= now()
@@ -50,18 +68,27 @@ pub(crate) fn earliest(first: Option<Instant>, second: Option<Instant>) -> Optio
     }
 }
 
-/// When a limit that starts at `start` runs out. A limit of 30 years or more is treated as no limit.
+/// Stays where it is if the platform has no such early instant.
+pub(crate) fn earlier_by(instant: Instant, time: Duration) -> Instant {
+    instant.checked_sub(time).unwrap_or(instant)
+}
+
+/// A limit of 30 years or more is treated as no limit.
+#[inline]
+pub(crate) fn is_limit(limit: Duration) -> bool {
+    limit.as_secs() < FAR_FUTURE.as_secs()
+}
+
+/// When a limit that starts at `start` runs out.
 #[inline]
 pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
-    (limit.as_secs() < FAR_FUTURE.as_secs()).then(|| start() + limit)
+    is_limit(limit).then(|| start() + limit)
 }
 
 /// A duration as one number, where the arithmetic of `Duration` would cost too much.
-#[cfg(feature = "std")]
 pub(crate) type Nanoseconds = u64;
 
 /// Saturates at 584 years.
-#[cfg(feature = "std")]
 #[inline]
 pub(crate) fn nanoseconds(duration: Duration) -> Nanoseconds {
     const PER_SECOND: Nanoseconds = 1_000_000_000;
@@ -74,8 +101,7 @@ pub(crate) fn nanoseconds(duration: Duration) -> Nanoseconds {
 }
 
 /// Zero if `to` is the earlier.
-#[cfg(feature = "std")]
 #[inline]
 pub(crate) fn nanoseconds_between(from: Instant, to: Instant) -> Nanoseconds {
-    to.checked_duration_since(from).map_or(0, nanoseconds)
+    nanoseconds(to.saturating_duration_since(from))
 }

@@ -10,15 +10,33 @@ use core::time::Duration;
 /// What a call knows about itself when an attempt has failed.
 pub(crate) struct Situation {
     pub(crate) verdict: Verdict,
-    /// How long the attempt ran, where the policy has a use for that.
-    pub(crate) ran_for: Option<Duration>,
+    /// How long the attempt ran, where `reset_after` has a use for that.
+    pub(crate) healthy_for: Option<Duration>,
     /// Until the call's own `max_elapsed` or `deadline`.
     pub(crate) time_left: Option<Duration>,
     pub(crate) has_idempotency_key: bool,
-    /// The reason that a guard has given against another attempt.
-    pub(crate) objection: Option<Reason>,
-    /// Until an open breaker lets a probe through, if the call waits for that.
-    pub(crate) least_wait: Duration,
+    pub(crate) objection: Option<Objection>,
+}
+
+/// What a guard has against another attempt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Objection {
+    GiveUp(Reason),
+    /// The call may go on, but should wait at least this long.
+    Postpone(Duration),
+}
+
+impl Objection {
+    #[inline]
+    pub(crate) fn strongest(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (Some(Self::Postpone(first)), Some(Self::Postpone(second))) => {
+                Some(Self::Postpone(first.max(second)))
+            }
+            (Some(Self::GiveUp(_)), _) | (_, None) => first,
+            _ => second,
+        }
+    }
 }
 
 /// What the enclosing calls demand of it.
@@ -29,7 +47,6 @@ pub(crate) struct Demands {
 }
 
 /// Returns the wait before the next attempt, or the reason to give up.
-#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn decide(
     policy: &Policy,
     schedule: &mut Schedule,
@@ -52,18 +69,20 @@ pub(crate) fn decide(
     if enclosing.single_layer && obeys_enclosing_calls && !situation.has_idempotency_key {
         return Err(Reason::OuterLayer);
     }
-    if let Some(reason) = situation.objection {
-        return Err(reason);
-    }
+    let least_wait = match situation.objection {
+        Some(Objection::GiveUp(reason)) => return Err(reason),
+        Some(Objection::Postpone(wait)) => wait,
+        None => Duration::ZERO,
+    };
     if matches!(verdict, Verdict::After(hint) | Verdict::Uncounted(hint) if hint > policy.effective_max_retry_after())
     {
         return Err(Reason::RetryAfterTooLong);
     }
 
-    if had_healthy_run(policy, situation.ran_for) {
+    if had_healthy_run(policy, situation.healthy_for) {
         schedule.restart_backoff();
     }
-    let wait = wait_for(verdict, situation.least_wait, policy, schedule);
+    let wait = wait_for(verdict, least_wait, policy, schedule);
     let reaches = |time_left: Option<Duration>| time_left.is_some_and(|left| wait >= left);
     if reaches(situation.time_left) || (obeys_enclosing_calls && reaches(enclosing.time_left)) {
         return Err(Reason::OutOfTime);
@@ -76,12 +95,12 @@ pub(crate) fn backoff_step(
     policy: &Policy,
     mut schedule: Schedule,
     verdict: Verdict,
-    ran_for: Option<Duration>,
+    healthy_for: Option<Duration>,
 ) -> Option<u32> {
     if verdict == Verdict::Progress {
         schedule = Schedule::START;
     }
-    if had_healthy_run(policy, ran_for) {
+    if had_healthy_run(policy, healthy_for) {
         schedule.restart_backoff();
     }
     let is_scheduled = verdict.retries() && !verdict.is_uncounted();
@@ -89,11 +108,10 @@ pub(crate) fn backoff_step(
 }
 
 #[inline]
-fn had_healthy_run(policy: &Policy, ran_for: Option<Duration>) -> bool {
-    ran_for.is_some_and(|ran_for| ran_for >= policy.reset_after)
+fn had_healthy_run(policy: &Policy, healthy_for: Option<Duration>) -> bool {
+    healthy_for.is_some_and(|healthy_for| healthy_for >= policy.reset_after)
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
 fn wait_for(
     verdict: Verdict,
     least: Duration,
@@ -128,11 +146,10 @@ mod tests {
         let mut policy = Policy::new().retries(0);
         let mut situation = Situation {
             verdict: Verdict::Fail,
-            ran_for: None,
+            healthy_for: None,
             time_left: Some(Duration::ZERO),
             has_idempotency_key: false,
-            objection: Some(Reason::CircuitOpen),
-            least_wait: Duration::ZERO,
+            objection: Some(Objection::GiveUp(Reason::CircuitOpen)),
         };
         let reason = |policy: &Policy, situation: &Situation| {
             let enclosing = Demands { time_left: None, single_layer: true };

@@ -34,7 +34,6 @@ impl Schedule {
     }
 
     /// Uses up one retry and returns the wait before it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next_wait(&mut self, policy: &Policy, pace: Pace) -> Duration {
         self.retries_used = self.retries_used.saturating_add(1);
         let (backoff, jitter) = (policy.effective_backoff(), policy.effective_jitter());
@@ -65,7 +64,6 @@ impl Schedule {
         backoff.ceiling(step)
     }
 
-    #[inline(never)]
     fn next_decorrelated(&mut self, backoff: &Backoff) -> Duration {
         let previous = Duration::try_from_secs_f32(f32::from_bits(self.position))
             .unwrap_or(Duration::MAX)
@@ -77,7 +75,6 @@ impl Schedule {
 }
 
 /// The range is cut to `max` before the draw, so that waits do not pile up there.
-#[inline(never)]
 fn around(ceiling: Duration, millionths: u32, backoff: &Backoff) -> Duration {
     let reach = (ceiling.checked_mul(millionths))
         .map_or_else(|| ceiling / Spread::MILLION * millionths, |scaled| scaled / Spread::MILLION);
@@ -85,8 +82,8 @@ fn around(ceiling: Duration, millionths: u32, backoff: &Backoff) -> Duration {
 }
 
 /// The sum of a call's waits, for `max_total_delay`. In nanoseconds, which keeps a future small.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Waited(u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Waited(u64);
 
 impl Waited {
     pub(crate) const NOTHING: Self = Self(0);

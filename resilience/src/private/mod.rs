@@ -18,31 +18,29 @@ pub use outcome::*;
 
 pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;
-pub use crate::call::enclosed::SingleLayer;
-pub use crate::call::refused::{Cause, Refusals};
-pub use crate::call::settings::{Settings, WhenOpen};
-pub use crate::call::shared_retrier::policy_of;
+pub use crate::call::failure::{AfterRefusal, Cause, NotAdmitted};
+pub use crate::call::kept::{Stopwatch, Timeline};
+pub use crate::call::settings::Settings;
+pub use crate::call::shared_retrier::*;
 pub use crate::call::steps::Call;
-pub use crate::call::stopwatch::{Deadline, StartsAtOnce, Stopwatch};
 pub use crate::call::wait::*;
-pub use crate::guard::lent::Guards;
-pub use crate::guard::protocol::Guard;
+pub use crate::context::enclosing::Enclosing;
+pub use crate::guard::breaker::{Breaker, WhenOpen};
 pub use crate::observe::ErrorText;
 pub use crate::platform::sync::OnceLock;
-pub use crate::policy::schedule::Waited;
+#[cfg(feature = "stream")]
+pub use crate::stream::*;
 pub use crate::{
     __error_text as error_text, __require_threads as require_threads,
     __require_timer as require_timer, __with_std as with_std, __with_streams as with_streams,
 };
-#[cfg(feature = "stream")]
-pub use crate::{call::items::Flowing, stream::*};
 #[cfg(feature = "std")]
 pub use crate::{
-    call::{
-        blocking::*, enclosed::OnDependency, faults::*, hedge::Latencies, in_line::wait_in_line,
-    },
+    dependency::faults::{with_fault, with_fault_blocking},
+    dependency::guard::DependencyGuard,
     dependency::using::Using,
-    guard::queue::Pass,
+    hedge::{Latencies, Race, admit_copy},
+    limits::Limits,
 };
 
 // The caller may have no prelude, or other things under these names.

@@ -3,7 +3,7 @@
 use super::shared::shared;
 use super::{own_count, percentage};
 use crate::options::duration::{self, DurationValue};
-use crate::options::value::{GuardUse, Key, Number, Source, Step, Value};
+use crate::options::value::{Asked, Composite, GuardUse, Key, Number, Source, Value};
 use crate::paths::Paths;
 use proc_macro2::{Ident, Literal};
 use quote::ToTokens;
@@ -11,9 +11,7 @@ use std::time::Duration;
 use syn::parse::ParseStream;
 use syn::{Expr, Token, token};
 
-pub const TYPE: &str = "CircuitBreaker";
-pub const STEPS: &[Step] =
-    &[Step::Queue, Step::Admit, Step::Enclose, Step::Record, Step::LookAhead];
+const TYPE: &str = "CircuitBreaker";
 
 const DEFAULT_MIN_ATTEMPTS: Number<u32> = Number::Literal(20);
 const DEFAULT_WINDOW: DurationValue = DurationValue::Literal(Duration::from_secs(10));
@@ -81,7 +79,12 @@ impl Value for Breaker {
             Self::Shared(expr) => Source::Shared((**expr).clone()),
             Self::Own(settings) => settings.source(paths)?,
         };
-        Some(GuardUse { type_name: TYPE, source, steps: STEPS })
+        Some(GuardUse {
+            type_name: TYPE,
+            source,
+            asked: Asked::BeforeAndAfterAttempts,
+            part_of: Some(Composite::Breaker),
+        })
     }
 }
 

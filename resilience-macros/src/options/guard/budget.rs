@@ -2,13 +2,13 @@
 
 use super::percentage;
 use super::shared::shared;
-use crate::options::value::{GuardUse, Key, Source, Step, Value};
+use crate::options::value::{Asked, GuardUse, Key, Source, Value};
 use crate::paths::Paths;
 use proc_macro2::Literal;
 use syn::Expr;
 use syn::parse::ParseStream;
 
-pub const TYPE: &str = "RetryBudget";
+const TYPE: &str = "RetryBudget";
 
 pub enum Budget {
     Shared(Box<Expr>),
@@ -33,6 +33,6 @@ impl Value for Budget {
                 Source::Own { value: code!(#root::RetryBudget::new(#share)), settings: Vec::new() }
             }
         };
-        Some(GuardUse { type_name: TYPE, source, steps: &[Step::Count, Step::Decide] })
+        Some(GuardUse { type_name: TYPE, source, asked: Asked::AboutRetries, part_of: None })
     }
 }

@@ -1,15 +1,14 @@
 //! `concurrency = 20`, `concurrency = adaptive` and `concurrency = SHARED`
 
 use super::shared::shared;
-use crate::options::value::{GuardUse, Key, Number, Source, Step, Value};
+use crate::options::value::{Asked, Composite, GuardUse, Key, Number, Source, Value};
 use crate::paths::Paths;
 use crate::syntax::{as_ident, peel};
 use proc_macro2::Literal;
 use syn::Expr;
 use syn::parse::ParseStream;
 
-pub const TYPE: &str = "ConcurrencyLimit";
-pub const STEPS: &[Step] = &[Step::Queue];
+const TYPE: &str = "ConcurrencyLimit";
 
 pub enum Concurrency {
     Shared(Box<Expr>),
@@ -57,6 +56,11 @@ impl Value for Concurrency {
                 own(code!(new(#limit)))
             }
         };
-        Some(GuardUse { type_name: TYPE, source, steps: STEPS })
+        Some(GuardUse {
+            type_name: TYPE,
+            source,
+            asked: Asked::BeforeAttempts,
+            part_of: Some(Composite::Limits),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! One file for each guard. It parses the guard's option, and says which steps the guard is lent to.
+//! One file for each guard. It parses the guard's option, and says how a call uses the guard.
 
 pub mod breaker;
 pub mod budget;

@@ -4,15 +4,14 @@ use super::own_count;
 use super::shared::shared;
 use crate::options::duration::{self, DurationValue};
 use crate::options::units::{UNITS, intended_unit};
-use crate::options::value::{GuardUse, Key, Number, Source, Step, Value, literal};
+use crate::options::value::{Asked, Composite, GuardUse, Key, Number, Source, Value, literal};
 use crate::paths::Paths;
 use crate::syntax::{as_ident, peel};
 use std::time::Duration;
 use syn::parse::ParseStream;
 use syn::{BinOp, Expr};
 
-pub const TYPE: &str = "RateLimit";
-pub const STEPS: &[Step] = &[Step::Queue, Step::Record];
+const TYPE: &str = "RateLimit";
 
 pub enum Rate {
     Shared(Box<Expr>),
@@ -43,7 +42,12 @@ impl Value for Rate {
                 Source::Own { value: code!(#root::RateLimit::new(#count, #period)), settings }
             }
         };
-        Some(GuardUse { type_name: TYPE, source, steps: STEPS })
+        Some(GuardUse {
+            type_name: TYPE,
+            source,
+            asked: Asked::BeforeAndAfterAttempts,
+            part_of: Some(Composite::Limits),
+        })
     }
 }
 

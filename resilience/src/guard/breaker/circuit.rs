@@ -1,16 +1,22 @@
 //! The breaker's state machine. It takes no lock, and is told the time.
 
-use super::permit::{Permit, Summary};
 use super::thresholds::Thresholds;
 use super::window::Window;
-use crate::context::probes::{self, Probe, Watcher, next_generation};
-use crate::guard::circuit_state::CircuitState;
-use crate::guard::protocol::Health;
+use crate::call::outcome::{Change, Health};
+use crate::circuit_state::CircuitState;
+use crate::guard::probe::{self, Probe, Watcher, next_generation};
 use crate::platform::clock::Instant;
 use core::time::Duration;
 
+/// How an attempt was let through.
+#[derive(Clone, Copy)]
+pub(super) struct Admission<'a> {
+    pub(super) generation: u64,
+    pub(super) probe: Option<&'a Probe>,
+}
+
 pub(super) struct Circuit {
-    /// Renewed at each change of state and unique in the process, so a permit matches neither a
+    /// Renewed at each change of state and unique in the process, so an admission matches neither a
     /// later state nor another breaker, even one that has moved to the same address.
     generation: u64,
     phase: Phase,
@@ -43,12 +49,17 @@ impl Circuit {
     pub(super) const UNUSED: Self =
         Self { generation: 0, phase: Phase::Unused, window: Window::EMPTY };
 
-    pub(super) fn summary(&self, thresholds: &Thresholds) -> Summary {
-        let is_closed = matches!(self.phase, Phase::Closed { .. });
-        // A failure rate needs to hear of every success.
-        let has_no_failures =
-            matches!(self.phase, Phase::Closed { failures: 0, .. }) && thresholds.rate.is_none();
-        Summary::new(self.generation, is_closed, has_no_failures)
+    pub(super) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        matches!(self.phase, Phase::Closed { .. })
+    }
+
+    /// Whether a success would change nothing. A failure rate needs to hear of every one.
+    pub(super) fn ignores_success(&self, thresholds: &Thresholds) -> bool {
+        matches!(self.phase, Phase::Closed { failures: 0, .. }) && thresholds.rate.is_none()
     }
 
     pub(super) fn state(&self, thresholds: &Thresholds, now: Instant) -> CircuitState {
@@ -61,6 +72,7 @@ impl Circuit {
         }
     }
 
+    #[cfg(feature = "std")]
     pub(super) fn is_forced_open(&self) -> bool {
         matches!(self.phase, Phase::ForcedOpen)
     }
@@ -69,7 +81,7 @@ impl Circuit {
     /// a probe, a call may retry for as long as a closed breaker would have let it.
     pub(super) fn refuses_retry(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
         match self.phase {
-            Phase::Probing { nested_failures, .. } if probes::is_inside(self.generation) => {
+            Phase::Probing { nested_failures, .. } if probe::is_inside(self.generation) => {
                 (nested_failures >= thresholds.failures).then_some(Duration::ZERO)
             }
             _ => self.refusal_here(thresholds, now),
@@ -79,9 +91,9 @@ impl Circuit {
     /// Like [`refusal`](Self::refusal), but with the two exceptions for a call inside a probe.
     fn refusal_here(&self, thresholds: &Thresholds, now: Instant) -> Option<Duration> {
         match self.phase {
-            Phase::Probing { .. } if probes::is_inside(self.generation) => None,
+            Phase::Probing { .. } if probe::is_inside(self.generation) => None,
             // Two breakers whose probes call each other would take turns to reopen for ever.
-            Phase::Open { probe_met_refusal: true, .. } if probes::is_inside_any() => None,
+            Phase::Open { probe_met_refusal: true, .. } if probe::is_inside_any() => None,
             _ => self.refusal(thresholds, now),
         }
     }
@@ -101,24 +113,25 @@ impl Circuit {
     /// Refuses an attempt, with how much longer attempts are refused.
     pub(super) fn check(&self, thresholds: &Thresholds, now: Instant) -> Result<(), Duration> {
         let Some(retry_in) = self.refusal_here(thresholds, now) else { return Ok(()) };
-        probes::note_refusal();
+        probe::note_refusal();
         Err(retry_in)
     }
 
+    /// Lets an attempt through in the current generation, perhaps as a probe.
     pub(super) fn admit(
         &mut self,
         thresholds: &Thresholds,
         now: Instant,
-    ) -> Result<(Permit, Option<CircuitState>), Duration> {
+    ) -> Result<(Option<Probe>, Change), Duration> {
         self.check(thresholds, now)?;
-        if probes::is_inside(self.generation) {
-            return Ok((Permit::new(self.generation, None), None));
+        if probe::is_inside(self.generation) {
+            return Ok((None, None));
         }
         if let Phase::Unused = self.phase {
             self.close();
         }
         if let Phase::Closed { .. } = self.phase {
-            return Ok((Permit::new(self.generation, None), None));
+            return Ok((None, None));
         }
 
         // A probe that replaces another keeps the generation, so the first one's result still counts.
@@ -130,24 +143,24 @@ impl Circuit {
         }
         let (probe, watcher) = Probe::start(self.generation);
         self.phase = Phase::Probing { since: now, probe: watcher, nested_failures: 0 };
-        Ok((Permit::new(self.generation, Some(probe)), change))
+        Ok((Some(probe), change))
     }
 
     pub(super) fn record(
         &mut self,
         thresholds: &Thresholds,
-        permit: &Permit,
+        admission: Admission<'_>,
         health: Health,
         ran_for: Duration,
         now: Instant,
-    ) -> Option<CircuitState> {
-        if permit.generation() != self.generation || health == Health::Unknown {
+    ) -> Change {
+        if admission.generation != self.generation || health == Health::Unknown {
             return None;
         }
         let failed = health == Health::Bad;
         let count =
             |failures: &mut u32| *failures = if failed { failures.saturating_add(1) } else { 0 };
-        if let (Phase::Probing { nested_failures, .. }, None) = (&mut self.phase, permit.probe()) {
+        if let (Phase::Probing { nested_failures, .. }, None) = (&mut self.phase, admission.probe) {
             // Only the probe's own result changes the state.
             count(nested_failures);
             return None;
@@ -168,7 +181,7 @@ impl Circuit {
             self.close();
             return Some(CircuitState::Closed);
         }
-        let probe_met_refusal = permit.probe().is_some_and(|probe| probe.met_refusal());
+        let probe_met_refusal = admission.probe.is_some_and(Probe::met_refusal);
         self.enter(Phase::Open { since: now, probe_met_refusal });
         Some(CircuitState::Open)
     }

@@ -1,13 +1,22 @@
-use super::circuit::Circuit;
-use super::core::Core;
-use super::permit::{Permit, PlainPermit};
+use super::circuit::{Admission, Circuit};
+use super::shared::SharedCircuit;
 use super::thresholds::{FailureRate, Thresholds};
-use super::timed::{IfTimed, Timed};
-use crate::guard::circuit_state::CircuitState;
-use crate::guard::protocol::{Change, Guard, Health, Refusal};
-use crate::platform::clock::{self, Instant};
+use super::ticket::{BreakerTicket, Watch};
+use crate::call::kept::Stopwatch;
+use crate::call::outcome::{Change, Health};
+use crate::call::settings::Settings;
+use crate::circuit_state::CircuitState;
+use crate::observe::{CallName, RefusalLog};
+use crate::platform::clock;
 use core::fmt;
 use core::time::Duration;
+#[cfg(feature = "std")]
+use {
+    super::thresholds::Slow,
+    super::timed::TimedCircuit,
+    crate::observe::Subject,
+    crate::platform::sync::{Arc, OnceLock},
+};
 
 /// Stops calls to a failing service for a while, then tries one call before letting the rest in.
 ///
@@ -34,12 +43,13 @@ use core::time::Duration;
 /// # }
 /// ```
 pub struct CircuitBreaker {
-    /// Not used if the breaker is timed. It then never looks closed, so the quick checks fail.
-    pub(super) core: Core,
-    pub(super) thresholds: Thresholds,
-    pub(super) timed: IfTimed,
+    thresholds: Thresholds,
+    untimed: SharedCircuit,
+    /// Takes the place of `untimed` if slow attempts count, which then stays unused and never looks
+    /// closed. It is made at the first use, since a `const fn` cannot allocate.
     #[cfg(feature = "std")]
-    pub(crate) refusals: crate::guard::refusal_log::RefusalLog,
+    timed: OnceLock<Arc<TimedCircuit>>,
+    pub(super) refusals: RefusalLog,
 }
 
 impl CircuitBreaker {
@@ -70,120 +80,165 @@ impl CircuitBreaker {
 
     /// Opens the breaker and holds it open until [`reset`](Self::reset).
     pub fn force_open(&self) {
-        self.update(Circuit::force_open);
+        self.update(|circuit, _| circuit.force_open());
     }
 
     /// Closes the breaker and forgets every result so far.
     pub fn reset(&self) {
-        self.update(Circuit::close);
+        self.update(|circuit, _| circuit.close());
     }
 
-    pub(super) const fn of(thresholds: Thresholds) -> Self {
+    const fn of(thresholds: Thresholds) -> Self {
         Self {
-            core: Core::new(),
             thresholds,
-            timed: IfTimed::new(),
+            untimed: SharedCircuit::new(),
             #[cfg(feature = "std")]
-            refusals: crate::guard::refusal_log::RefusalLog::new(),
+            timed: OnceLock::new(),
+            refusals: RefusalLog::new(),
         }
+    }
+
+    /// Fills in the ticket, or says how much longer attempts are refused.
+    #[inline(always)]
+    pub(super) fn admit(
+        &self,
+        ticket: &mut BreakerTicket,
+        settings: &Settings<'_>,
+    ) -> Result<Change, Duration> {
+        match self.untimed.closed_generation() {
+            Some(generation) => ticket.generation = generation,
+            None => return self.admit_and_watch(ticket, CallName::new(settings.name)),
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn admit_and_watch(
+        &self,
+        ticket: &mut BreakerTicket,
+        call: CallName,
+    ) -> Result<Change, Duration> {
+        let (generation, (probe, change)) = match self.circuit().closed_generation() {
+            Some(generation) => (generation, (None, None)),
+            None => self.update(|circuit, thresholds| {
+                let admitted = circuit.admit(thresholds, clock::now());
+                admitted.map(|admitted| (circuit.generation(), admitted))
+            })?,
+        };
+        let stopwatch =
+            if self.thresholds.need_time() { Stopwatch::Wanted } else { Stopwatch::Off };
+        ticket.generation = generation;
+        *ticket.watch = Some(Watch {
+            probe,
+            stopwatch,
+            call,
+            #[cfg(feature = "std")]
+            timed: self.timed().cloned(),
+        });
+        Ok(change)
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&self, ticket: &mut BreakerTicket, health: Health) -> Change {
+        if health == Health::Good && self.untimed.ignores_success(ticket.generation) {
+            return None;
+        }
+        self.record_watched(ticket, health)
+    }
+
+    /// Also ends a probe.
+    #[cold]
+    fn record_watched(&self, ticket: &mut BreakerTicket, health: Health) -> Change {
+        let watch = ticket.watch.take().unwrap_or_default();
+        let admission = Admission { generation: ticket.generation, probe: watch.probe.as_ref() };
+        #[cfg(feature = "std")]
+        if let Some(timed) = &watch.timed {
+            return timed.record(admission, health, watch.ran_for());
+        }
+        self.circuit().record(&self.thresholds(), admission, health, watch.ran_for())
     }
 
     pub(crate) fn thresholds(&self) -> Thresholds {
-        self.timed.get(&self.thresholds).map_or(self.thresholds, |timed| timed.thresholds())
+        #[cfg(feature = "std")]
+        if let Some(timed) = self.timed() {
+            return timed.thresholds();
+        }
+        self.thresholds
     }
 
-    pub(crate) fn is_closed(&self) -> bool {
-        self.current_core().is_closed()
-    }
-
-    /// A timed breaker never uses `self.core`, which then does not look closed.
     #[inline]
-    pub(crate) fn plain_permit(&self) -> Option<PlainPermit> {
-        self.core.plain_permit()
+    pub(super) fn circuit(&self) -> &SharedCircuit {
+        #[cfg(feature = "std")]
+        if let Some(timed) = self.timed() {
+            return &timed.circuit;
+        }
+        &self.untimed
+    }
+
+    pub(super) fn read<T>(&self, read: impl FnOnce(&Circuit, &Thresholds) -> T) -> T {
+        let thresholds = self.thresholds();
+        self.circuit().read(|circuit| read(circuit, &thresholds))
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut Circuit, &Thresholds) -> T) -> T {
+        let thresholds = self.thresholds();
+        self.circuit().update(&thresholds, |circuit| change(circuit, &thresholds))
+    }
+}
+
+#[cfg(feature = "std")]
+impl CircuitBreaker {
+    /// Counts an attempt that ran at least this long as a failure, however it ended: also if it
+    /// succeeded, a deadline cut it off, or its caller dropped it.
+    ///
+    /// This catches a service that hangs while its callers give up before their `timeout`. Such a
+    /// breaker reads the clock twice for each attempt. Needs the `std` feature.
+    #[must_use]
+    pub const fn slow(mut self, from: Duration) -> Self {
+        self.thresholds.slow = Slow::from(from);
+        self
+    }
+
+    /// A breaker that can be given other thresholds, and so is timed whatever these are.
+    pub(crate) fn adjustable(thresholds: Thresholds, subject: &Arc<Subject>) -> Self {
+        let timed = TimedCircuit::new(thresholds, Some(Arc::clone(subject))).into();
+        // The outer thresholds only mark it as timed. Those in force are on the heap.
+        Self { timed, ..Self::of(Thresholds::ADAPTIVE) }
+    }
+
+    pub(crate) fn set_thresholds(&self, thresholds: Thresholds) {
+        if let Some(timed) = self.timed() {
+            timed.set_thresholds(thresholds);
+        }
     }
 
     pub(crate) fn is_forced_open(&self) -> bool {
-        self.current_core().read(Circuit::is_forced_open)
-    }
-
-    /// Refuses as `admit` would, but takes no probe's place.
-    #[inline]
-    pub(crate) fn would_admit(&self) -> Result<(), Refusal> {
-        if self.current_core().is_closed() { Ok(()) } else { self.would_admit_under_lock() }
-    }
-
-    #[cold]
-    fn would_admit_under_lock(&self) -> Result<(), Refusal> {
-        let check = self.read(|circuit, thresholds| circuit.check(thresholds, clock::now()));
-        check.map_err(|retry_in| Refusal::CircuitOpen { retry_in })
-    }
-
-    #[cold]
-    fn admit_slowly(&self, permit: &mut Permit, name: &'static str) -> Result<Change, Refusal> {
-        match self.timed.get(&self.thresholds) {
-            Some(timed) => Timed::admit(timed, permit, name),
-            None => self.core.admit(&self.thresholds, permit),
-        }
-    }
-
-    #[cold]
-    fn record_slowly(&self, permit: &mut Permit, health: Health) -> Change {
-        match permit.take_watch() {
-            Some(watch) => watch.record(permit, health, None),
-            None => self.current_core().record(&self.thresholds(), permit, health, Duration::ZERO),
-        }
+        self.circuit().read(Circuit::is_forced_open)
     }
 
     #[inline]
-    fn current_core(&self) -> &Core {
-        self.timed.get(&self.thresholds).map_or(&self.core, |timed| timed.core())
-    }
-
-    fn read<T>(&self, read: impl FnOnce(&Circuit, &Thresholds) -> T) -> T {
-        let thresholds = self.thresholds();
-        self.current_core().read(|circuit| read(circuit, &thresholds))
-    }
-
-    fn update(&self, change: impl FnOnce(&mut Circuit)) {
-        self.current_core().update(&self.thresholds(), change);
+    fn timed(&self) -> Option<&Arc<TimedCircuit>> {
+        let counts_slow_attempts = !matches!(self.thresholds.slow, Slow::Never);
+        counts_slow_attempts
+            .then(|| self.timed.get_or_init(|| TimedCircuit::new(self.thresholds, None)))
     }
 }
 
-#[doc(hidden)]
-impl Guard for CircuitBreaker {
-    type Ticket = Permit;
-
-    #[inline(always)]
-    fn admit(
-        &self,
-        permit: &mut Permit,
-        name: &'static str,
-        now: Option<Instant>,
-    ) -> Result<Change, Refusal> {
-        let is_admitted = now.is_some_and(|now| self.timed.admit_without_lock(permit, name, now))
-            || self.core.admit_without_lock(permit);
-        if is_admitted { Ok(None) } else { self.admit_slowly(permit, name) }
-    }
-
-    #[inline(always)]
-    fn record(&self, permit: &mut Permit, health: Health, ended_at: Option<Instant>) -> Change {
-        if let Some(watch) = ended_at.and_then(|_| permit.take_watch()) {
-            watch.record(permit, health, ended_at)
-        } else if self.core.would_not_change(permit, health) {
-            permit.note_is_plain();
-            None
-        } else {
-            self.record_slowly(permit, health)
-        }
-    }
-
-    fn look_ahead(&self) -> Option<Duration> {
-        if self.current_core().is_closed() {
-            return None;
-        }
-        self.read(|circuit, thresholds| circuit.refuses_retry(thresholds, clock::now()))
+#[cfg(not(feature = "std"))]
+impl CircuitBreaker {
+    /// Needs the `std` feature.
+    #[must_use]
+    pub const fn slow(self, _from: impl NeedsStd) -> Self {
+        self
     }
 }
+
+#[cfg(not(feature = "std"))]
+#[diagnostic::on_unimplemented(
+    message = "a breaker's `slow` needs the `std` feature of `resilience`",
+    label = "use `timeout` to fail a slow attempt"
+)]
+pub trait NeedsStd: Copy {}
 
 impl fmt::Debug for CircuitBreaker {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,13 +1,27 @@
-//! The circuit breaker: a state machine behind a lock, and a summary that spares healthy calls the lock.
+//! The circuit breaker. Each file uses only those above it.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `thresholds`, `window` | when it opens |
+//! | `circuit` | the state machine |
+//! | `shared` | the state machine behind a lock, which healthy calls do not take |
+//! | `timed` | the same on the heap, for a breaker that counts slow attempts |
+//! | `ticket` | what an attempt holds |
+//! | `circuit_breaker` | the public type |
+//! | `guard` | its part in a call |
 
 mod circuit;
 mod circuit_breaker;
-mod core;
-mod permit;
+#[doc(hidden)]
+mod guard;
+mod shared;
 pub(crate) mod thresholds;
-#[cfg_attr(not(feature = "std"), path = "untimed.rs")]
+mod ticket;
+#[cfg(feature = "std")]
 mod timed;
 mod window;
 
 pub use circuit_breaker::CircuitBreaker;
-pub use permit::{Permit, PlainPermit};
+pub use guard::{Breaker, WhenOpen};
+#[cfg(feature = "std")]
+pub(crate) use ticket::BreakerTicket;

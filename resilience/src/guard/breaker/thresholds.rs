@@ -30,8 +30,10 @@ pub(crate) struct FailureRate {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Slow {
     Never,
+    #[cfg(feature = "std")]
     From(Duration),
     /// Far above the usual latency.
+    #[cfg(feature = "std")]
     Learned,
 }
 
@@ -46,6 +48,7 @@ impl FailureRate {
     }
 }
 
+#[cfg(feature = "std")]
 impl Slow {
     pub(crate) const fn from(time: Duration) -> Self {
         match time.as_secs() {
@@ -62,10 +65,12 @@ const fn at_least_one(count: u32) -> u32 {
 
 impl Thresholds {
     /// Opens only when it is forced to.
+    #[cfg(feature = "std")]
     pub(crate) const OFF: Self = Self::new(u32::MAX, Duration::ZERO);
 
-    /// Opens for a service that is down, and not for one that is flaky or busy: those still answer
+    /// Opens for a service that is down, and not for one that is flaky or busy: those still respond to
     /// some attempts. It probes often, as every moment open after a recovery costs calls.
+    #[cfg(feature = "std")]
     pub(crate) const ADAPTIVE: Self = Self {
         lasting: Some(Lasting { failures: 10, time: Duration::from_millis(250) }),
         slow: Slow::Learned,
@@ -80,6 +85,11 @@ impl Thresholds {
             slow: Slow::Never,
             open_for,
         }
+    }
+
+    /// Whether the breaker has a use for how long each attempt ran.
+    pub(super) fn need_time(&self) -> bool {
+        self.slow != Slow::Never
     }
 
     /// Whether so many failures in a row, over so much time, open the breaker.

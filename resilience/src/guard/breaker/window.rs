@@ -1,7 +1,7 @@
 //! A failure rate over a sliding time window, in constant memory.
 
 use super::thresholds::FailureRate;
-use crate::guard::protocol::Health;
+use crate::call::outcome::Health;
 use crate::platform::clock::Instant;
 use core::time::Duration;
 

@@ -15,9 +15,9 @@ pub(crate) fn sleep(delay: Duration) {
 }
 
 /// Sleeps until `poll` is ready, or until the system's clock reaches `limit`.
-pub(crate) fn park(poll: impl Fn(&Context<'_>) -> Poll<()>, limit: Option<Instant>) {
+pub(crate) fn park(poll: impl Fn(&mut Context<'_>) -> Poll<()>, limit: Option<Instant>) {
     let waker = Waker::from(Arc::new(Unpark(thread::current())));
-    while poll(&Context::from_waker(&waker)).is_pending() {
+    while poll(&mut Context::from_waker(&waker)).is_pending() {
         match limit.map(|limit| limit.saturating_duration_since(Clock::System.now())) {
             None => thread::park(),
             Some(Duration::ZERO) => return,

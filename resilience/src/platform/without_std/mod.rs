@@ -2,7 +2,6 @@
 
 pub(crate) mod ambient;
 pub(crate) mod generator;
-pub(crate) mod probes;
 pub(crate) mod sync;
 
 /// By squaring, since `core` has no `powi`.

@@ -1,4 +1,4 @@
-//! What the guards share between tasks, interrupts and cores.
+//! What calls share between tasks, interrupts and cores.
 
 use core::cell::RefCell;
 use core::sync::atomic::Ordering;

@@ -1,0 +1,77 @@
+//! What a call and its guards tell each other before an attempt.
+
+use super::failure::{AfterRefusal, Cause, NotAdmitted};
+use super::settings::Settings;
+use crate::context::enclosing::Enclosing;
+use crate::error::Error;
+use crate::observe::{Loudness, RefusalLog};
+use crate::platform::clock::{self, Instant};
+use crate::policy::decision::Objection;
+use crate::policy::reason::Reason;
+use crate::policy::settings::Retries;
+
+/// An attempt that asks to start.
+pub struct Candidate<'a> {
+    pub(crate) settings: &'a Settings<'a>,
+    /// How many of the call's attempts have run.
+    pub(crate) attempts: u32,
+    /// The call can do without this attempt, so it is refused where another would wait.
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub(crate) is_optional: bool,
+    pub(super) own_deadline: Option<Instant>,
+}
+
+impl Candidate<'_> {
+    /// The call's own deadline, or an earlier enclosing one if the call can make an error of that.
+    #[inline]
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        let (settings, own) = (self.settings, self.own_deadline);
+        if settings.queue_can_refuse && settings.policy.retries != Retries::Forever {
+            clock::earliest(own, Enclosing::current().deadline)
+        } else {
+            own
+        }
+    }
+}
+
+/// Why a guard does not let an attempt start now.
+pub enum Obstacle<'a> {
+    /// Ask again when the ticket is woken, and at this time at the latest.
+    Wait(Option<Instant>),
+    Refusal(Refusal<'a>),
+}
+
+pub struct Refusal<'a> {
+    /// It stands in for the attempt's result.
+    pub(crate) error: Error,
+    /// Whether the call ends, or only uses up this attempt.
+    pub(crate) objection: Objection,
+    /// Where to count the refusal, if so many may come that only some should be warnings.
+    pub(crate) log: Option<&'a RefusalLog>,
+}
+
+impl Refusal<'_> {
+    pub(super) fn ending_call(reason: Reason, error: Error) -> Self {
+        Self { error, objection: Objection::GiveUp(reason), log: None }
+    }
+
+    /// Ends the borrow of the guard that refused.
+    #[cold]
+    pub(super) fn report(self, settings: &Settings<'_>) -> NotAdmitted {
+        let next = match self.objection {
+            Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait),
+            Objection::GiveUp(reason) => {
+                let loudness = self.log.map_or(Loudness::Usual, |log| log.count(settings.clock()));
+                AfterRefusal::GiveUp(Cause { reason, loudness })
+            }
+        };
+        NotAdmitted::Refused(self.error, next)
+    }
+}
+
+impl<'a> From<Refusal<'a>> for Obstacle<'a> {
+    #[inline]
+    fn from(refusal: Refusal<'a>) -> Self {
+        Self::Refusal(refusal)
+    }
+}

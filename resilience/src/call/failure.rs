@@ -1,0 +1,100 @@
+//! The values that the steps hand each other once an attempt has failed or was not let through.
+
+use super::cut_off::CutOff;
+use super::settings::Settings;
+use crate::error::Error;
+use crate::event::{Circuit, Failure, Retry};
+use crate::observe::Loudness;
+use crate::platform::clock::Instant;
+use crate::policy::decision::Objection;
+use crate::policy::reason::Reason;
+use crate::policy::verdict::Verdict;
+use core::time::Duration;
+
+/// Why an attempt does not start now.
+pub enum NotAdmitted {
+    /// Wait in the queue, until this time at the latest, and ask again.
+    Wait(Option<Instant>),
+    /// The error stands in for the attempt's result.
+    Refused(Error, AfterRefusal),
+}
+
+pub enum AfterRefusal {
+    GiveUp(Cause),
+    /// The attempt is used up, and the next should wait at least this long.
+    GoOn(Duration),
+}
+
+/// An attempt whose failure the guards have heard of.
+pub struct Failed {
+    /// The change that the failure made to a circuit's state.
+    pub circuit: Option<Circuit>,
+    pub(crate) number: u32,
+    /// How many attempts have started. If several run at once, this one may not be the last.
+    pub(crate) attempts: u32,
+    pub(crate) verdict: Verdict,
+    pub(crate) cut_off: Option<CutOff>,
+    pub(super) ran_for: Option<Duration>,
+    /// The time that `reset_after` is compared with.
+    pub(crate) healthy_for: Option<Duration>,
+    pub(super) objection: Option<Objection>,
+    pub(super) retry_is_free: bool,
+    /// What a `backoff` closure gave, if one was asked.
+    pub(super) ceiling: Option<Option<Duration>>,
+    /// Where `max_elapsed` counts from, if that is not the start of this call.
+    pub(super) counts_from: Option<Instant>,
+}
+
+impl Failed {
+    #[inline]
+    pub(super) fn new(number: u32, verdict: Verdict) -> Self {
+        Self {
+            circuit: None,
+            number,
+            attempts: number,
+            verdict,
+            cut_off: None,
+            ran_for: None,
+            healthy_for: None,
+            objection: None,
+            retry_is_free: false,
+            ceiling: None,
+            counts_from: None,
+        }
+    }
+
+    #[inline]
+    pub fn set_ceiling(&mut self, ceiling: Option<Duration>) {
+        self.ceiling = Some(ceiling);
+    }
+
+    #[inline]
+    pub fn event(&self, settings: &Settings<'_>) -> Failure {
+        Failure {
+            name: settings.name,
+            attempt: self.number,
+            elapsed: self.ran_for.unwrap_or_default(),
+        }
+    }
+}
+
+/// A retry that has been decided on.
+pub struct Scheduled {
+    pub event: Retry,
+    /// The event's delay, unless a test skips it.
+    pub wait: Duration,
+}
+
+/// Why a call gives up, and how loudly to log that.
+#[derive(Clone, Copy)]
+pub struct Cause {
+    pub(crate) reason: Reason,
+    pub(super) loudness: Loudness,
+}
+
+impl Cause {
+    #[inline]
+    pub fn of(reason: Reason) -> Self {
+        Self { reason, loudness: Loudness::Usual }
+    }
+}

@@ -1,0 +1,232 @@
+//! A dependency's part in a call: its breaker, budget and limits as one guard.
+
+use super::using::Using;
+use crate::call::admission::{Candidate, Obstacle, Refusal};
+use crate::call::guard::{Guard, Ticket};
+use crate::call::outcome::{Change, Ending, Outcome, Reaction};
+use crate::call::settings::Settings;
+use crate::error::Error;
+use crate::guard::breaker::{Breaker, BreakerTicket, CircuitBreaker, WhenOpen};
+use crate::limits::concurrency::ConcurrencyLimit;
+use crate::limits::rate::RateLimit;
+use crate::limits::{Admission, Limits};
+use crate::observe;
+use crate::platform::clock::Now;
+use crate::policy::decision::Objection;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+/// `'call` is the whole call, and `'step` the borrow of any guards written beside the dependency.
+pub struct DependencyGuard<'call, 'step> {
+    using: &'call Using,
+    breaker: Breaker<'step>,
+    limits: Limits<'step>,
+}
+
+impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
+    #[inline]
+    pub fn new(using: &'call Using) -> Self {
+        // The enclosing attempt has passed the breaker for a nested call, and reports to it.
+        static NEVER_OPENS: CircuitBreaker = CircuitBreaker::new(u32::MAX, Duration::ZERO);
+        let state = using.state();
+        let breaker = Breaker::new(if using.is_nested { &NEVER_OPENS } else { &state.breaker });
+        let limits = Limits::NONE.concurrency(&state.concurrency).rate(&state.rate);
+        Self { using, breaker, limits }
+    }
+
+    // Each of these is an option written beside the dependency, which wins over its own.
+
+    #[inline]
+    pub fn breaker(self, breaker: &'step CircuitBreaker) -> Self {
+        Self { breaker: Breaker::new(breaker), ..self }
+    }
+
+    #[inline]
+    pub fn when_open(self, when_open: WhenOpen) -> Self {
+        Self { breaker: self.breaker.when_open(when_open), ..self }
+    }
+
+    #[inline]
+    pub fn concurrency(self, limit: &'step ConcurrencyLimit) -> Self {
+        Self { limits: self.limits.concurrency(limit), ..self }
+    }
+
+    #[inline]
+    pub fn rate(self, limit: &'step RateLimit) -> Self {
+        Self { limits: self.limits.rate(limit), ..self }
+    }
+
+    /// The refusals of all the keys of a `Dependencies` share their warnings.
+    #[cold]
+    fn logged_as_own<'a>(&'a self, refusal: Refusal<'a>) -> Refusal<'a> {
+        let family = &self.using.state().subject.family;
+        let log = match refusal.error {
+            Error::CircuitOpen { .. } => &family.refused_by_breaker,
+            _ => &family.refused_by_limit,
+        };
+        Refusal { log: Some(log), ..refusal }
+    }
+
+    #[inline]
+    fn leave_queue(&self, ticket: &DependencyTicket<'call>, settings: &Settings<'_>) {
+        if cfg!(feature = "metrics") {
+            let waited = ticket.inner.1.waited(settings.clock());
+            observe::queue_left(&self.using.state().subject, waited);
+        }
+    }
+}
+
+impl<'call: 'step, 'step> Guard for DependencyGuard<'call, 'step> {
+    type Ticket = DependencyTicket<'call>;
+
+    const CAN_WAIT: bool = true;
+
+    fn has_room_to_spare(&self) -> bool {
+        !self.using.is_nested && self.breaker.has_room_to_spare()
+    }
+
+    #[inline(always)]
+    fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
+        ticket.using = Some(self.using);
+        let (for_breaker, for_limits) = &mut ticket.inner;
+        let mut passage = self.breaker.queue(for_breaker, who);
+        if passage.is_ok() {
+            passage = self.limits.queue(for_limits, who);
+            if !matches!(passage, Err(Obstacle::Wait(_))) && !who.is_optional {
+                self.leave_queue(ticket, who.settings);
+            }
+        }
+        passage.map_err(|obstacle| match obstacle {
+            Obstacle::Refusal(refusal) => self.logged_as_own(refusal).into(),
+            wait => {
+                ticket.enter(Stage::Waiting);
+                wait
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
+        let admitted = self.breaker.admit(&mut ticket.inner.0, who);
+        let change = admitted.map_err(|refusal| self.logged_as_own(refusal))?;
+        ticket.enter(if self.using.is_nested { Stage::Uncounted } else { Stage::Running });
+        Ok(change)
+    }
+
+    #[inline(always)]
+    fn record(&self, ticket: &mut Self::Ticket, outcome: &Outcome<'_>) -> Reaction {
+        let state = self.using.state();
+        // A `Retry-After` that pauses the callers does not also count as a failure.
+        let is_paused = self.limits.share_hint(outcome);
+        let outcome =
+            Outcome { is_excused: outcome.is_excused || is_paused, hint: None, ..*outcome };
+        let reaction = (self.breaker, self.limits).record(&mut ticket.inner, &outcome);
+        (&state.budget).record(&mut (), &outcome);
+        observe::attempt_ended(&state.subject, outcome.ran_for.unwrap_or_default());
+        // After a response, the end of the call does this.
+        if outcome.ending != Ending::Response || reaction.change.is_some() {
+            state.publish();
+        }
+        Reaction { retry_is_free: is_paused, ..reaction }
+    }
+
+    fn look_ahead(&self) -> Option<Objection> {
+        self.breaker.look_ahead()
+    }
+}
+
+#[derive(Default)]
+pub struct DependencyTicket<'call> {
+    using: Option<&'call Using>,
+    stage: Stage,
+    inner: (BreakerTicket, Admission),
+}
+
+/// How the attempt shows in the dependency's status, whichever limits it has.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Uncounted,
+    Waiting,
+    Running,
+}
+
+impl DependencyTicket<'_> {
+    #[inline]
+    fn count(&self) -> Option<&AtomicUsize> {
+        match self.stage {
+            Stage::Uncounted => None,
+            Stage::Waiting => Some(&self.using?.state().waiting),
+            Stage::Running => Some(&self.using?.state().in_flight),
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, stage: Stage) {
+        self.leave();
+        self.stage = stage;
+        self.count().map(|count| count.fetch_add(1, Relaxed));
+        self.publish();
+    }
+
+    #[inline]
+    fn leave(&mut self) {
+        self.count().map(|count| count.fetch_sub(1, Relaxed));
+        self.stage = Stage::Uncounted;
+    }
+
+    #[inline]
+    fn publish(&self) {
+        self.using.inspect(|using| using.state().publish());
+    }
+}
+
+impl Ticket for DependencyTicket<'_> {
+    #[inline]
+    fn has_waited(&self) -> bool {
+        self.inner.has_waited()
+    }
+
+    fn poll_woken(&self, context: &mut Context<'_>) -> Poll<()> {
+        self.inner.poll_woken(context)
+    }
+
+    #[inline]
+    fn begin(&mut self, now: &mut Now) {
+        self.inner.begin(now);
+    }
+
+    #[inline]
+    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        match self.using {
+            Some(using) => using.around(|| self.inner.around(poll)),
+            None => poll(),
+        }
+    }
+
+    #[inline]
+    fn end(&mut self, now: &mut Now) {
+        self.inner.end(now);
+        self.leave();
+    }
+
+    fn opened(&mut self, settings: &Settings<'_>) {
+        self.inner.opened(settings);
+        self.publish();
+    }
+
+    fn disregard(&mut self) {
+        self.inner.disregard();
+    }
+}
+
+impl Drop for DependencyTicket<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.stage != Stage::Uncounted {
+            self.leave();
+            self.publish();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What an attempt holds from a breaker.
+
+use crate::call::guard::Ticket;
+use crate::call::kept::Stopwatch;
+use crate::guard::probe::{self, Probe};
+use crate::observe::CallName;
+use crate::platform::clock::{Clock, Nanoseconds, Now};
+use core::mem::ManuallyDrop;
+#[cfg(feature = "std")]
+use {
+    super::circuit::Admission, super::timed::TimedCircuit, crate::call::outcome::Health,
+    crate::observe, crate::platform::sync::Arc,
+};
+
+/// It borrows nothing, so the breaker may live in a `&mut self` that the attempt uses.
+pub struct BreakerTicket {
+    /// The generation of the circuit that let the attempt through.
+    pub(super) generation: u64,
+    /// `drop` takes this out itself, which keeps it small enough to be inlined.
+    pub(super) watch: ManuallyDrop<Option<Watch>>,
+}
+
+/// For an attempt that the breaker follows closely, because it is a probe or is timed.
+#[derive(Default)]
+pub(super) struct Watch {
+    pub(super) probe: Option<Probe>,
+    pub(super) stopwatch: Stopwatch,
+    /// Where to report, if the attempt is dropped before it has been recorded.
+    #[cfg(feature = "std")]
+    pub(super) timed: Option<Arc<TimedCircuit>>,
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub(super) call: CallName,
+}
+
+impl Watch {
+    /// Zero if the attempt is not timed.
+    pub(super) fn ran_for(&self) -> Nanoseconds {
+        self.stopwatch.elapsed(&mut Now::on(Clock::Timer)).unwrap_or(0)
+    }
+}
+
+impl Default for BreakerTicket {
+    /// No circuit reaches this generation, so none would count the result.
+    #[inline]
+    fn default() -> Self {
+        Self { generation: u64::MAX, watch: ManuallyDrop::new(None) }
+    }
+}
+
+impl Ticket for BreakerTicket {
+    #[inline]
+    fn begin(&mut self, now: &mut Now) {
+        if let Some(Watch { stopwatch: stopwatch @ Stopwatch::Wanted, .. }) = &mut *self.watch {
+            *stopwatch = Stopwatch::RunningSince(now.read());
+        }
+    }
+
+    #[inline]
+    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        match &*self.watch {
+            Some(Watch { probe: Some(probe), .. }) => probe::inside(probe, poll),
+            _ => poll(),
+        }
+    }
+
+    #[inline]
+    fn end(&mut self, now: &mut Now) {
+        if let Some(watch) = &mut *self.watch {
+            watch.stopwatch.stop(now);
+        }
+    }
+
+    fn disregard(&mut self) {
+        *self.watch = None;
+    }
+}
+
+impl Drop for BreakerTicket {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.watch.is_some() {
+            self.abandon();
+        }
+    }
+}
+
+impl BreakerTicket {
+    /// No hook can run for a call that is gone, but the log still hears of a change.
+    #[cold]
+    fn abandon(&mut self) {
+        #[cfg(feature = "std")]
+        if let Some(watch @ Watch { timed: Some(timed), call, .. }) = &*self.watch {
+            let admission = Admission { generation: self.generation, probe: watch.probe.as_ref() };
+            let change = timed.record(admission, Health::Unknown, watch.ran_for());
+            observe::circuit(call.get(), timed.subject.as_deref(), change);
+        }
+        *self.watch = None;
+    }
+}

@@ -1,0 +1,153 @@
+//! One attempt's way through the limits: pause, then a permit, then a token.
+//!
+//! Nothing here sleeps. An attempt that cannot go on is told when to ask again, and its caller waits
+//! for that or for the signal. So the same code serves every executor and `blocking` threads.
+
+use super::concurrency::{ConcurrencyLimit, Permit};
+use super::queue::{Patience, Waiter};
+use super::rate::{Delay, RateLimit, Token};
+use crate::call::guard::Ticket;
+use crate::call::outcome::Ending;
+use crate::call::settings::Settings;
+use crate::platform::clock::{Clock, Instant, Now, earliest};
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+/// What an attempt has from the limits. Dropping it, at any stage, gives back exactly that.
+#[derive(Default)]
+pub struct Admission {
+    permit: Permit,
+    /// Boxed, so that only an attempt that waits pays for it.
+    waiting: Option<Box<Waiting>>,
+}
+
+/// Why an attempt cannot start.
+pub(super) enum Blocked {
+    Until(Option<Instant>),
+    Refused { waited: Duration },
+}
+
+struct Waiting {
+    token: Token,
+    // Declared last, so that its waker is never dropped under a limit's lock.
+    waiter: Waiter,
+}
+
+impl Admission {
+    pub(crate) fn waited(&self, clock: Clock) -> Duration {
+        self.waiting.as_ref().map_or(Duration::ZERO, |waiting| waiting.waiter.waited(clock.now()))
+    }
+
+    /// Takes a permit and a token, if that needs no wait.
+    #[inline(always)]
+    pub(super) fn try_enter(
+        &mut self,
+        concurrency: Option<&ConcurrencyLimit>,
+        rate: Option<&RateLimit>,
+        clock: Clock,
+    ) -> bool {
+        concurrency.is_none_or(|limit| self.permit.try_take(limit))
+            && rate.is_none_or(|limit| limit.try_take(clock))
+    }
+
+    /// Goes as far as the limits allow, after [`try_enter`](Self::try_enter) has failed.
+    #[cold]
+    pub(super) fn queue(
+        &mut self,
+        rate: Option<&RateLimit>,
+        clock: Clock,
+        patience: Patience,
+    ) -> Result<(), Blocked> {
+        let (now, has_waited) = (clock.now(), self.has_waited());
+        let permit = &mut self.permit;
+        let Waiting { token, waiter } = &mut **self.waiting.get_or_insert_with(|| {
+            Box::new(Waiting { token: Token::new(rate), waiter: Waiter::new(patience, now) })
+        });
+        let too_late_at = waiter.too_late_at(permit.usual_latency().max(token.usual_latency()));
+        let give_up_at = earliest(too_late_at, waiter.queue_timeout_at());
+        let gives_up_by = |time| give_up_at.is_some_and(|give_up_at| give_up_at <= time);
+        let refusal = Blocked::Refused { waited: waiter.waited(now) };
+        if has_waited && too_late_at.is_some_and(|too_late_at| too_late_at <= now) {
+            return Err(refusal);
+        }
+
+        let mut delay = token.pause(waiter, clock);
+        if delay.is_none() {
+            if let Err(at) = permit.ask(waiter, give_up_at, now) {
+                // Without a permit, this waiter would block the queue for tokens, where others have one.
+                token.leave();
+                delay = Some(Delay::Queue { recheck_at: at });
+            } else {
+                delay = token.ask(waiter, permit.is_held(), clock);
+                permit.set_parked(delay.is_some());
+            }
+        }
+        let recheck_at = match delay {
+            None => return Ok(()),
+            Some(Delay::Queue { recheck_at }) => recheck_at,
+            Some(Delay::Pause { until, .. }) if give_up_at.is_some_and(|at| at < until) => {
+                return Err(refusal);
+            }
+            Some(Delay::Pause { recheck_at, .. }) => {
+                permit.give_back();
+                recheck_at
+            }
+        };
+        if gives_up_by(now) {
+            return Err(refusal);
+        }
+        Err(Blocked::Until(earliest(recheck_at, give_up_at)))
+    }
+
+    /// Tells the limits how the attempt ended, if it was timed and they have not been told yet.
+    #[inline(always)]
+    pub(super) fn record(&mut self, ending: Ending, settings: &Settings<'_>) {
+        if !self.permit.was_timed() {
+            return;
+        }
+        let ran_for = self.permit.record(ending, settings.timeout.min(settings.deadline));
+        if let (Some(ran_for), Some(waiting)) = (ran_for, &self.waiting) {
+            waiting.token.record(ending, ran_for);
+        }
+    }
+}
+
+impl Ticket for Admission {
+    #[inline]
+    fn has_waited(&self) -> bool {
+        self.waiting.is_some()
+    }
+
+    fn poll_woken(&self, context: &mut Context<'_>) -> Poll<()> {
+        self.waiting.as_ref().map_or(Poll::Pending, |waiting| waiting.waiter.signal.poll(context))
+    }
+
+    /// The body is timed only if a limit has a use for that.
+    #[inline(always)]
+    fn begin(&mut self, now: &mut Now) {
+        if self.has_waited() || self.permit.adapts() {
+            self.permit.start_timing(now);
+        }
+    }
+
+    #[inline]
+    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        self.permit.around(poll)
+    }
+
+    #[inline(always)]
+    fn end(&mut self, now: &mut Now) {
+        self.permit.free(now);
+    }
+
+    /// The limits cover only the opening of a stream.
+    #[inline]
+    fn opened(&mut self, settings: &Settings<'_>) {
+        self.record(Ending::Response, settings);
+    }
+
+    #[inline]
+    fn disregard(&mut self) {
+        self.permit.disregard();
+    }
+}

@@ -1,0 +1,10 @@
+//! The concurrency limit: a count of permits, a queue for them, and their sharing with nested calls.
+
+mod concurrency_limit;
+mod permit;
+mod permits;
+mod sharing;
+
+pub use concurrency_limit::ConcurrencyLimit;
+pub(crate) use permit::Permit;
+pub(crate) use permits::Size;

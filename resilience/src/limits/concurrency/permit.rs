@@ -1,0 +1,238 @@
+//! One attempt's permit in a concurrency limit, from asking for it to saying how it went.
+
+use super::concurrency_limit::ConcurrencyLimit;
+use super::permits::Permits;
+use crate::call::outcome::Ending;
+use crate::limits::adaptive::Sample;
+use crate::limits::queue::{Id, Shared, Waiter};
+use crate::platform::clock::{Clock, Instant, Now};
+use crate::platform::nesting::nesting;
+use crate::platform::sync::Arc;
+use std::time::Duration;
+
+nesting! {
+    /// The permits of the enclosing attempts: the address of each one's limit, and its id there.
+    ///
+    /// A nested call shares such a permit. Otherwise, with every permit held by an attempt that waits
+    /// for a nested call, none could go on.
+    ENCLOSING: (usize, Id)
+}
+
+/// Dropping it, at any stage, gives back what it has.
+///
+/// With only a rate limit, `limit` is `None` and this just times the attempt.
+#[derive(Default)]
+pub(crate) struct Permit {
+    limit: Option<Arc<Shared<Permits>>>,
+    id: Id,
+    stage: Stage,
+    adapts: bool,
+    timing: Timing,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Stage {
+    #[default]
+    Outside,
+    /// It joined the queue, and may have been granted a permit since.
+    Joined,
+    /// The same, for a nested call that also asked this attempt to share its permit.
+    JoinedAndRequested(Id),
+    Held,
+    /// Held, while the attempt waits for a rate limit.
+    Parked,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Timing {
+    #[default]
+    Off,
+    Running {
+        since: Instant,
+        clock: Clock,
+    },
+    Stopped {
+        since: Instant,
+        at: Instant,
+        in_use: usize,
+    },
+}
+
+impl Permit {
+    /// Takes a permit if that needs no wait. Either way, it remembers the limit for later steps.
+    #[inline(always)]
+    pub(crate) fn try_take(&mut self, limit: &ConcurrencyLimit) -> bool {
+        let shared = limit.shared();
+        let limit: &Shared<Permits> = shared;
+        self.limit.get_or_insert_with(|| Arc::clone(shared));
+        let (outer, mut permits) = (enclosing_attempt(limit), limit.lock());
+        self.adapts = permits.adapts();
+        let Some(id) = permits.try_take(outer) else { return false };
+        (self.id, self.stage) = (id, Stage::Held);
+        true
+    }
+
+    /// Takes a permit, or else waits in the queue and gives the time to ask again without a signal.
+    pub(crate) fn ask(
+        &mut self,
+        waiter: &Waiter,
+        give_up_at: Option<Instant>,
+        now: Instant,
+    ) -> Result<(), Option<Instant>> {
+        let Some(limit) = self.limit.as_ref().filter(|_| !self.is_held()) else { return Ok(()) };
+        let patience = give_up_at.map(|at| at.saturating_duration_since(waiter.since));
+        let mut recheck_at = None;
+        // A future can move from one attempt to another, so each look finds the outer one anew.
+        let (outer, before) = (enclosing_attempt(limit), self.stage);
+        self.id = waiter.id;
+        self.stage = limit.update(|permits| {
+            if let Stage::JoinedAndRequested(outer) = before {
+                permits.sharing.withdraw(outer, waiter.id);
+            }
+            if permits.ask(waiter, before != Stage::Outside, outer, now) {
+                return Stage::Held;
+            }
+            match patience.map_or(Err(None), |patience| permits.stretch_for(waiter, patience, now))
+            {
+                Ok(()) => return Stage::Held,
+                Err(at) => recheck_at = at,
+            }
+            let Some(outer) = outer else { return Stage::Joined };
+            permits.sharing.request(outer, waiter.id);
+            Stage::JoinedAndRequested(outer)
+        });
+        if self.is_held() { Ok(()) } else { Err(recheck_at) }
+    }
+
+    #[inline]
+    pub(crate) fn is_held(&self) -> bool {
+        matches!(self.stage, Stage::Held | Stage::Parked)
+    }
+
+    #[inline]
+    pub(crate) fn adapts(&self) -> bool {
+        self.adapts
+    }
+
+    pub(crate) fn usual_latency(&self) -> Duration {
+        self.limit.as_ref().map_or(Duration::ZERO, |limit| limit.lock().queue.latency.enough())
+    }
+
+    pub(crate) fn set_parked(&mut self, is_parked: bool) {
+        match (&self.limit, self.stage, is_parked) {
+            (Some(limit), Stage::Held, true) => limit.lock().parked += 1,
+            (Some(limit), Stage::Parked, false) => limit.lock().parked -= 1,
+            _ => return,
+        }
+        self.stage = if is_parked { Stage::Parked } else { Stage::Held };
+    }
+
+    /// Lets the calls that `poll` makes share the permit.
+    #[inline]
+    pub(crate) fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        let limit = self.limit.as_ref().filter(|_| self.stage == Stage::Held);
+        let _level = limit.map(|limit| ENCLOSING.enter((address(limit), self.id)));
+        poll()
+    }
+
+    #[inline]
+    pub(crate) fn start_timing(&mut self, now: &mut Now) {
+        self.timing = Timing::Running { since: now.read(), clock: now.clock };
+    }
+
+    /// Dropping the permit will then say nothing about the service.
+    #[inline]
+    pub(crate) fn disregard(&mut self) {
+        self.timing = Timing::Off;
+    }
+
+    /// The body has ended, or was dropped.
+    #[inline(always)]
+    pub(crate) fn free(&mut self, now: &mut Now) {
+        let in_use = match (std::mem::take(&mut self.stage), &self.limit) {
+            (Stage::Held, Some(limit)) => limit.update(|permits| {
+                let in_use = permits.in_use();
+                permits.release(self.id);
+                in_use
+            }),
+            _ => 0,
+        };
+        if let Timing::Running { since, .. } = self.timing {
+            self.timing = Timing::Stopped { since, at: now.read(), in_use };
+        }
+    }
+
+    #[inline]
+    pub(crate) fn was_timed(&self) -> bool {
+        matches!(self.timing, Timing::Stopped { .. })
+    }
+
+    /// Tells the limit how a timed attempt ended, and gives its time.
+    pub(crate) fn record(&mut self, ending: Ending, timeout: Duration) -> Option<Duration> {
+        let Timing::Stopped { since, at, in_use } = std::mem::take(&mut self.timing) else {
+            return None;
+        };
+        let ran_for = at.saturating_duration_since(since);
+        if let Some(limit) = &self.limit {
+            limit.update(|permits| {
+                permits.record(&Sample {
+                    ending,
+                    ran_for,
+                    in_use,
+                    at,
+                    timeout,
+                    others_wait: permits.is_bottleneck(),
+                })
+            });
+        }
+        Some(ran_for)
+    }
+
+    /// Leaves the queue, or gives back a permit that the body has not used.
+    pub(crate) fn give_back(&mut self) {
+        self.set_parked(false);
+        let (Some(limit), stage) = (&self.limit, std::mem::take(&mut self.stage)) else { return };
+        if stage == Stage::Outside {
+            return;
+        }
+        limit.update(|permits| {
+            if let Stage::JoinedAndRequested(outer) = stage {
+                permits.sharing.withdraw(outer, self.id);
+            }
+            if !permits.queue.leave(self.id) {
+                permits.release(self.id);
+            }
+        });
+    }
+
+    #[cold]
+    fn abandon(&mut self) {
+        if let Timing::Running { clock, .. } = self.timing {
+            self.free(&mut Now::on(clock));
+            self.record(Ending::Abandoned, Duration::MAX);
+        }
+        self.give_back();
+    }
+}
+
+impl Drop for Permit {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.stage != Stage::Outside {
+            self.abandon();
+        }
+    }
+}
+
+/// It tells limits apart for as long as an attempt keeps the limit alive.
+#[inline]
+fn address(limit: &Shared<Permits>) -> usize {
+    std::ptr::from_ref(limit).addr()
+}
+
+/// The nearest enclosing attempt that has a permit from this limit.
+#[inline]
+fn enclosing_attempt(limit: &Shared<Permits>) -> Option<Id> {
+    let wanted = address(limit);
+    ENCLOSING.nearest(move |(limit, _)| *limit == wanted).map(|(_, attempt)| attempt)
+}

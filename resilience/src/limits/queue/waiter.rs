@@ -1,0 +1,61 @@
+//! An attempt that could not start at once, and how long it may wait.
+
+use super::signal::Signal;
+use crate::platform::clock::{self, Instant};
+use crate::platform::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Names an attempt within a limit. Waiters' ids rise in their order of arrival.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Id(pub(crate) u64);
+
+impl Id {
+    /// Each limit numbers the attempts that did not wait, from here. Waiters' ids never reach it.
+    pub(crate) const FIRST_WITHOUT_WAIT: Self = Self(1 << 63);
+}
+
+/// What limits an attempt's time in the queue.
+#[derive(Clone, Copy)]
+pub(crate) struct Patience {
+    pub(crate) queue_timeout: Duration,
+    /// The tightest deadline that may refuse the attempt.
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) timeout: Duration,
+}
+
+pub(crate) struct Waiter {
+    pub(crate) id: Id,
+    pub(crate) signal: Arc<Signal>,
+    pub(crate) since: Instant,
+    patience: Patience,
+}
+
+impl Waiter {
+    pub(crate) fn new(patience: Patience, now: Instant) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let id = Id(NEXT.fetch_add(1, Relaxed));
+        Self { id, signal: Arc::new(Signal::new()), since: now, patience }
+    }
+
+    pub(crate) fn waited(&self, now: Instant) -> Duration {
+        now.saturating_duration_since(self.since)
+    }
+
+    /// How far off its deadline was when it began to wait.
+    pub(super) fn time_to_deadline(&self) -> Option<Duration> {
+        self.patience.deadline.map(|deadline| deadline.saturating_duration_since(self.since))
+    }
+
+    /// From when on too little time is left for an attempt that usually needs `latency`.
+    pub(crate) fn too_late_at(&self, latency: Duration) -> Option<Instant> {
+        let time = self.time_to_deadline()?;
+        // Other functions may share the limit, so the estimate is kept within bounds.
+        let needed = latency.clamp(time / 20, time / 2).min(self.patience.timeout);
+        Some(self.since + (time - needed))
+    }
+
+    pub(crate) fn queue_timeout_at(&self) -> Option<Instant> {
+        clock::expiry(|| self.since, self.patience.queue_timeout)
+    }
+}

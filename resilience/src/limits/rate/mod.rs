@@ -1,0 +1,11 @@
+//! The rate limit: evenly spaced tokens, and a queue for them.
+
+mod pace;
+mod rate_limit;
+mod token;
+mod tokens;
+
+pub(crate) use pace::Rate;
+pub use rate_limit::RateLimit;
+pub(crate) use token::Token;
+pub(crate) use tokens::Delay;

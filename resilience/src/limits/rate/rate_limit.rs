@@ -1,0 +1,130 @@
+use super::pace::Rate;
+use super::tokens::Tokens;
+use crate::limits::queue::Shared;
+use crate::observe::RefusalLog;
+use crate::platform::clock::Clock;
+use crate::platform::sync::{Arc, OnceLock};
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Spaces out the starts of attempts, to keep within a quota. Retries count too.
+/// Needs the `std` feature.
+///
+/// Name it in `rate = ...`. At most `count + burst - 1` attempts start in any `period`, and the others
+/// wait in a queue. Give the calls a `deadline` or a `queue_timeout`, or it grows for as long as they
+/// come too fast. A server's `Retry-After` [pauses every caller](crate::guide::limits#rate).
+///
+/// Keep it in a `static`, a field or an `Arc`. A `const` would be a new limit at every use.
+///
+/// ```
+/// use resilience::{RateLimit, resilient};
+/// use std::time::Duration;
+///
+/// static QUOTA: RateLimit = RateLimit::new(10, Duration::from_secs(1)).burst(2);
+///
+/// #[resilient(retries = 3, rate = QUOTA)]
+/// async fn ask() -> Result<(), String> {
+///     Ok(())
+/// }
+/// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+/// let started = tokio::time::Instant::now();
+/// for at in [0, 0, 100, 200] {
+///     ask().await.unwrap();
+///     assert_eq!(started.elapsed().as_millis(), at);
+/// }
+/// # }
+/// ```
+pub struct RateLimit {
+    rate: Rate,
+    shares_retry_after: AtomicBool,
+    /// A copy of [`Tokens::is_wide_open`], which spares a dependency without a rate the lock and the
+    /// clock. Written only under the lock.
+    is_wide_open: AtomicBool,
+    /// Made at the first use, since a `const fn` cannot allocate.
+    shared: OnceLock<Arc<Shared<Tokens>>>,
+    pub(crate) refusals: RefusalLog,
+}
+
+impl RateLimit {
+    /// A limit of `count` attempts in each `period`, evenly spaced. A `count` of 0 counts as 1.
+    #[must_use]
+    pub const fn new(count: u32, period: Duration) -> Self {
+        Self::of(Rate::new(count, period))
+    }
+
+    /// Lets this many attempts start at once after an idle time. The default is 1, and 0 counts as 1.
+    #[must_use]
+    pub const fn burst(mut self, attempts: u32) -> Self {
+        self.rate.burst = attempts;
+        self
+    }
+
+    /// Whether one attempt's [`Verdict::After`](crate::Verdict::After) pauses every caller. By
+    /// default it does. Turn that off if the server's hints concern single requests.
+    #[must_use]
+    pub const fn share_retry_after(mut self, share: bool) -> Self {
+        self.shares_retry_after = AtomicBool::new(share);
+        self
+    }
+
+    pub(crate) const fn of(rate: Rate) -> Self {
+        Self {
+            rate,
+            shares_retry_after: AtomicBool::new(true),
+            is_wide_open: AtomicBool::new(false),
+            shared: OnceLock::new(),
+            refusals: RefusalLog::new(),
+        }
+    }
+
+    pub(crate) fn set(&self, rate: Rate, shares_retry_after: bool) {
+        self.shares_retry_after.store(shares_retry_after, Relaxed);
+        self.shared().update(|tokens| {
+            tokens.set_rate(rate, shares_retry_after, Clock::Timer.now());
+            self.is_wide_open.store(tokens.is_wide_open(), Relaxed);
+        });
+    }
+
+    /// Takes a token if that needs no wait.
+    #[inline]
+    pub(crate) fn try_take(&self, clock: Clock) -> bool {
+        self.is_wide_open.load(Relaxed) || self.try_take_under_lock(clock)
+    }
+
+    #[inline]
+    fn try_take_under_lock(&self, clock: Clock) -> bool {
+        // The clock is read under the lock, so that no thread brings an earlier time than the last.
+        let mut tokens = self.shared().lock();
+        let is_taken = tokens.try_take(clock.now());
+        if tokens.is_wide_open() {
+            self.is_wide_open.store(true, Relaxed);
+        }
+        is_taken
+    }
+
+    /// Says whether the hint started a pause or met one.
+    pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) -> bool {
+        self.shares_retry_after.load(Relaxed)
+            && self.shared().update(|tokens| {
+                tokens.pause(hint, clock.now());
+                self.is_wide_open.store(tokens.is_wide_open(), Relaxed);
+                tokens.is_paused()
+            })
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> &Arc<Shared<Tokens>> {
+        self.shared.get_or_init(|| Shared::new(Tokens::new(self.rate)))
+    }
+}
+
+impl fmt::Debug for RateLimit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("RateLimit")
+            .field("rate", &self.rate)
+            .field("shares_retry_after", &self.shares_retry_after)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,7 @@
+//! `retry_stream!`: a call in which one attempt is one connection, from opening to breaking.
+
+mod connection;
+mod resumed;
+
+pub use connection::*;
+pub use resumed::*;

@@ -1,0 +1,35 @@
+//! The runtime's own source files, with loom's primitives and a manual clock in `platform`.
+
+#![cfg(not(test))]
+#![allow(dead_code, unused_imports, unexpected_cfgs)]
+
+mod platform;
+
+#[path = "../../resilience/src"]
+mod runtime {
+    pub mod call;
+    pub mod circuit_state;
+    pub mod context;
+    pub mod error;
+    pub mod event;
+    pub mod guard;
+    pub mod limits;
+    pub mod observe;
+    pub mod policy;
+    pub mod retrier;
+}
+use runtime::*;
+
+pub use call::failure::NotAdmitted;
+pub use call::guard::Guard;
+pub use call::settings::Settings;
+pub use call::steps::{Attempt, Call};
+pub use call::wait::wait_in_queue;
+pub use circuit_state::CircuitState;
+pub use guard::breaker::{Breaker, CircuitBreaker};
+pub use guard::budget::RetryBudget;
+pub use limits::Limits;
+pub use limits::concurrency::ConcurrencyLimit;
+pub use limits::rate::RateLimit;
+pub use platform::time::{ELAPSED, now};
+pub use policy::verdict::Verdict;
