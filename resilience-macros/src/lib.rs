@@ -35,7 +35,6 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use editor::places::Written;
 use input::fragments::parenthesize;
 use plan::Form;
 use proc_macro::TokenStream;
@@ -66,10 +65,5 @@ fn expand_with<const N: usize>(
     expand: impl FnOnce([proc_macro2::TokenStream; N]) -> proc_macro2::TokenStream,
 ) -> TokenStream {
     let inputs = inputs.map(|input| parenthesize(input.into()));
-    if editor::is_expanding() {
-        let written = Written::new(inputs.iter().cloned().collect());
-        written.keep_apart(expand(inputs)).into()
-    } else {
-        expand(inputs).into()
-    }
+    editor::adapt(&inputs, || expand(inputs.clone())).into()
 }

@@ -11,8 +11,20 @@ use std::collections::HashMap;
 pub struct Written(HashMap<String, String>);
 
 impl Written {
-    pub fn new(input: TokenStream) -> Self {
-        Self(leaves(input).iter().map(|token| (place(token), token.to_string())).collect())
+    /// `None` if the tokens' places cannot be told apart, so that the user's own would be moved too.
+    ///
+    /// RustRover runs rust-analyzer's macro server with spans that are bare numbers. There,
+    /// `resolved_at` gives the call site for every span.
+    pub fn new(inputs: &[TokenStream]) -> Option<Self> {
+        let tokens = leaves(inputs.iter().cloned().collect());
+        let texts = tokens.iter().map(|token| (place(token.span()), token.to_string()));
+        Self::from_places(texts.collect(), &place(Span::call_site()))
+    }
+
+    fn from_places(texts: HashMap<String, String>, call_site: &str) -> Option<Self> {
+        // An empty `retry!()` has nothing to move, and the first option's name must still complete.
+        let has_places = texts.is_empty() || texts.keys().any(|place| place != call_site);
+        has_places.then_some(Self(texts))
     }
 
     pub fn keep_apart(&self, expansion: TokenStream) -> TokenStream {
@@ -20,7 +32,7 @@ impl Written {
     }
 
     fn moved_if_generated(&self, mut token: TokenTree) -> TokenTree {
-        let written = self.0.get(&place(&token));
+        let written = self.0.get(&place(token.span()));
         let is_generated = written.is_some_and(|text| !stands_for(&token, text));
         if let TokenTree::Group(group) = &token {
             let span = group.span();
@@ -40,6 +52,41 @@ fn stands_for(token: &TokenTree, written: &str) -> bool {
 }
 
 /// Stable Rust cannot compare spans, but their `Debug` text shows the place.
-fn place(token: &TokenTree) -> String {
-    format!("{:?}", token.span().resolved_at(Span::call_site()))
+fn place(span: Span) -> String {
+    format!("{:?}", span.resolved_at(Span::call_site()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Written;
+
+    const CALL_SITE: &str = "0..40";
+
+    fn suits_the_editor(places: &[&str]) -> bool {
+        let texts = places.iter().map(|place| (place.to_string(), "word".to_owned()));
+        Written::from_places(texts.collect(), CALL_SITE).is_some()
+    }
+
+    #[test]
+    fn one_token_with_a_place_of_its_own_is_enough() {
+        assert!(suits_the_editor(&["7..10"]));
+        assert!(suits_the_editor(&[CALL_SITE, "7..10", CALL_SITE]));
+    }
+
+    #[test]
+    fn tokens_that_are_all_at_the_call_site_get_the_plain_expansion() {
+        assert!(!suits_the_editor(&[CALL_SITE]));
+        assert!(!suits_the_editor(&[CALL_SITE; 3]));
+    }
+
+    #[test]
+    fn an_empty_input_suits_the_editor() {
+        assert!(suits_the_editor(&[]));
+    }
+
+    /// Outside a macro, the spans of `proc_macro2` have no places either.
+    #[test]
+    fn spans_without_places_get_the_plain_expansion() {
+        assert!(Written::new(&[code!(retries = 5), code!(async { send(body).await })]).is_none());
+    }
 }
