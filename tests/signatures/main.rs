@@ -6,6 +6,7 @@ mod differential;
 mod drop_order;
 mod guesses;
 mod hygiene;
+mod inference;
 mod lints;
 mod patterns;
 mod receivers;

@@ -85,8 +85,8 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Whether the block's tail visibly has a type of its own. A bare `Ok(..)` or `Err(..)` may learn
-/// its error type only from later code, and asking for `Display` before then would demand it.
+/// Whether the block's tail may have a type of its own. A bare `Ok(..)` or `Err(..)` can leave its
+/// error type to the compiler's fallback, as `Err(todo!())` does, which is too late for `error_text!`.
 fn settles_error_type(block: &Block) -> bool {
     matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if has_known_type(tail))
 }

@@ -1,9 +1,21 @@
 //! Finds what the log can say about a result, whatever its error type is.
+//!
+//! A block may learn its error type only from the code after it. Method resolution would choose too
+//! early, and then demand `Display`. So each trait here has two impls, and an integer literal without
+//! a suffix chooses between them:
+//!
+//! - If the error lacks the bound, only the `Lacks` impl is left, and the literal becomes a `u8`.
+//! - If it has the bound, both impls stay possible. Once every other type is known, the literal falls
+//!   back to `i32`, which is `Has`.
 
 use super::inspect::{Inspect, Otherwise};
+use crate::observe::ErrorText;
 use core::error::Error;
 use core::fmt::Display;
 use core::ops::Deref;
+
+type Has = i32;
+type Lacks = u8;
 
 type Source<'a> = Option<&'a (dyn Error + 'static)>;
 
@@ -13,11 +25,7 @@ type Source<'a> = Option<&'a (dyn Error + 'static)>;
 #[macro_export]
 macro_rules! __error_text {
     ($result:ident) => {
-        $crate::__private::ErrorText {
-            message: $crate::__private::Inspect(&$result).error_text_if_display(),
-            source: $crate::__private::AsError($crate::__private::AsPointer(&$result))
-                .source_if_error(),
-        }
+        $crate::__private::Inspect(&$result).error_text_if_result((0, 0, 0))
     };
 }
 
@@ -30,59 +38,77 @@ macro_rules! __error_text {
     };
 }
 
-impl<'a, T, E: Display> Inspect<'a, Result<T, E>> {
+impl<'a, T, E> Inspect<'a, Result<T, E>> {
     #[inline]
-    pub fn error_text_if_display(&self) -> Option<&'a dyn Display> {
-        Some(self.0.as_ref().err()?)
-    }
-}
-
-/// Like [`Inspect`], with one more choice: an error, a pointer to one such as `Box<dyn Error>` or
-/// `anyhow::Error`, or neither.
-pub struct AsError<'a, T>(pub AsPointer<'a, T>);
-
-pub struct AsPointer<'a, T>(pub &'a T);
-
-impl<'a, T, E: Error> AsError<'a, Result<T, E>> {
-    #[inline]
-    pub fn source_if_error(&self) -> Source<'a> {
-        self.0.0.as_ref().err()?.source()
-    }
-}
-
-impl<'a, T, E: Deref<Target: Error>> AsPointer<'a, Result<T, E>> {
-    #[inline]
-    pub fn source_if_error(&self) -> Source<'a> {
-        self.0.as_ref().err()?.source()
+    pub fn error_text_if_result<IfDisplay, IfError, IfPointer>(
+        &self,
+        _choices: (IfDisplay, IfError, IfPointer),
+    ) -> ErrorText<'a>
+    where
+        E: Message<IfDisplay> + OwnSource<IfError, IfPointer>,
+    {
+        match self.0 {
+            Ok(_) => ErrorText::NONE,
+            Err(error) => ErrorText { message: error.message(), source: error.own_source() },
+        }
     }
 }
 
 impl Otherwise {
     #[inline]
-    pub fn error_text_if_display(&self) -> Option<&'static dyn Display> {
+    pub fn error_text_if_result(&self, _choices: (Lacks, Lacks, Lacks)) -> ErrorText<'static> {
+        ErrorText::NONE
+    }
+}
+
+pub trait Message<IfDisplay> {
+    #[inline]
+    fn message(&self) -> Option<&dyn Display> {
         None
     }
+}
 
+impl<E: Display> Message<Has> for E {
     #[inline]
-    pub fn source_if_error(&self) -> Source<'static> {
+    fn message(&self) -> Option<&dyn Display> {
+        Some(self)
+    }
+}
+
+impl<E> Message<Lacks> for E {}
+
+/// The source of an error. Any other type may still point to one.
+pub trait OwnSource<IfError, IfPointer> {
+    fn own_source(&self) -> Source<'_>;
+}
+
+impl<E: Error, IfPointer> OwnSource<Has, IfPointer> for E {
+    #[inline]
+    fn own_source(&self) -> Source<'_> {
+        self.source()
+    }
+}
+
+impl<E: TargetSource<IfPointer>, IfPointer> OwnSource<Lacks, IfPointer> for E {
+    #[inline]
+    fn own_source(&self) -> Source<'_> {
+        self.target_source()
+    }
+}
+
+/// The source of the error behind a pointer, such as `Box<dyn Error>` or `anyhow::Error`.
+pub trait TargetSource<IfPointer> {
+    #[inline]
+    fn target_source(&self) -> Source<'_> {
         None
     }
 }
 
-impl<'a, T> Deref for AsError<'a, T> {
-    type Target = AsPointer<'a, T>;
-
+impl<E: Deref<Target: Error>> TargetSource<Has> for E {
     #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    fn target_source(&self) -> Source<'_> {
+        self.deref().source()
     }
 }
 
-impl<T> Deref for AsPointer<'_, T> {
-    type Target = Otherwise;
-
-    #[inline]
-    fn deref(&self) -> &Otherwise {
-        &Otherwise
-    }
-}
+impl<E> TargetSource<Lacks> for E {}
