@@ -35,7 +35,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use input::fragments::parenthesize;
+use input::fragments::spell_out;
 use plan::Form;
 use proc_macro::TokenStream;
 
@@ -64,6 +64,6 @@ fn expand_with<const N: usize>(
     inputs: [TokenStream; N],
     expand: impl FnOnce([proc_macro2::TokenStream; N]) -> proc_macro2::TokenStream,
 ) -> TokenStream {
-    let inputs = inputs.map(|input| parenthesize(input.into()));
+    let inputs = inputs.map(|input| spell_out(input.into()));
     editor::adapt(&inputs, || expand(inputs.clone())).into()
 }

@@ -31,6 +31,7 @@ async fn the_whole_result_may_be_inferred_later() {
 }
 
 #[tokio::test(start_paused = true)]
+#[expect(clippy::useless_conversion, reason = "it leaves the type open")]
 async fn any_tail_may_leave_its_error_type_open() {
     use Result::Err as Failure;
     let rejected = || Err::<(), _>(Fault::Rejected);
@@ -75,7 +76,7 @@ fn the_error_type_may_be_a_parameter_without_bounds() {
 }
 
 #[test]
-#[expect(unreachable_code, clippy::diverging_sub_expression)]
+#[expect(unreachable_code)]
 fn the_error_type_may_be_left_to_the_compilers_fallback() {
     let number = retry!(blocking, retries = 0, { None::<()>.ok_or(7) });
     let bare =

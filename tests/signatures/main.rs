@@ -4,6 +4,7 @@ mod arguments;
 mod attributes;
 mod differential;
 mod drop_order;
+mod fragments;
 mod guesses;
 mod hygiene;
 mod inference;

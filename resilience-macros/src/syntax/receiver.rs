@@ -156,7 +156,7 @@ fn may_have_bare_field(tokens: &[TokenTree]) -> bool {
     fields.any(|argument| matches!(field_named_after_self(argument), Some(Field::Bare)))
 }
 
-fn captures_self(token: &TokenTree) -> bool {
+pub fn captures_self(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Literal(_))
         && known_macros::captures(&token.to_string()).iter().any(|name| name == "self")
 }
@@ -168,7 +168,7 @@ pub fn is_self_value(token: &TokenTree, after: &[TokenTree]) -> bool {
 }
 
 /// The macro whose arguments follow these tokens. In `if !(...)`, the word is no macro's name.
-fn called_macro(before: &[TokenTree]) -> Option<&Ident> {
+pub fn called_macro(before: &[TokenTree]) -> Option<&Ident> {
     match before {
         [.., TokenTree::Ident(name), bang] if is_punct(bang, '!') => {
             syn::parse2::<Ident>(TokenTree::from(name.clone()).into()).is_ok().then_some(name)
