@@ -169,3 +169,71 @@ fn a_blocks_error_type_may_come_from_a_conversion() {
     let results: [Result<(), Wrapped>; 2] = [converted, spelled_out];
     assert!(results.iter().all(|result| matches!(result, Err(Wrapped(Fault::Rejected)))));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_trait_may_give_a_standard_type_a_consuming_method_named_like_anothers_getter() {
+    trait Consume: Sized {
+        fn trim(self) -> usize {
+            1
+        }
+
+        fn keys(self) -> usize {
+            10
+        }
+
+        fn contains(self, n: usize) -> usize {
+            n
+        }
+    }
+    impl<T> Consume for Option<T> {}
+    impl<T> Consume for Vec<T> {}
+    #[resilient(retries = 1, state(size = c.iter().count()))]
+    async fn call(a: Option<String>, b: Vec<u8>, c: Option<String>) -> Result<(), usize> {
+        Err(a.trim() + b.keys() + c.contains(100) + size)
+    }
+    assert_eq!(call(None, Vec::new(), Some("c".into())).await, Err(112));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_method_named_clone_that_takes_an_argument_may_consume() {
+    #[derive(Clone)]
+    struct Git(String);
+    impl Git {
+        fn clone(self, url: &str) -> String {
+            self.0 + url
+        }
+    }
+    #[resilient(retries = 1)]
+    async fn call(tools: (Git,)) -> Result<(), String> {
+        Err(tools.0.clone("url"))
+    }
+    assert_eq!(call((Git("git ".into()),)).await.unwrap_err(), "git url");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_macro_named_like_a_formatter_may_consume_if_it_has_no_format_string() {
+    macro_rules! bail {
+        ($code:expr, $value:expr) => {
+            Err(($code, $value))
+        };
+    }
+    macro_rules! ensure {
+        ($condition:expr, $code:expr, $value:expr) => {
+            if !$condition {
+                return Err(($code, $value));
+            }
+        };
+    }
+    macro_rules! format {
+        ($value:expr) => {
+            $value.into_bytes().len()
+        };
+    }
+    #[resilient(retries = 1, attempt = n)]
+    async fn call(a: String, b: String, c: String) -> Result<(), (usize, String)> {
+        let length = format!(c);
+        ensure!(n > 1, 0, a);
+        bail!(length, b)
+    }
+    assert_eq!(call("a".into(), "b".into(), "cc".into()).await, Err((2, "b".into())));
+}

@@ -13,6 +13,7 @@ mod patterns;
 mod receivers;
 mod results;
 mod send;
+mod state_borrows;
 mod traits;
 mod unique_self;
 mod wrappers;

@@ -35,6 +35,11 @@ pub enum Handling {
     Give,
     /// Each attempt gets a clone. The original stays where it is, for `state` to borrow.
     Clone(CloneReason),
+    /// `state` may borrow it, and the body may consume it. The original stays where it is. Each
+    /// attempt gets a clone if the type is `Clone`, and otherwise uses the original.
+    ///
+    /// A type that is not `Sync` may hold a `Cell`, whose changes a borrow in `state` must see.
+    CloneOrLeave { only_if_sync: bool },
     /// In `retry!`, a variable from around the block that each attempt clones.
     CloneSurrounding,
     /// Under `hedge`, each copy owns a clone.

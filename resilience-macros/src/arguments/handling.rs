@@ -2,6 +2,7 @@
 
 use super::argument::{CloneReason, Handling, Successor};
 use super::choice::Choice;
+use super::in_options::StateBorrow;
 use super::parameters::Parameter;
 use super::types::Kind;
 use super::usage::{Extent, Usage};
@@ -14,10 +15,17 @@ pub struct Facts {
     /// A retry or a hook uses it after an attempt.
     pub is_needed_afterwards: bool,
     pub in_before_retry: bool,
-    pub in_state: bool,
-    pub is_borrowed_by_state: bool,
+    pub state_borrow: StateBorrow,
+    /// A second copy of the attempt, with a clone in the argument's place, would compile too.
+    pub suits_second_copy: bool,
     pub result_may_borrow: bool,
     pub renaming: Renaming,
+}
+
+impl Facts {
+    fn is_in_state(&self) -> bool {
+        self.state_borrow != StateBorrow::No
+    }
 }
 
 /// `None` leaves the argument as it is in the plain function.
@@ -36,7 +44,7 @@ pub fn choose(parameter: &Parameter, facts: &Facts) -> Option<Handling> {
         Kind::Pinned => Some(pinned(is_mut, facts)),
         // Left as it is, so that rustc asks for the missing `mut`.
         _ if facts.body.is_assigned && !is_mut => None,
-        _ if facts.in_state => owned_beside_state(parameter, facts),
+        _ if facts.is_in_state() => owned_beside_state(parameter, facts),
         _ => Some(owned(parameter.kind, facts)),
     }
 }
@@ -87,9 +95,14 @@ fn owned_beside_state(parameter: &Parameter, facts: &Facts) -> Option<Handling> 
     match owned(parameter.kind, facts) {
         Handling::Move(Successor::Spare(reason)) if can_rebind => Some(Handling::Clone(reason)),
         Handling::Move(Successor::SpareIfClone)
-            if can_rebind && parameter.kind == Kind::Standard =>
+            if can_rebind && matches!(parameter.kind, Kind::Standard(_)) =>
         {
             Some(Handling::Clone(CloneReason::Consumed))
+        }
+        Handling::Move(Successor::SpareIfClone)
+            if is_shared_on_a_guess(facts) && can_be_cloned_apart(parameter, facts) =>
+        {
+            Some(Handling::CloneOrLeave { only_if_sync: !parameter.is_generic })
         }
         handling => (!is_shared_with_state(facts)).then_some(handling),
     }
@@ -98,10 +111,24 @@ fn owned_beside_state(parameter: &Parameter, facts: &Facts) -> Option<Handling> 
 fn is_shared_with_state(facts: &Facts) -> bool {
     facts.choice != Choice::Fresh
         && match facts.body.extent {
-            Extent::Borrowed | Extent::InPlace => facts.in_state,
-            Extent::Unclear => facts.is_borrowed_by_state,
+            Extent::Borrowed | Extent::InPlace | Extent::SeemsBorrowed => facts.is_in_state(),
+            Extent::Unclear => facts.state_borrow >= StateBorrow::Guessed,
             _ => false,
         }
+}
+
+/// Only a name says that `state` borrows the argument, or that the body does not consume it.
+fn is_shared_on_a_guess(facts: &Facts) -> bool {
+    facts.body.extent == Extent::SeemsBorrowed
+        || (facts.body.extent == Extent::Unclear && facts.state_borrow == StateBorrow::Guessed)
+}
+
+fn can_be_cloned_apart(parameter: &Parameter, facts: &Facts) -> bool {
+    let may_be_absent =
+        parameter.attributes.iter().any(|attribute| attribute.path().is_ident("cfg"));
+    let keeps_its_name = parameter.ident == "self"
+        && (facts.renaming != Renaming::Invisible || facts.in_before_retry);
+    facts.suits_second_copy && !may_be_absent && !keeps_its_name
 }
 
 /// Whether the value may be dropped by the attempt, and so before any parameter that stays behind.
@@ -110,7 +137,7 @@ pub fn leaves_its_place(handling: Option<Handling>, parameter: &Parameter, facts
         && match handling {
             Some(Handling::Move(_)) => true,
             Some(Handling::Lend) => {
-                !facts.is_needed_afterwards && facts.body.extent >= Extent::Unclear
+                !facts.is_needed_afterwards && facts.body.extent >= Extent::SeemsBorrowed
             }
             _ => false,
         }
@@ -125,7 +152,7 @@ pub fn keeping_drop_order(
     // Moving any other unused parameter would hide rustc's warning about it.
     let is_unused_on_purpose = !facts.body.is_used() && parameter.name.starts_with('_');
     let stays = handling == Some(Handling::Lend) || (handling.is_none() && is_unused_on_purpose);
-    if !stays || !parameter.kind.may_own() || facts.in_state {
+    if !stays || !parameter.kind.may_own() || facts.is_in_state() {
         handling
     } else if facts.is_needed_afterwards {
         Some(Handling::Move(Successor::Itself))

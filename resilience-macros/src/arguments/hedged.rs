@@ -31,7 +31,7 @@ pub fn plan(
             Extent::Unused => continue,
             _ if parameter.declared_mut.is_some() => Handling::CloneForCopy(CloneReason::Fresh),
             _ if parameter.kind == Kind::Copy || usage.is_assigned => continue,
-            Extent::Borrowed | Extent::InPlace => continue,
+            Extent::Borrowed | Extent::InPlace | Extent::SeemsBorrowed => continue,
             Extent::Unclear | Extent::Escapes => Handling::CloneOrShare,
             Extent::Consumed => Handling::CloneForCopy(CloneReason::Consumed),
         };

@@ -4,6 +4,7 @@ use super::parameters::Parameter;
 use super::types;
 use super::usage::{self, Usage};
 use crate::options::{Options, Property, Source, StateVariable};
+use syn::Expr;
 
 pub fn before_retry(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
     usage::in_expressions(
@@ -28,17 +29,40 @@ pub fn anywhere(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
     usage::in_expressions(parameters, options.written().filter_map(|option| option.value.code()))
 }
 
-/// The first values of the `state` variables: all of them, and those that visibly go on borrowing.
-/// The future of `cancel_on` lives as long, and usually borrows.
-pub fn state(parameters: &[Parameter], options: &Options) -> (Vec<Usage>, Vec<Usage>) {
-    let borrows = |variable: &&StateVariable| {
-        variable.ty.as_ref().is_some_and(types::may_borrow) || usage::is_borrow(&variable.initial)
+/// Whether the values that last for the whole call go on borrowing an argument.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StateBorrow {
+    /// They do not mention it.
+    No,
+    Unlikely,
+    /// A method's name suggests it, as `iter` does. So does `iterations`.
+    Guessed,
+    Visible,
+}
+
+/// Judges the first values of the `state` variables. The future of `cancel_on` lives as long, and
+/// usually borrows.
+pub fn state(parameters: &[Parameter], options: &Options) -> Vec<StateBorrow> {
+    let mut borrows = vec![StateBorrow::No; parameters.len()];
+    let mut note = |expr: Expr, borrow: StateBorrow| {
+        let usages = usage::in_expressions(parameters, [expr]);
+        for (known, _) in borrows.iter_mut().zip(usages).filter(|(_, usage)| usage.is_used()) {
+            *known = borrow.max(*known);
+        }
     };
-    let initial = |variable: &StateVariable| variable.initial.clone();
-    let all = options.state_variables();
-    let signal = options.cancel_on.iter().map(|given| given.value.clone());
-    (
-        usage::in_expressions(parameters, all.clone().map(initial).chain(signal.clone())),
-        usage::in_expressions(parameters, all.filter(borrows).map(initial).chain(signal)),
-    )
+    for StateVariable { ty, initial, .. } in options.state_variables() {
+        let borrow = if ty.as_ref().is_some_and(types::may_borrow) {
+            StateBorrow::Visible
+        } else if usage::seems_to_borrow(initial) {
+            StateBorrow::Guessed
+        } else {
+            StateBorrow::Unlikely
+        };
+        note(initial.clone(), borrow);
+        if let Some(name) = usage::surely_borrowed(initial, parameters) {
+            note(syn::parse_quote!(#name), StateBorrow::Visible);
+        }
+    }
+    options.cancel_on.iter().for_each(|given| note(given.value.clone(), StateBorrow::Visible));
+    borrows
 }

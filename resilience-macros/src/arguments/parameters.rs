@@ -15,6 +15,7 @@ pub struct Parameter {
     pub ident: Ident,
     pub name: String,
     pub kind: Kind,
+    pub is_generic: bool,
     pub declared_mut: Option<Token![mut]>,
     /// `ref mut x` changes the argument itself, as `mut x` does.
     pub is_ref_mut: bool,
@@ -173,6 +174,7 @@ impl Collector<'_> {
             name,
             kind,
             declared_mut,
+            is_generic: false,
             is_ref_mut: false,
             attributes,
         });
@@ -237,7 +239,16 @@ impl Collector<'_> {
         {
             let (ident, declared_mut, attributes) =
                 (pat.ident.clone(), pat.mutability, self.attributes.clone());
-            self.found.push(Parameter { ident, name, kind, declared_mut, is_ref_mut, attributes });
+            let is_generic = ty.is_some_and(|ty| types::is_generic(ty, self.generics));
+            self.found.push(Parameter {
+                ident,
+                name,
+                kind,
+                is_generic,
+                declared_mut,
+                is_ref_mut,
+                attributes,
+            });
         }
         if let Some((_, inner)) = &pat.subpat {
             self.pattern(inner, ty, behind);

@@ -3,13 +3,14 @@
 use super::argument::{Argument, Handling, Successor};
 use super::choice::choice;
 use super::handling::{self, Facts};
+use super::in_options::StateBorrow;
 use super::parameters::{Parameter, Parameters};
 use super::usage::{self, Extent};
 use super::{hedged, in_options, names, types};
 use crate::input::wrappers;
 use crate::options::Options;
 use crate::syntax::receiver::{self, Renaming};
-use crate::syntax::reparsed;
+use crate::syntax::{is_word, leaves, reparsed};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Block, Type};
@@ -76,12 +77,19 @@ fn gather(
     body: &Block,
 ) -> syn::Result<Vec<Facts>> {
     let in_before_retry = in_options::before_retry(list, options);
-    let (in_state, borrowed_by_state) = in_options::state(list, options);
+    let state_borrows = in_options::state(list, options);
+    let may_store_borrow = usage::may_store_borrow(options, body);
+    let is_state_used = state_borrows.iter().any(|borrow| *borrow != StateBorrow::No);
+    let suits_second_copy = is_state_used && !may_store_borrow && !has_impl(options, output, body);
     let after_attempt = in_options::after_attempt(list, options);
 
     let facts = |(index, (parameter, mut usage)): (usize, (&Parameter, usage::Usage))| {
         if in_before_retry[index].is_used() {
             usage.extent = usage.extent.max(Extent::Borrowed);
+        }
+        // A borrow that `state` keeps must be one of the argument itself.
+        if usage.extent == Extent::SeemsBorrowed && may_store_borrow {
+            usage.extent = Extent::Borrowed;
         }
         usage.is_assigned |= in_before_retry[index].is_assigned || after_attempt[index].is_assigned;
         let may_be_renamed = parameter.ident == "self" && usage.extent > Extent::Borrowed;
@@ -90,8 +98,8 @@ fn gather(
             choice: choice(parameter, list, options)?,
             is_needed_afterwards: !options.never_retries() || after_attempt[index].is_used(),
             in_before_retry: in_before_retry[index].is_used(),
-            in_state: in_state[index].is_used(),
-            is_borrowed_by_state: borrowed_by_state[index].is_used(),
+            state_borrow: state_borrows[index],
+            suits_second_copy,
             result_may_borrow: types::may_borrow(output),
             renaming: match may_be_renamed {
                 true => receiver::effect_of_renaming(body.to_token_stream()),
@@ -100,6 +108,12 @@ fn gather(
         })
     };
     list.iter().zip(in_body).enumerate().map(facts).collect()
+}
+
+/// Two copies of an attempt cannot both declare an `impl` block, or give one type to an `impl Trait`.
+fn has_impl(options: &Options, output: &Type, body: &Block) -> bool {
+    let hook = options.before_retry.as_ref().map(|given| &given.value.0);
+    leaves(code!(#output #body #hook)).iter().any(|token| is_word(token, "impl"))
 }
 
 /// Plans a `retry!` block. It borrows its surroundings, which is all that `keep` asks for.

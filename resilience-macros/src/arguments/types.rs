@@ -1,6 +1,7 @@
 //! What the spelling of a type gives away.
 
 use crate::syntax::{is_punct, is_word, leaves, peel_type};
+use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::{GenericArgument, Generics, Path, PathArguments, Type};
 
@@ -13,9 +14,9 @@ pub enum Kind {
     /// `Pin<&mut T>`
     Pinned,
     /// A collection or an `Option` of the standard library, whose methods we know.
-    Collection,
+    Collection(&'static str),
     /// Another type of the standard library whose getters we know. It is always `Clone`.
-    Standard,
+    Standard(&'static str),
     /// Moves when it is passed on.
     Owned,
     /// May be a `&mut T` under another name.
@@ -58,18 +59,20 @@ fn kind_of_path(path: &Path, generics: &Generics) -> Kind {
         PathArguments::AngleBracketed(list) => list.args.iter().collect(),
         _ => Vec::new(),
     };
-    let is_one_of = |names: &[&str]| is_std(path) && names.iter().any(|name| last.ident == name);
+    let one_of = |names: &[&'static str]| {
+        names.iter().copied().find(|name| is_std(path) && last.ident == name)
+    };
     let holds_unique =
         matches!(arguments[..], [GenericArgument::Type(ty)] if kind(ty, generics) == Kind::Unique);
 
     if last.ident == "Pin" && holds_unique {
         Kind::Pinned
-    } else if is_one_of(PRIMITIVES) {
+    } else if one_of(PRIMITIVES).is_some() {
         Kind::Copy
-    } else if is_one_of(STANDARD) {
-        Kind::Standard
-    } else if is_one_of(COLLECTIONS) && !arguments.is_empty() {
-        Kind::Collection
+    } else if let Some(name) = one_of(STANDARD) {
+        Kind::Standard(name)
+    } else if let Some(name) = one_of(COLLECTIONS).filter(|_| !arguments.is_empty()) {
+        Kind::Collection(name)
     } else if arguments.iter().any(|argument| matches!(argument, GenericArgument::Lifetime(_))) {
         Kind::Unknown
     } else {
@@ -89,4 +92,22 @@ pub fn may_borrow(ty: &Type) -> bool {
         (is_punct(&pair[0], '&') && !is_punct(&pair[1], '\''))
             || (is_punct(&pair[0], '\'') && !is_word(&pair[1], "static"))
     })
+}
+
+/// Whether the type is made only of standard ones that own their data. Any other may hide a lifetime.
+pub fn cannot_borrow(ty: &Type) -> bool {
+    leaves(ty.to_token_stream()).iter().all(|token| match token {
+        TokenTree::Ident(word) => {
+            [PRIMITIVES, STANDARD, COLLECTIONS].concat().iter().any(|name| word == name)
+        }
+        other => !is_punct(other, '&'),
+    })
+}
+
+/// Whether the caller chooses a part of the type.
+pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
+    let is_parameter = |word| generics.type_params().any(|known| known.ident == word);
+    leaves(ty.to_token_stream())
+        .into_iter()
+        .any(|token| matches!(token, TokenTree::Ident(word) if word == "impl" || is_parameter(word.clone())))
 }

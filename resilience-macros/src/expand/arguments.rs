@@ -40,6 +40,9 @@ struct Passage {
 impl Arguments<'_> {
     /// `target = attempt;`, with the arguments as they were passed both before and after.
     pub fn around(&self, target: TokenStream, attempt: TokenStream) -> TokenStream {
+        let attempt = self.plan.iter().enumerate().fold(attempt, |attempt, (index, argument)| {
+            self.on_clone_or_original(index, argument, attempt)
+        });
         let mut all = Passage::default();
         self.plan
             .iter()
@@ -53,6 +56,56 @@ impl Arguments<'_> {
             #declare
             #target = { #enter let __outcome = #attempt; #leave __outcome };
             #restore
+        }
+    }
+
+    /// What must run before `state` is made, since that may move a part of an argument.
+    pub fn before_state(&self) -> TokenStream {
+        let private = &self.paths.private;
+        let declare = |(index, Argument { ident, handling, .. }): (usize, &Argument)| {
+            let method = match handling {
+                Handling::CloneOrLeave { only_if_sync: true } => code!(template_if_clone_and_sync),
+                Handling::CloneOrLeave { only_if_sync: false } => code!(template_if_clone),
+                _ => return None,
+            };
+            let template = template_name(index);
+            Some(code!(let #template = #private::Inspect(&#ident).#method(&#ident);))
+        };
+        self.plan.iter().enumerate().filter_map(declare).collect()
+    }
+
+    /// A name cannot mean a clone for some types and the parameter for others. So the attempt is
+    /// written for both, and the type makes one of them unreachable.
+    ///
+    /// ```text
+    /// attempt   =>   if is_clone { let x = template.instance(); attempt } else { attempt }
+    /// ```
+    fn on_clone_or_original(
+        &self,
+        index: usize,
+        argument: &Argument,
+        attempt: TokenStream,
+    ) -> TokenStream {
+        let Argument { ident, attributes, handling: Handling::CloneOrLeave { .. }, .. } = argument
+        else {
+            return attempt;
+        };
+        let (private, template) = (&self.paths.private, template_name(index));
+        let (own, on_clone) = if ident == "self" {
+            let own = receiver::other_name(ident);
+            (own.clone(), receiver::rename(attempt.clone(), &own))
+        } else {
+            (ident.clone(), attempt.clone())
+        };
+        code! {
+            if !#template.is_missing() && #template.diverge_if_missing() {
+                #(#attributes)* let #own = #template.instance();
+                #on_clone
+            } else if #template.is_missing() && #template.diverge_if_present() {
+                #attempt
+            } else {
+                #private::unreachable()
+            }
         }
     }
 
@@ -196,6 +249,8 @@ impl Arguments<'_> {
             opening = match argument.handling {
                 // The block may be in the part of the body where it has another name.
                 Handling::ReborrowAtUses => opening,
+                // `state` may borrow it.
+                Handling::CloneOrLeave { .. } => opening,
                 Handling::Give => {
                     let rebinding = self.rebinding(argument);
                     code!(#opening #(#attributes)* #rebinding)
@@ -229,6 +284,10 @@ impl Arguments<'_> {
             _ => return None,
         })
     }
+}
+
+fn template_name(index: usize) -> Ident {
+    format_ident!("__template{index}", span = Span::mixed_site())
 }
 
 /// What the body calls the argument.

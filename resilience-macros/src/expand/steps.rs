@@ -139,6 +139,7 @@ impl Steps<'_> {
         };
         let context = room_for(code!(#private::Enclosing), options.any(Property::Encloses));
         let timeline = room_for(code!(#private::Timeline), options.any(Property::TimesCall));
+        let before_state = self.body().arguments.before_state();
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
         let count = guards.budget().map(|budget| code!(#call.count(#budget);));
         let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);
@@ -154,6 +155,7 @@ impl Steps<'_> {
             #require_waits
             #declarations
             let mut #call = #private::Call::<#context, #timeline>::start(#settings);
+            #before_state
             #variables
             #own_guards
             #count

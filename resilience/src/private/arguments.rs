@@ -10,6 +10,7 @@
 //! `x`. Any other type is only lent.
 
 use super::inspect::{Inspect, Otherwise};
+use core::marker::PhantomData;
 
 pub struct Spare<T>(T);
 pub struct NoSpare;
@@ -56,6 +57,77 @@ impl NoSpare {
     }
 
     pub fn take<T>(self) -> T {
+        diverge()
+    }
+}
+
+/// A clone of an argument that `state` may borrow, from which each attempt gets a clone of its own.
+pub struct Template<T>(T);
+pub struct NoTemplate<T>(PhantomData<fn() -> T>);
+
+impl<T: Clone> Inspect<'_, T> {
+    #[inline]
+    pub fn template_if_clone(&self, argument: &T) -> Template<T> {
+        Template(argument.clone())
+    }
+}
+
+impl<T: Clone + Sync> Inspect<'_, T> {
+    #[inline]
+    pub fn template_if_clone_and_sync(&self, argument: &T) -> Template<T> {
+        Template(argument.clone())
+    }
+}
+
+impl Otherwise {
+    #[inline]
+    pub fn template_if_clone<T>(&self, _argument: &T) -> NoTemplate<T> {
+        NoTemplate(PhantomData)
+    }
+
+    #[inline]
+    pub fn template_if_clone_and_sync<T>(&self, _argument: &T) -> NoTemplate<T> {
+        NoTemplate(PhantomData)
+    }
+}
+
+impl<T: Clone> Template<T> {
+    #[inline]
+    pub fn is_missing(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    pub fn diverge_if_missing(&self) -> bool {
+        true
+    }
+
+    pub fn diverge_if_present(&self) -> ! {
+        diverge()
+    }
+
+    #[inline]
+    pub fn instance(&self) -> T {
+        self.0.clone()
+    }
+}
+
+impl<T> NoTemplate<T> {
+    #[inline]
+    pub fn is_missing(&self) -> bool {
+        true
+    }
+
+    pub fn diverge_if_missing(&self) -> ! {
+        diverge()
+    }
+
+    #[inline]
+    pub fn diverge_if_present(&self) -> bool {
+        true
+    }
+
+    pub fn instance(&self) -> T {
         diverge()
     }
 }

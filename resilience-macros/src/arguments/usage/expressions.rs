@@ -36,7 +36,12 @@ impl<'ast> Visit<'ast> for Walker<'_> {
             Expr::MethodCall(call) => {
                 match as_ident(&call.receiver) {
                     Some(name) => self.method_call(name, &call.method, !call.args.is_empty()),
-                    None if call.method == "clone" => self.place(&call.receiver, Extent::Borrowed),
+                    None if call.method == "clone" && call.args.is_empty() => {
+                        self.place(&call.receiver, Extent::Borrowed)
+                    }
+                    None if call.method == "clone" => {
+                        self.place(&call.receiver, Extent::SeemsBorrowed)
+                    }
                     None => self.receiver(&call.receiver),
                 }
                 call.args.iter().for_each(|argument| self.visit_expr(argument));

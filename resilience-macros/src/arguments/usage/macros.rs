@@ -1,9 +1,10 @@
 //! Uses inside macro calls and format strings, where only tokens can be seen.
 
 use super::walker::{Extent, Walker};
-use crate::syntax::is_punct;
 use crate::syntax::known_macros::{self, KnownMacro, is_sigil};
+use crate::syntax::{is_punct, peel};
 use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::{Expr, ExprLit, Lit};
 
 impl Walker<'_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) {
@@ -15,15 +16,24 @@ impl Walker<'_> {
         let tokens: Vec<_> = call.tokens.clone().into_iter().collect();
         self.scope(|walker| {
             walker.in_macro = true;
-            for (index, argument) in known_macros::arguments(&tokens).into_iter().enumerate() {
+            let arguments = known_macros::arguments(&tokens);
+            // Without a format string before it, the macro is the user's own under a well-known name.
+            let after_format = |index, format_index: usize| {
+                let is_genuine = index < format_index
+                    || arguments.get(format_index).is_some_and(|text| may_be_format_string(text));
+                if is_genuine { Extent::Borrowed } else { Extent::SeemsBorrowed }
+            };
+            for (index, argument) in arguments.iter().enumerate() {
                 is_logger |= is_written_for_a_logger(argument);
-                let is_formatted = match known {
-                    Some(KnownMacro::Formats { taken, .. }) => index >= taken,
-                    Some(KnownMacro::Checks) => index >= 2,
-                    Some(KnownMacro::Logs) => is_logger,
-                    _ => false,
+                let formatted = match known {
+                    Some(KnownMacro::Formats { taken, format_index }) if index >= taken => {
+                        Some(after_format(index, format_index))
+                    }
+                    Some(KnownMacro::Checks) if index >= 2 => Some(after_format(index, 1)),
+                    Some(KnownMacro::Logs) if is_logger => Some(Extent::Borrowed),
+                    _ => None,
                 };
-                walker.macro_argument(argument, is_formatted);
+                walker.macro_argument(argument, formatted);
             }
         });
     }
@@ -64,18 +74,27 @@ impl Walker<'_> {
         }
     }
 
-    fn macro_argument(&mut self, tokens: &[TokenTree], is_formatted: bool) {
-        let (value, extent) = match is_formatted {
+    /// `formatted` is how far the macro goes with a value that it formats.
+    fn macro_argument(&mut self, tokens: &[TokenTree], formatted: Option<Extent>) {
+        let (value, extent) = match formatted {
             // The value of `parent:` or `target:` is passed on, not formatted.
-            true if is_setting(tokens) => (formatted_value(tokens), Extent::Escapes),
-            true => (formatted_value(tokens), Extent::Borrowed),
-            false => (tokens, Extent::Escapes),
+            Some(_) if is_setting(tokens) => (formatted_value(tokens), Extent::Escapes),
+            Some(extent) => (formatted_value(tokens), extent),
+            None => (tokens, Extent::Escapes),
         };
         match syn::parse2(value.iter().cloned().collect()) {
             Ok(expr) => self.place(&expr, extent),
             Err(_) => self.scan(tokens.iter().cloned().collect()),
         }
     }
+}
+
+/// A string, or a macro such as `concat!` that may give one.
+fn may_be_format_string(argument: &[TokenTree]) -> bool {
+    let expr = syn::parse2(argument.iter().cloned().collect());
+    expr.is_ok_and(|expr| {
+        matches!(peel(&expr), Expr::Macro(_) | Expr::Lit(ExprLit { lit: Lit::Str(_), .. }))
+    })
 }
 
 /// A format string with a placeholder, or a field with `tracing`'s `%` or `?`.

@@ -1,15 +1,17 @@
 //! What the name of a method gives away. It is trusted only on the standard library's types, since a
 //! user's `len` or `as_request` may well take `self`.
 
+use super::walker::{Extent, root};
+use crate::arguments::parameters::Parameter;
 use crate::arguments::types::Kind;
-use crate::syntax::peel;
+use crate::syntax::{as_ident, peel, same_name};
 use proc_macro2::Ident;
 use syn::Expr;
 
-/// They take `&self` and nothing else.
+/// On some standard type, they take `&self` and nothing else.
 const GETTERS: &str = "as_bytes as_deref as_os_str as_path as_ptr as_ref as_slice as_str chars \
     display is_empty is_err is_none is_ok is_some iter keys len to_owned to_string to_vec trim values";
-/// They take `&self` and one argument.
+/// On some standard type, they take `&self` and one argument.
 const SEARCHES: &str = "contains contains_key ends_with starts_with";
 /// On a collection or an `Option`, they take `&mut self`.
 const MUTATORS: &str = "append as_deref_mut as_mut clear dedup drain entry extend \
@@ -22,31 +24,87 @@ fn is_among(method: &Ident, names: &str) -> bool {
     names.split(' ').any(|name| name == method)
 }
 
-pub(super) fn only_borrows(receiver: Kind, method: &Ident, has_arguments: bool) -> bool {
-    let is_standard = matches!(receiver, Kind::Collection | Kind::Standard);
-    (method == "clone" && !has_arguments)
-        || (is_standard && is_among(method, if has_arguments { SEARCHES } else { GETTERS }))
+/// The getters and searches that a standard type has itself. Another comes from a trait of the user's.
+fn own_methods(type_name: &str) -> &'static str {
+    match type_name {
+        "String" => {
+            "as_bytes as_ptr as_ref as_str chars contains ends_with is_empty len starts_with \
+             to_owned to_string trim"
+        }
+        "PathBuf" => "as_os_str as_path as_ref display ends_with iter starts_with to_owned",
+        "OsString" => "as_os_str as_ref display is_empty len to_owned",
+        "Option" => "as_deref as_ref as_slice is_none is_some iter to_owned",
+        "Vec" => {
+            "as_ptr as_ref as_slice contains ends_with is_empty iter len starts_with to_owned to_vec"
+        }
+        "BinaryHeap" => "as_slice is_empty iter len to_owned",
+        "HashMap" | "BTreeMap" => "contains_key is_empty iter keys len to_owned values",
+        _ => "contains is_empty iter len to_owned",
+    }
+}
+
+/// How far a call of the method goes with its receiver.
+pub(super) fn extent(receiver: Kind, method: &Ident, has_arguments: bool) -> Extent {
+    let sounds_like_getter = is_among(method, if has_arguments { SEARCHES } else { GETTERS });
+    match receiver {
+        _ if method == "clone" && !has_arguments => Extent::Borrowed,
+        Kind::Collection(name) | Kind::Standard(name) if sounds_like_getter => {
+            if is_among(method, own_methods(name)) {
+                Extent::Borrowed
+            } else {
+                Extent::SeemsBorrowed
+            }
+        }
+        _ => Extent::Unclear,
+    }
 }
 
 pub(super) fn changes(receiver: Kind, method: &Ident) -> bool {
-    receiver == Kind::Collection && is_among(method, MUTATORS)
+    matches!(receiver, Kind::Collection(_)) && is_among(method, MUTATORS)
 }
 
-/// Whether the value visibly goes on borrowing from the expression's variables.
-pub fn is_borrow(expr: &Expr) -> bool {
+/// Whether the value looks as if it went on borrowing from the expression's variables.
+pub fn seems_to_borrow(expr: &Expr) -> bool {
     const PREFIXES: &str = "as_ iter chars chunks lines split keys values";
     const VIEWS: &str = "bytes first get last strip_prefix strip_suffix trim windows";
-    const ADAPTERS: &str = "chain cloned copied cycle enumerate expect filter map ok_or peekable \
-        rev skip take unwrap unwrap_or zip";
-    match peel(expr) {
+    match without_adapters(expr) {
         Expr::Reference(_) => true,
-        Expr::Try(tried) => is_borrow(&tried.expr),
-        Expr::MethodCall(call) if is_among(&call.method, ADAPTERS) => is_borrow(&call.receiver),
         Expr::MethodCall(call) => {
             let name = call.method.to_string();
             PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
                 || is_among(&call.method, VIEWS)
         }
         _ => false,
+    }
+}
+
+/// The variable that the value surely goes on borrowing: as `&x.field`, or as an iterator over a
+/// standard collection. An adapter of an `Option`, such as `copied`, may end the borrow.
+pub fn surely_borrowed<'a>(expr: &'a Expr, parameters: &[Parameter]) -> Option<&'a Ident> {
+    let is_collection = |name: &&Ident| {
+        parameters.iter().any(|parameter| {
+            same_name(&parameter.ident, name) && matches!(parameter.kind, Kind::Collection(_))
+        })
+    };
+    match (peel(expr), without_adapters(expr)) {
+        (Expr::Reference(reference), _) => root(&reference.expr),
+        (_, Expr::MethodCall(call))
+            if is_among(&call.method, "chunks iter keys values windows") =>
+        {
+            as_ident(&call.receiver).filter(is_collection)
+        }
+        _ => None,
+    }
+}
+
+fn without_adapters(expr: &Expr) -> &Expr {
+    const ADAPTERS: &str = "chain cloned copied cycle enumerate expect filter map ok_or peekable \
+        rev skip take unwrap unwrap_or zip";
+    match peel(expr) {
+        Expr::Try(tried) => without_adapters(&tried.expr),
+        Expr::MethodCall(call) if is_among(&call.method, ADAPTERS) => {
+            without_adapters(&call.receiver)
+        }
+        other => other,
     }
 }

@@ -3,9 +3,11 @@
 mod expressions;
 mod macros;
 mod methods;
+mod stores;
 mod walker;
 
-pub(super) use methods::is_borrow;
+pub(super) use methods::{seems_to_borrow, surely_borrowed};
+pub(super) use stores::may_store_borrow;
 pub use walker::{Extent, Usage};
 
 use super::parameters::Parameter;

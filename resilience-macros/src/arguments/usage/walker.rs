@@ -15,6 +15,8 @@ pub enum Extent {
     Borrowed,
     /// Behind an index, where it may be changed but cannot be consumed.
     InPlace,
+    /// Through a method or a macro with the name of one that only borrows. It may be the user's own.
+    SeemsBorrowed,
     /// Through a method or a field, which may or may not consume it.
     Unclear,
     /// As a whole, in a way that may move it.
@@ -100,8 +102,7 @@ impl<'a> Walker<'a> {
         let span = receiver.span();
         for index in self.candidates(&receiver.unraw().to_string(), span) {
             let kind = self.parameters[index].kind;
-            let borrows = methods::only_borrows(kind, method, has_arguments);
-            self.raise(index, span, if borrows { Extent::Borrowed } else { Extent::Unclear });
+            self.raise(index, span, methods::extent(kind, method, has_arguments));
             if methods::changes(kind, method) && self.is_certain(index, span) {
                 self.usages[index].changed_by.get_or_insert_with(|| method.clone());
             }
@@ -148,7 +149,7 @@ impl<'a> Walker<'a> {
 }
 
 /// The `x` in `x.field[i]`.
-fn root(place: &Expr) -> Option<&Ident> {
+pub(super) fn root(place: &Expr) -> Option<&Ident> {
     match peel(place) {
         Expr::Field(syn::ExprField { base, .. })
         | Expr::Index(syn::ExprIndex { expr: base, .. }) => root(base),
