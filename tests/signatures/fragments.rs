@@ -272,14 +272,7 @@ fn the_input_of_a_macro_in_which_self_is_renamed() {
 fn the_options() {
     macro_rules! function {
         ($option:meta, $callee:expr, $point:expr) => {
-            #[resilient(
-                                        blocking,
-                                        $option,
-                                        backoff = none,
-                                        attempt = n,
-                                        state(name = $callee()),
-                                        retry_if = |_| if $point.x == 1 { true } else { false },
-                                    )]
+            #[resilient(blocking, $option, backoff = none, attempt = n, state(name = $callee()), retry_if = |_| match $point { Point { x } => x == 1 })]
             fn call() -> (u32, &'static str) {
                 (n, name)
             }
