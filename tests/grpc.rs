@@ -163,3 +163,34 @@ async fn a_timeout_is_transient_whichever_side_notices() {
     tokio::spawn(server.serve_with_incoming(hangs, TcpIncoming::from(listener)));
     assert_eq!(verdicts(endpoint.unwrap()).await, (Retry, Fail));
 }
+
+#[tokio::test]
+async fn a_layer_around_the_channel_judges_a_trailers_only_status_as_the_client_does() {
+    use std::sync::Arc;
+    use tower::Layer;
+    let codes = (1..=16).map(|code| (Code::from_i32(code), None));
+    let script: Vec<_> =
+        codes.chain([(Code::Unavailable, Some("7")), (Code::Unavailable, Some("-1"))]).collect();
+    let (port, heard) = (closed_port(), Arc::new(Mutex::new(Vec::new())));
+    let channel = Endpoint::from_shared(format!("http://{}", port.local_addr().unwrap()))
+        .unwrap()
+        .connect_lazy();
+    serve(port, script.clone());
+    let verdicts = Arc::clone(&heard);
+    let judge = move |result: &Result<_, _>| {
+        verdicts.lock().unwrap().push((transient(result), unsent(result)));
+        Stop
+    };
+    let back = resilience::Dependency::new("back", resilience::DependencyConfig::new());
+    let mut client = HealthClient::new(
+        resilience_tower::ResilientLayer::new(back, judge, |_| None).layer(channel),
+    );
+    for refusal in script {
+        let status = client.check(HealthCheckRequest::default()).await.unwrap_err();
+        assert_eq!(
+            heard.lock().unwrap().pop(),
+            Some((transient(&status), unsent(&status))),
+            "{refusal:?}"
+        );
+    }
+}

@@ -35,9 +35,8 @@ async fn real_io_errors() {
 
 #[test]
 fn io_errors_that_loopback_cannot_provoke() {
-    use ErrorKind::{HostUnreachable, NetworkDown, NetworkUnreachable, ResourceBusy};
-    assert_eq!(verdicts(&io::Error::from(ErrorKind::AddrNotAvailable)), (Retry, Retry));
-    for kind in [HostUnreachable, NetworkDown, NetworkUnreachable, ResourceBusy] {
+    use ErrorKind::*;
+    for kind in [AddrNotAvailable, HostUnreachable, NetworkDown, NetworkUnreachable, ResourceBusy] {
         assert_eq!(verdicts(&io::Error::from(kind)), (Retry, Fail));
     }
 }

@@ -179,3 +179,35 @@ async fn the_metrics_of_a_dependency_are_sums_over_its_keys() {
     assert_eq!(after[&name("attempt_seconds", "")], DebugValue::Histogram(vec![0.25.into(); 2]));
     assert_eq!(after[&name("queue_seconds", "")], DebugValue::Histogram(vec![0.25.into()]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn dependencies_of_one_name_add_up_until_one_is_dropped() {
+    let recorder = DebuggingRecorder::new();
+    let _installed = metrics::set_default_local_recorder(&recorder);
+    let [small, large] =
+        [2, 30].map(|limit| Dependency::new("twin", DependencyConfig::new().concurrency(limit)));
+    let limit =
+        || metrics_of(&recorder).remove("resilience_dependency_concurrency_limit dependency=twin");
+    assert_eq!(tokio::join!(order(small.clone()), order(large.clone())), (Ok(()), Ok(())));
+    assert_eq!(limit(), Some(DebugValue::Gauge(32.0.into())));
+    drop(large);
+    assert_eq!(limit(), Some(DebugValue::Gauge(2.0.into())));
+}
+
+#[tokio::test]
+async fn a_urls_query_and_credentials_stay_out_of_the_log() {
+    #[resilient(retries = 1, backoff = none)]
+    async fn fetch(url: &str) -> anyhow::Result<reqwest::Response> {
+        let response = reqwest::Client::builder().no_proxy().build()?.get(url).send().await;
+        anyhow::Context::with_context(response, || format!("fetching {url}"))
+    }
+    let port = resilience_tests::closed_port();
+    let address = port.local_addr().unwrap();
+    let log = log_of(fetch(&format!("http://me:hush@{address}/items?key=hush"))).await;
+    let ours: Vec<_> = log.iter().filter(|line| line.contains("resilience:")).collect();
+    assert_eq!(ours.len(), 2);
+    for line in ours {
+        assert!(!line.contains("hush"), "{line}");
+        assert_eq!(line.matches(&format!("http://{address}/items")).count(), 2, "{line}");
+    }
+}

@@ -116,7 +116,7 @@ classify_with_causes! {
     anyhow::Error, from start_of_chain
 }
 classify_with_causes! {
-    /// Unsent: a connection that could not be made. Transient only: a timeout or a lost connection.
+    /// Unsent: a refused connection, or a failed lookup. Transient only: a timeout or a lost connection.
     /// An error of the kind `Other` is judged by what it holds.
     io::Error
 }

@@ -17,7 +17,6 @@ pub(super) fn seconds(text: &str) -> Option<Duration> {
     Some(Duration::new(whole_number(whole)?, nanos))
 }
 
-#[cfg(feature = "tonic-014")]
 pub(super) fn milliseconds(text: &str) -> Option<Duration> {
     whole_number(text).map(Duration::from_millis)
 }

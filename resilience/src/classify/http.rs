@@ -1,8 +1,8 @@
 //! Statuses and `Retry-After`, as RFC 9110 defines them.
 
 use super::finding::Finding;
-use super::hint;
 use super::predicates::Classify;
+use super::{grpc, hint};
 use crate::platform::clock;
 use crate::policy::verdict::Verdict;
 use http::header::{DATE, RETRY_AFTER};
@@ -24,6 +24,8 @@ impl Classify for StatusCode {
 }
 
 /// Needs the `http` feature. Judges the status, and obeys `Retry-After` on one that is retried.
+///
+/// A gRPC error that is in the headers, as in a trailers-only response, is judged by its code.
 impl<B> Classify for Response<B> {
     fn transient(&self) -> Verdict {
         examine_response(self.status(), self.headers()).verdict
@@ -51,6 +53,9 @@ pub(super) fn examine_status(status: StatusCode) -> Finding {
 }
 
 pub(super) fn examine_response(status: StatusCode, headers: &HeaderMap) -> Finding {
+    if let Some(verdict) = grpc_verdict(headers).filter(|_| status == StatusCode::OK) {
+        return Finding::may_have_run(verdict);
+    }
     let finding = examine_status(status);
     if finding.verdict.retries() {
         let verdict = retry_after(headers).map_or(finding.verdict, Verdict::After);
@@ -61,6 +66,15 @@ pub(super) fn examine_response(status: StatusCode, headers: &HeaderMap) -> Findi
     } else {
         finding
     }
+}
+
+/// A gRPC call that fails before its first message is a 200 with the gRPC status in its headers.
+fn grpc_verdict(headers: &HeaderMap) -> Option<Verdict> {
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    let code = hint::whole_number(text("grpc-status")?)?;
+    // The message is percent-encoded. A space is the only such character in those that matter.
+    let message = text("grpc-message").unwrap_or_default().replace("%20", " ");
+    Some(grpc::verdict(code, &message, headers.get(grpc::PUSHBACK).map(|value| value.as_bytes())))
 }
 
 /// Section 10.2.3: a number of seconds, or a date.

@@ -8,11 +8,11 @@ pub(super) fn examine(error: &Error) -> Option<Finding> {
     Some(match error.kind() {
         // `WriteZero` is a closed connection or a full buffer, depending on who reports it.
         ErrorKind::Other | ErrorKind::WriteZero => return None,
-        ErrorKind::ConnectionRefused | ErrorKind::AddrNotAvailable => {
-            Finding::had_no_effect(Verdict::Retry)
-        }
-        // An open connection can report an unreachable host too, after the request has left.
+        ErrorKind::ConnectionRefused => Finding::had_no_effect(Verdict::Retry),
+        // An open connection can report an unreachable host too, after the request has left. On
+        // macOS it also reports `AddrNotAvailable`, when the machine loses its address.
         ErrorKind::TimedOut
+        | ErrorKind::AddrNotAvailable
         | ErrorKind::ConnectionReset
         | ErrorKind::ConnectionAborted
         | ErrorKind::BrokenPipe

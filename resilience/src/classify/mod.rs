@@ -8,6 +8,8 @@ mod chain;
 #[cfg(feature = "std")]
 mod finding;
 #[cfg(any(feature = "http", feature = "tonic-014"))]
+mod grpc;
+#[cfg(any(feature = "http", feature = "tonic-014"))]
 mod hint;
 #[cfg(feature = "http")]
 mod http;

@@ -36,7 +36,7 @@ impl State {
             in_flight: AtomicUsize::new(0),
             waiting: AtomicUsize::new(0),
             #[cfg(feature = "metrics")]
-            gauges: crate::observe::gauges::Share::new(&subject.family),
+            gauges: crate::observe::gauges::Share::new(&subject.family.name),
             subject,
         };
         state.apply(config);

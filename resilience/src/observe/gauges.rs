@@ -1,9 +1,12 @@
-//! The gauges of `metrics`. Each is a sum over a family, so that keys never become labels.
+//! The gauges of `metrics`. Each is a sum over the dependencies of one name, so that keys never
+//! become labels, and two of one name do not overwrite each other.
 
-use super::{Family, counters};
+use super::counters;
 use crate::circuit_state::CircuitState;
+use crate::platform::sync::{Arc, Mutex, lock};
 use metrics::{Unit, describe_gauge, gauge};
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Weak;
 
 const COUNTS: [(&str, &str); 3] = [
     (
@@ -23,16 +26,11 @@ const STATES: [CircuitState; 3] =
 /// The values for [`COUNTS`], then a count of breakers for each of [`STATES`].
 type Values = [u64; 6];
 
-pub(super) struct Totals {
-    values: Mutex<Values>,
-    described: Once,
-}
+/// A dependency's name, and the address of a recorder. Threads may have recorders of their own.
+type Series = (Arc<str>, usize);
 
-impl Default for Totals {
-    fn default() -> Self {
-        Self { values: Mutex::default(), described: Once::new() }
-    }
-}
+/// The sums of every series that a live dependency adds to.
+static SUMS: Mutex<BTreeMap<Series, Weak<Mutex<Values>>>> = Mutex::new(BTreeMap::new());
 
 pub(crate) struct Reading {
     pub(crate) limit: usize,
@@ -41,55 +39,78 @@ pub(crate) struct Reading {
     pub(crate) circuit: CircuitState,
 }
 
-/// What one dependency adds to its family's gauges, until it is dropped.
+/// What one dependency adds to the gauges, until it is dropped.
 pub(crate) struct Share {
-    family: Arc<Family>,
-    values: Mutex<Values>,
+    name: Arc<str>,
+    /// `None` until the first use, since a recorder may be installed after the dependency is made.
+    part: Mutex<Option<Part>>,
+}
+
+struct Part {
+    recorder: usize,
+    sums: Arc<Mutex<Values>>,
+    values: Values,
 }
 
 impl Share {
-    pub(crate) fn new(family: &Arc<Family>) -> Self {
-        Self { family: Arc::clone(family), values: Mutex::default() }
+    pub(crate) fn new(name: &Arc<str>) -> Self {
+        Self { name: Arc::clone(name), part: Mutex::new(None) }
     }
 
-    /// Describes the metrics at the first use, since a recorder may be installed after `new`.
+    /// Reads under the lock, so that an older value never overwrites a newer one.
     pub(crate) fn publish(&self, read: impl FnOnce() -> Reading) {
-        self.family.totals.described.call_once(describe);
-        self.replace(|| {
-            let Reading { limit, in_flight, waiting, circuit } = read();
-            let [closed, open, half_open] = STATES.map(|state| usize::from(state == circuit));
-            [limit, in_flight, waiting, closed, open, half_open].map(|value| value as u64)
-        });
-    }
-
-    /// Reads and sets under the family's lock, so that an older value never overwrites a newer one.
-    fn replace(&self, read: impl FnOnce() -> Values) {
-        let mut totals = self.family.totals.values.lock().unwrap_or_else(PoisonError::into_inner);
-        let new = read();
-        let old = std::mem::replace(
-            &mut *self.values.lock().unwrap_or_else(PoisonError::into_inner),
-            new,
-        );
-        for (index, total) in totals.iter_mut().enumerate() {
-            *total = *total - old[index] + new[index];
+        let (mut part, recorder) = (lock(&self.part), current_recorder());
+        if let Some(mut stale) = part.take_if(|part| part.recorder != recorder) {
+            stale.replace(&self.name, Values::default());
         }
-        let dependency = || self.family.name.clone();
-        for ((name, _), total) in COUNTS.iter().zip(*totals) {
-            gauge!(*name, "dependency" => dependency()).set(total as f64);
-        }
-        for (state, total) in STATES.iter().zip(&totals[COUNTS.len()..]) {
-            gauge!(CIRCUIT, "dependency" => dependency(), "state" => state.label())
-                .set(*total as f64);
-        }
+        let Reading { limit, in_flight, waiting, circuit } = read();
+        let [closed, open, half_open] = STATES.map(|state| usize::from(state == circuit));
+        let values = [limit, in_flight, waiting, closed, open, half_open].map(|value| value as u64);
+        part.get_or_insert_with(|| Part::of(&self.name, recorder)).replace(&self.name, values);
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        if *self.values.get_mut().unwrap_or_else(PoisonError::into_inner) != Values::default() {
-            self.replace(Values::default);
+        if let Some(mut part) = lock(&self.part).take() {
+            part.replace(&self.name, Values::default());
         }
     }
+}
+
+impl Part {
+    fn of(name: &Arc<str>, recorder: usize) -> Self {
+        let (mut all, series) = (lock(&SUMS), (Arc::clone(name), recorder));
+        let sums = all.get(&series).and_then(Weak::upgrade).unwrap_or_else(|| {
+            describe();
+            let sums = Arc::default();
+            all.retain(|_, sums| sums.strong_count() > 0);
+            all.insert(series, Arc::downgrade(&sums));
+            sums
+        });
+        Self { recorder, sums, values: Values::default() }
+    }
+
+    fn replace(&mut self, name: &Arc<str>, new: Values) {
+        let (mut sums, old) = (lock(&self.sums), std::mem::replace(&mut self.values, new));
+        for (index, sum) in sums.iter_mut().enumerate() {
+            *sum = *sum - old[index] + new[index];
+        }
+        if self.recorder != current_recorder() {
+            return;
+        }
+        for ((metric, _), sum) in COUNTS.iter().zip(*sums) {
+            gauge!(*metric, "dependency" => name.clone()).set(sum as f64);
+        }
+        for (state, sum) in STATES.iter().zip(&sums[COUNTS.len()..]) {
+            gauge!(CIRCUIT, "dependency" => name.clone(), "state" => state.label())
+                .set(*sum as f64);
+        }
+    }
+}
+
+fn current_recorder() -> usize {
+    metrics::with_recorder(|recorder| std::ptr::from_ref(recorder).addr())
 }
 
 fn describe() {

@@ -1,8 +1,10 @@
 //! The `tracing` events.
 //!
 //! Errors, names and keys are recorded as strings, which subscribers quote and escape. Through
-//! `Display`, a line break in a server's message could forge a log entry.
+//! `Display`, a line break in a server's message could forge a log entry. A URL in them loses its
+//! query and its credentials, since the log is written before the caller could strip those.
 
+use super::redact::without_url_secrets;
 use super::{ErrorText, Loudness, Subject};
 use crate::circuit_state::CircuitState;
 use crate::event::{Circuit, GiveUp, Retry};
@@ -16,7 +18,7 @@ macro_rules! log {
             name = $event.name,
             $($fields)*,
             dependency = $subject.map(|subject| &*subject.family.name),
-            key = $subject.and_then(|subject| subject.key.as_deref()),
+            key = key($subject),
             $message
         )
     };
@@ -28,7 +30,7 @@ macro_rules! log_failure {
             $level, $event, $subject, $message,
             attempt = $event.attempt,
             $($fields)*,
-            error = $error.message.map(ToString::to_string),
+            error = $error.message.map(|text| without_url_secrets(&text.to_string())),
             causes = causes($error)
         )
     };
@@ -47,8 +49,7 @@ pub(super) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'
 
 pub(super) fn hedge(name: &'static str, subject: Option<&Subject>) {
     let dependency = subject.map(|subject| &*subject.family.name);
-    let key = subject.and_then(|subject| subject.key.as_deref());
-    tracing::debug!(target: "resilience", name, dependency, key, "hedging");
+    tracing::debug!(target: "resilience", name, dependency, key = key(subject), "hedging");
 }
 
 pub(super) fn give_up(
@@ -59,7 +60,7 @@ pub(super) fn give_up(
 ) {
     let reason = event.reason.label();
     match loudness {
-        // An everyday answer, such as "not found", is no cause for alarm.
+        // An everyday response, such as "not found", is no cause for alarm.
         Loudness::Usual if event.reason == Reason::NotRetryable => {
             log_failure!(info, event, subject, error, "giving up", reason);
         }
@@ -83,9 +84,14 @@ pub(super) fn circuit(event: &Circuit, subject: Option<&Subject>) {
     }
 }
 
+fn key(subject: Option<&Subject>) -> Option<String> {
+    subject?.key.as_deref().map(without_url_secrets)
+}
+
 fn causes(error: ErrorText<'_>) -> Option<String> {
     // Nothing keeps a chain from being a cycle.
     const MOST: usize = 32;
     let chain = std::iter::successors(Some(error.source?), |cause| cause.source());
-    Some(chain.take(MOST).map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    let texts = chain.take(MOST).map(|cause| without_url_secrets(&cause.to_string()));
+    Some(texts.collect::<Vec<_>>().join(": "))
 }

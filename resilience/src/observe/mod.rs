@@ -11,6 +11,8 @@ pub(crate) mod gauges;
 mod logs;
 #[cfg(feature = "test-util")]
 pub(crate) mod recording;
+#[cfg(feature = "tracing")]
+mod redact;
 #[doc(hidden)]
 mod refusal_log;
 #[cfg(feature = "std")]

@@ -9,8 +9,6 @@ pub(crate) struct Family {
     pub(crate) name: Arc<str>,
     pub(crate) refused_by_breaker: RefusalLog,
     pub(crate) refused_by_limit: RefusalLog,
-    #[cfg(feature = "metrics")]
-    pub(super) totals: super::gauges::Totals,
 }
 
 pub struct Subject {
@@ -26,8 +24,6 @@ impl Family {
             name: name.into(),
             refused_by_breaker: RefusalLog::new(),
             refused_by_limit: RefusalLog::new(),
-            #[cfg(feature = "metrics")]
-            totals: super::gauges::Totals::default(),
         })
     }
 }
