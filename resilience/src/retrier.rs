@@ -30,6 +30,8 @@ pub struct Retrier {
     pub(crate) started: Instant,
     /// When the last wait ends, from `started`. The next attempt is taken to start then.
     pub(crate) resumes_after: Duration,
+    /// How many calls have used it. That shows a call whether its changes to the retrier last.
+    pub(crate) calls: u64,
 }
 
 impl Policy {
@@ -42,6 +44,7 @@ impl Policy {
             waited: Waited::NOTHING,
             started: clock::now(),
             resumes_after: Duration::ZERO,
+            calls: 0,
         }
     }
 }
@@ -58,7 +61,7 @@ impl Retrier {
         let (elapsed, enclosing) = (self.elapsed(), Enclosing::current());
         let limit = Some(self.policy.max_elapsed).filter(|limit| *limit != Duration::MAX);
         let situation = Situation {
-            verdict,
+            verdict: verdict.for_own_call(),
             healthy_for: Some(elapsed.saturating_sub(self.resumes_after)),
             time_left: limit.map(|limit| limit.saturating_sub(elapsed)),
             has_idempotency_key: false,
@@ -76,7 +79,7 @@ impl Retrier {
 
     /// Starts the count, the backoff and the clock afresh.
     pub fn reset(&mut self) {
-        *self = self.policy.start();
+        *self = Self { calls: self.calls, ..self.policy.start() };
     }
 
     /// How many retries are used up.
@@ -97,7 +100,7 @@ impl Retrier {
     /// For generated code. As a method, it is found through any kind of reference.
     #[doc(hidden)]
     #[inline]
-    pub fn __lend(&mut self) -> &mut Self {
+    pub fn __borrow(&mut self) -> &mut Self {
         self
     }
 }

@@ -43,3 +43,23 @@ fn many_keys_pass_in_bounded_memory() {
     assert!(memory.bytes_max < 500_000, "{memory:?}");
     assert_eq!(hosts.statuses().len(), 100);
 }
+
+#[test]
+fn a_key_with_a_config_of_its_own_is_kept_until_all_get_one() {
+    let hosts = Dependencies::new("hosts", DependencyConfig::new(), 3);
+    hosts.get("special").reconfigure(DependencyConfig::new().retries(9));
+    hosts.get("same").reconfigure(DependencyConfig::new());
+    (0..100).for_each(|key| drop(hosts.get(key)));
+    assert_eq!(keys(&hosts), ["98", "99", "special"]);
+    hosts.reconfigure(DependencyConfig::new().retries(1));
+    (0..100).for_each(|key| drop(hosts.get(key)));
+    assert_eq!(keys(&hosts), ["97", "98", "99"]);
+}
+
+#[test]
+fn finding_a_known_key_allocates_nothing() {
+    let hosts = Dependencies::new("hosts", DependencyConfig::new(), 3);
+    let find = |port: u16| drop(hosts.get(format_args!("a.example:{port}")));
+    find(8443);
+    assert_eq!(measure(|| find(8443)).count_total, 0);
+}

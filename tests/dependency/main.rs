@@ -6,6 +6,8 @@ mod nesting;
 mod reconfigure;
 mod recovery;
 mod settings;
+mod status;
+mod unwritten;
 
 use resilience::{Dependency, DependencyConfig, resilient};
 use resilience_tests::{Outcome, Service, millis};

@@ -51,3 +51,17 @@ async fn a_percentage_is_one_budget_for_the_function() {
     }
     assert_eq!(retries, [100, 0, 1, 0, 1]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn it_may_be_behind_the_same_lock_as_a_breaker() {
+    let breaker = resilience::CircuitBreaker::new(9, std::time::Duration::MAX);
+    let (guards, service) =
+        (std::cell::RefCell::new((breaker, RetryBudget::new(0.0).burst(1))), Service::default());
+    let call = resilience::retry!(
+        retries = 5,
+        breaker = guards.borrow_mut().0,
+        budget = guards.borrow_mut().1,
+        async { service.down::<()>() }
+    );
+    assert_eq!(call.await, Err(resilience_tests::Fault::Down(2)));
+}

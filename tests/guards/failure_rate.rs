@@ -1,9 +1,10 @@
 use crate::Ending::{self, Failure, Success};
 use crate::attempt;
 use resilience::CircuitState::{Closed, Open};
-use resilience::{CircuitBreaker, CircuitState};
-use resilience_tests::millis;
+use resilience::{CircuitBreaker, CircuitState, resilient};
+use resilience_tests::{Fault, Outcome, millis};
 use std::time::Duration;
+use tokio::time::sleep;
 
 /// The state after attempts that each take a given number of milliseconds.
 async fn after(rate: f64, window: Duration, attempts: &[(u64, Ending)]) -> CircuitState {
@@ -39,4 +40,23 @@ async fn odd_settings_are_clamped() {
     assert_eq!(after(7.0, Duration::MAX, &[(9, Failure); 4]).await, Open);
     assert_eq!(after(f64::NAN, WINDOW, &[(0, Failure); 4]).await, Open);
     assert_eq!(after(0.5, Duration::ZERO, &[(1, Failure); 9]).await, Closed);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_window_that_is_not_written_stretches_for_one_caller_of_a_service_that_mostly_hangs() {
+    #[resilient(retries = 0, timeout = 10s, breaker(failure_rate = 50%, open_for = 1min))]
+    async fn call(hangs: bool) -> Outcome {
+        sleep(millis(if hangs { 99_000 } else { 5 })).await;
+        Ok(())
+    }
+    // Quick attempts leave it at ten seconds, so these are forgotten.
+    for _ in 0..30 {
+        assert_eq!(call(false).await, Ok(()));
+    }
+    sleep(WINDOW).await;
+    for number in 0..20 {
+        assert_ne!(call(number % 3 > 0).await, Err(Fault::CircuitOpen), "{number}");
+        sleep(millis(2000)).await;
+    }
+    assert_eq!(call(false).await, Err(Fault::CircuitOpen));
 }

@@ -163,3 +163,15 @@ fn a_status_serializes_for_a_health_page() {
 fn forever_is_the_same_in_code_and_in_a_file() {
     assert_eq!(toml::from_str("retries = 'forever'"), Ok(DependencyConfig::new().forever()));
 }
+
+#[test]
+fn what_is_not_written_is_written_and_compared_as_its_value() {
+    let read = |text: &str| toml::from_str::<DependencyConfig>(text).unwrap();
+    let long = read("timeout = '60s'\nbreaker = { failure_rate = '50%', open_for = '5s' }");
+    let written = toml::Table::try_from(&long).unwrap();
+    assert_eq!(written["deadline"].as_str(), Some("4m 2s"));
+    assert_eq!(written["breaker"]["window"].as_str(), Some("10s"));
+    assert_eq!(read(&written.to_string()), long);
+    assert_ne!(long.clone().deadline(millis(30_000)), long);
+    assert_eq!(read("timeout = '1s'"), read("timeout = '1s'\ndeadline = '30s'"));
+}

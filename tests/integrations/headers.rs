@@ -1,10 +1,11 @@
 //! A `CallContext` in HTTP headers.
 
+use futures::{StreamExt, stream};
 use http::{HeaderMap, HeaderValue};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use resilience::{CallContext, time_left};
-use resilience_tests::{any_duration, millis};
+use resilience::{CallContext, retry, retry_stream, time_left};
+use resilience_tests::{Outcome, any_duration, millis};
 
 const TIMEOUT: &str = "resilience-timeout-ms";
 const GRPC: (&str, &str) = ("content-type", "application/grpc+proto");
@@ -71,4 +72,31 @@ async fn no_value_panics_or_lengthens_a_limit() {
         let passed_on = CallContext::from_headers(&headers).time_left();
         assert!(inside.unwrap() <= limit && passed_on.unwrap() <= limit, "{headers:?}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn grpc_is_told_only_of_the_limits_that_cover_the_whole_response() {
+    /// The two headers, in milliseconds.
+    fn told() -> [Option<u128>; 2] {
+        let mut written = headers(&[GRPC]);
+        CallContext::current().write_headers(&mut written);
+        [TIMEOUT, "grpc-timeout"].map(|name| {
+            let alone = headers(&[(name, written.get(name)?.to_str().unwrap())]);
+            Some(CallContext::from_headers(&alone).time_left()?.as_millis())
+        })
+    }
+    async fn in_opening<F: Future>(work: impl Fn() -> F) -> F::Output {
+        let mut items = retry_stream!(retries = 0, timeout = 2s, deadline = 9s, async {
+            Outcome::Ok(stream::iter([Ok(work().await)]))
+        });
+        items.next().await.unwrap().unwrap()
+    }
+    let unary = || retry!(retries = 0, timeout = 1s, async { Outcome::Ok(told()) });
+    let spawned = async || tokio::spawn(resilience::inherit(async { told() })).await.unwrap();
+    assert_eq!(in_opening(async || told()).await, [Some(2000), None]);
+    assert_eq!(in_opening(spawned).await, [Some(2000), None]);
+    assert_eq!(in_opening(unary).await, Ok([Some(1000), Some(1000)]));
+    let around = CallContext::new().deadline(millis(60_000));
+    assert_eq!(around.scope(in_opening(async || told())).await, [Some(2000), Some(60_000)]);
+    assert_eq!(around.streaming().scope(unary()).await, Ok([Some(1000), None]));
 }

@@ -1,7 +1,7 @@
 //! `retry_stream!`
 
 use futures::stream::{self, BoxStream};
-use futures::{FutureExt, Stream, StreamExt};
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
 use resilience::{
     CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig, retry_stream,
 };
@@ -18,7 +18,8 @@ enum Event {
 }
 use Event::{Break, Item, Pause, Refuse};
 
-const HANG: Event = Pause(3_600_000);
+const HOUR: u64 = 3_600_000;
+const HANG: Event = Pause(HOUR);
 
 /// Gives each request the next connection, and later ones the last.
 async fn open(
@@ -127,7 +128,7 @@ async fn a_slow_consumer_is_not_taken_for_a_dead_connection() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_breaker_hears_of_success_at_the_first_item_and_a_place_covers_only_the_opening() {
+async fn a_breaker_hears_of_success_at_the_first_item_and_a_permit_covers_only_the_opening() {
     let (breaker, slots) = (CircuitBreaker::new(1, millis(50)), ConcurrencyLimit::new(1));
     let service = Service::default();
     let mut items = retry_stream!(
@@ -186,4 +187,67 @@ async fn a_connection_may_borrow_its_surroundings_and_need_not_be_send() {
     let numbers = std::rc::Rc::new([1, 2]);
     let items = retry_stream!(async { Outcome::Ok(stream::iter(numbers.iter().map(Ok))) });
     assert_eq!(items.collect::<Vec<_>>().await, [Ok(&1), Ok(&2)]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quiet_connection_that_outlives_reset_after_ends_the_outage() {
+    let quiet: &[_] = &[Pause(HOUR), Break];
+    let connections = &[quiet, quiet, &[Refuse], quiet, quiet, &[Item(1)]];
+    let mut retrier = resilience::Policy::new().retries(2).reset_after(millis(60_000)).start();
+    for (items, _) in [
+        follow!(connections, retries = 2, reset_after = 1min),
+        follow!(
+            connections,
+            retries = forever,
+            max_total_delay = 3s,
+            backoff = fixed(1s),
+            reset_after = 1min
+        ),
+        follow!(connections, retries = forever, deadline = 5min, reset_after = 1min),
+        follow!(connections, retries = 2, breaker(failures = 3, open_for = 1h), reset_after = 1min),
+        follow!(connections, retrier = &mut retrier),
+    ] {
+        assert_eq!(items, [Ok(1)]);
+    }
+    assert_eq!(follow!(connections, retries = 2, reset_after = 2h).0, [Err(Fault::Down(3))]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_connection_that_breaks_too_soon_leaves_the_deadline_as_it_was() {
+    let brief: &[&[_]] = &[&[Pause(900), Break]];
+    let followed = follow!(brief, retries = 9, backoff = none, deadline = 2s, reset_after = 1s);
+    assert_eq!(followed, (vec![Err(Fault::DeadlineExceeded)], vec![0, 900, 1800]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_dial_is_no_healthy_connection() {
+    for connection in [&[Refuse][..], &[Break]] {
+        let service = Service::default();
+        let items =
+            retry_stream!(retries = 2, backoff = linear(1s, 9s), reset_after = 1min, async {
+                sleep(millis(HOUR)).await;
+                open(&service, &[connection]).await
+            });
+        assert_eq!(items.collect::<Vec<_>>().await, [Err(Fault::Down(3))]);
+        assert_eq!(service.waits(), [HOUR + 1000, HOUR + 2000]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_is_send_under_any_options_although_its_steps_borrow() {
+    async fn length(word: &str, _: u8) -> Outcome<usize> {
+        Ok(word.len())
+    }
+    async fn read(word: &str, shop: &Dependency) -> Vec<Outcome<usize>> {
+        let open = || Outcome::Ok(stream::iter([Ok(1)]).and_then(|item| length(word, item)));
+        let plain = retry_stream!(async { open() });
+        let guarded =
+            retry_stream!(dependency = shop, cancel_on = sleep(millis(HOUR)), async { open() });
+        plain.chain(guarded).collect().await
+    }
+    let shop = Dependency::new("shop", DependencyConfig::new());
+    assert_eq!(
+        tokio::spawn(async move { read("four", &shop).await }).await.unwrap(),
+        [Ok(4), Ok(4)]
+    );
 }

@@ -75,3 +75,22 @@ fn a_blocking_call_counts_what_its_body_charges() {
     });
     assert_eq!(result, Err(Fault::Down(2)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_expression_that_makes_a_new_one_each_time_serves_one_call() {
+    let mut kept = POLICY.start();
+    kept.charge(1);
+    let (copy, in_pair) = (|| kept.clone(), || (POLICY.max_elapsed(millis(250)).start(), ()));
+    let service = Service::default();
+    assert_eq!(retry!(retrier = copy(), async { service.down::<()>() }).await, Err(Fault::Down(3)));
+    let service = Service::default();
+    let result = retry!(retrier = &mut in_pair().0, async { service.down::<()>() }).await;
+    assert_eq!((result, kept.retries()), (Err(Fault::Down(2)), 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_that_a_method_or_a_lock_hands_out_is_shared() {
+    let (shared, service) = (std::sync::Mutex::new(POLICY.start()), Service::default());
+    let result = retry!(retrier = shared.lock().unwrap(), async { service.up_after(2) }).await;
+    assert_eq!((result, shared.lock().unwrap().retries()), (Ok(()), 2));
+}

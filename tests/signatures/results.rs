@@ -111,3 +111,12 @@ async fn a_borrow_of_self_can_be_returned_and_a_function_can_recurse() {
     let tree = Tree(vec![Tree(vec![])]);
     assert!(std::ptr::eq(tree.leaf().await.unwrap(), &tree.0[0]));
 }
+
+#[test]
+fn a_value_coerces_in_a_short_body_that_consumes_an_argument() {
+    #[resilient(blocking)]
+    fn boxed(text: String) -> Outcome<Box<dyn std::fmt::Display>> {
+        Ok(Box::new(text))
+    }
+    assert_eq!(boxed("a".to_owned()).unwrap().to_string(), "a");
+}

@@ -59,8 +59,10 @@ impl Body<'_> {
 
     fn in_place(&self, body: &Block) -> TokenStream {
         let (private, (holds, adapted)) = (&self.paths.private, self.adapted(body));
-        // The other branch keeps what follows reachable, whatever the body does.
-        code!(if true { #holds #adapted } else { #private::unreachable() })
+        // The type lets the body's value coerce. The other branch keeps what follows reachable,
+        // whatever the body does.
+        let ty = self.output.is_declared.then_some(&self.output.ty).into_iter();
+        code!({ let __value #(: #ty)* = if true { #holds #adapted } else { #private::unreachable() }; __value })
     }
 
     /// The statements that capture the arguments and the state, and the body as it uses them.

@@ -106,13 +106,14 @@ impl Steps<'_> {
             let told = guards.to_tell();
             code!(#call.look_ahead(&mut #failed, #told);)
         });
-        let retrier = settings::retrier(options);
-        let read_retrier = retrier
-            .iter()
-            .map(|retrier| code!(#private::read_retrier(#retrier, &mut #call, &mut #failed);));
-        let update_retrier = retrier
-            .iter()
-            .map(|retrier| code!(#private::update_retrier(#retrier, &#call, &__retry);));
+        let read_retrier = settings::with_retrier(
+            options,
+            |retrier| code!(#private::read_retrier(#retrier, &mut #call, &mut #failed)),
+        );
+        let update_retrier = settings::with_retrier(
+            options,
+            |retrier| code!(#private::update_retrier(#retrier, &#call, &__retry)),
+        );
         let ask_backoff = hooks.ceiling(code!(__step)).map(|ceiling| {
             code!(if let #private::Some(__step) = #call.backoff_step(#settings, &#failed) { #failed.set_ceiling(#ceiling); })
         });
@@ -128,12 +129,12 @@ impl Steps<'_> {
             #number
             #report
             #look_ahead
-            #(#read_retrier)*
+            #read_retrier
             #ask_backoff
             let __decision = #call.decide(#settings, #failed, #text, #budget);
             match __decision {
                 #private::Ok(__retry) => {
-                    #(#update_retrier)* #on_retry #stop_on #hold_failure
+                    #update_retrier #on_retry #stop_on #hold_failure
                     break #round __retry.wait;
                 }
                 #private::Err(__reason) => #private::Some(#private::Cause::of(__reason)),

@@ -14,7 +14,7 @@ pub struct Output<'a> {
     pub ty: TokenStream,
     /// Where to point when it is not a `Result`.
     pub span: Span,
-    is_declared: bool,
+    pub is_declared: bool,
     knows_error_type: bool,
     /// Under `retry_if`, a failure is the whole value and not just its error.
     pub is_judged_whole: bool,

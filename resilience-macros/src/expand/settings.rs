@@ -8,7 +8,7 @@
 //!
 //! Literals go into the constant, so they take no room in the future.
 
-use super::local::{Local, Using};
+use super::local::{Call, Local, Using};
 use crate::arguments::Holding;
 use crate::options::{
     Backoff, Delay, DurationValue, Hedge, Jitter, Number, Options, Property, Retries, duration_code,
@@ -47,6 +47,7 @@ impl Settings {
         for (name, written) in limits {
             fields.read(&mut reader, name, |reader| written.map(|limit| reader.limit(limit)));
         }
+        let has_own_times = !fields.constant.is_empty() || !fields.variable.is_empty();
         if dependency.is_some() {
             // What is written goes on top of what the dependency supplies, even if it is constant.
             fields.variable.append(&mut fields.constant);
@@ -70,10 +71,10 @@ impl Settings {
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 
-        let Fields { constant, variable } = fields;
+        let Fields { constant, mut variable } = fields;
         let (name, flags) = (code!(__RESILIENCE_SETTINGS), flags.iter().flatten());
         let (bindings, ty) = (reader.bindings, code!(#private::Settings));
-        let declarations = code! {
+        let mut declarations = code! {
             const #name: #ty<'static> = #ty { #(#constant,)* #(#flags,)* ..#ty::DEFAULT };
             #bindings
         };
@@ -81,6 +82,13 @@ impl Settings {
             Some(dependency) => code!(#dependency.supply(#name)),
             None => name,
         };
+        if let (Some(dependency), None, true) = (&dependency, &options.deadline, has_own_times) {
+            let (written, has_timeout) =
+                (code!(&#ty { #(#variable,)* ..#base }), options.timeout.is_some());
+            declarations
+                .extend(code!(let __deadline = #dependency.deadline_for(#written, #has_timeout);));
+            variable.push(code!(deadline: __deadline));
+        }
         let borrowed = if variable.is_empty() {
             code!(&#base)
         } else {
@@ -272,8 +280,25 @@ impl Reader<'_> {
     }
 }
 
-/// A `&mut Retrier`, if the option is written.
-pub fn retrier(options: &Options) -> Option<TokenStream> {
+/// Finds out whether the `retrier` is one that outlasts its expression, for [`with_retrier`].
+pub fn check_retrier(options: &Options, call: &Local<Call>) -> Option<TokenStream> {
+    let (private, retrier) = (options.paths().private, retrier(options)?);
+    Some(code! {
+        let __mark = #private::mark_retrier(#retrier);
+        let __is_shared = #private::is_shared(#retrier, __mark, &mut #call);
+    })
+}
+
+/// Writes a step that is given a `&mut Retrier`, if the option is written.
+pub fn with_retrier(
+    options: &Options,
+    step: impl FnOnce(TokenStream) -> TokenStream,
+) -> Option<TokenStream> {
+    let step = step(retrier(options)?);
+    Some(code!(if __is_shared { #step; }))
+}
+
+fn retrier(options: &Options) -> Option<TokenStream> {
     let place = &options.retrier.as_ref()?.value.0;
-    Some(code_at!(first_span(place)=> (#place).__lend()))
+    Some(code_at!(first_span(place)=> (#place).__borrow()))
 }

@@ -38,7 +38,7 @@ use super::local::{
     TimeLimit,
 };
 use super::output::Output;
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use super::variables;
 use crate::editor;
 use crate::options::{Options, Property};
@@ -142,6 +142,7 @@ impl Steps<'_> {
         let before_state = self.body().arguments.before_state();
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
         let count = guards.budget().map(|budget| code!(#call.count(#budget);));
+        let retrier = settings::check_retrier(options, call);
         let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);
         let cancel = self.cancel.as_ref().zip(options.cancel_on.as_ref()).map(|(cancel, given)| {
             let (signal, at_signal) =
@@ -155,6 +156,7 @@ impl Steps<'_> {
             #require_waits
             #declarations
             let mut #call = #private::Call::<#context, #timeline>::start(#settings);
+            #retrier
             #before_state
             #variables
             #own_guards
@@ -175,13 +177,12 @@ impl Steps<'_> {
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
         let admit = self.admit(&attempt, &result);
         let run_and_judge = self.race(&attempt, &result, cut_off).unwrap_or_else(|| {
-            let run = match self.slot {
-                Some(slot) => self.run_connection(&attempt, &result, cut_off, slot),
-                None => self.run(&attempt, &result, cut_off),
-            };
             let leave = code!(break #ending #private::None);
             let judge = self.judge(&attempt, &result, cut_off, code!(), leave);
-            code!(#run #judge)
+            match self.slot {
+                Some(slot) => self.run_connection(&attempt, &result, cut_off, slot, judge),
+                None => [self.run(&attempt, &result, cut_off), judge].into_iter().collect(),
+            }
         });
         let (decide, give_up) =
             (self.decide(&result, &failed), self.give_up(&result, code!(__cause)));

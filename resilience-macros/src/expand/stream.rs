@@ -30,13 +30,14 @@ pub fn stream(plan: Plan<'_>, move_token: Option<TokenTree>) -> TokenStream {
 }
 
 impl Steps<'_> {
-    /// Opens a connection and reads it to its end, which it assigns to `result`.
+    /// Opens a connection and reads it to its end, which it assigns to `result`. Then comes `judge`.
     pub fn run_connection(
         &self,
         attempt: &Local<Attempt>,
         result: &Local<AttemptResult>,
         cut_off: Option<&Local<CutOff>>,
         slot: &Local<Slot>,
+        judge: TokenStream,
     ) -> TokenStream {
         let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.borrowed);
         let (label, body, limit) = (code!('__connection), self.body(), Local::new());
@@ -58,14 +59,18 @@ impl Steps<'_> {
         let at_block = self.paths.private_at(span);
         let mut next = body.enclosed(code!(#private::next_item(__stream.as_mut())), attempt);
         if body.can_be_cut_off {
-            next = code!(__connection.time_limit(&#call, #settings).on(#next));
+            next = code!(#private::Connection::limit_item(&#call, #settings).on(#next));
         }
-        let (next, receive) = (in_time(body.awaited(next)), self.receive_item(attempt));
+        let (next, end_outage) = (in_time(body.awaited(next)), self.end_outage(attempt));
+        let on_item = self.options.on_item.iter().map(|given| {
+            user_code::call(self.paths, &given.value.0, &[code!(&__item)], Some(code!(())))
+        });
         let into_result = code_at!(span=> #at_block::Opening::into_result(__opened));
         let (begin, settle) =
             (self.begin(attempt, &limit), self.settle(code!(#result), code!(__outcome), cut_off));
         code! {
             #begin
+            let #limit = #private::Connection::limit_opening(#limit);
             let mut __connection = #private::Connection::NEW;
             #declare_next
             let __outcome = {
@@ -78,14 +83,15 @@ impl Steps<'_> {
                         #private::Ok(__stream) => __stream,
                         #private::Err(__error) => break #label #broken,
                     });
-                    __connection.opened(#settings, &mut #attempt);
+                    __connection.opened(&mut #call, #settings, &mut #attempt);
                     loop {
                         let __item = match #next {
                             #private::Some(#private::Ok(__item)) => __item,
                             #private::Some(#private::Err(__error)) => break #label #broken,
                             #private::None => break #label #clean,
                         };
-                        #receive
+                        #end_outage
+                        #(#on_item;)*
                         #slot.hand_over(__item).await;
                     }
                 };
@@ -93,23 +99,25 @@ impl Steps<'_> {
                 __outcome
             };
             #restore_state
+            if __connection.has_lasted(#settings) { #end_outage }
             __connection.close(&mut #call, #settings);
             #settle
+            let __failed = { #judge };
+            __connection.amend(__failed)
         }
     }
 
-    /// With `__item` in scope.
-    fn receive_item(&self, attempt: &Local<Attempt>) -> TokenStream {
+    /// With `__connection` in scope.
+    fn end_outage(&self, attempt: &Local<Attempt>) -> TokenStream {
         let private = &self.paths.private;
         let (call, settings, guards) = (&self.call, &self.settings.borrowed, self.guards.to_tell());
         let change = Local::<CircuitChange>::new();
         let on_circuit = self.hooks.on_circuit(&change);
-        let restart = settings::retrier(self.options)
-            .map(|retrier| code!(#private::restart_retrier(#retrier, #settings);));
-        let on_item = self.options.on_item.iter().map(|given| {
-            user_code::call(self.paths, &given.value.0, &[code!(&__item)], Some(code!(())))
-        });
-        code!(let #change = __connection.end_outage(&mut #call, #settings, &mut #attempt, #guards); #restart #on_circuit #(#on_item;)*)
+        let restart = settings::with_retrier(
+            self.options,
+            |retrier| code!(#private::restart_retrier(#retrier, #settings)),
+        );
+        code!(let #change = __connection.end_outage(&mut #call, #settings, &mut #attempt, #guards); #restart #on_circuit)
     }
 
     /// Gives the block clones of `state` under their own names. They stay in scope beside the

@@ -55,6 +55,7 @@ pin_project! {
         timer: Timer,
         cut_off: CutOff,
         has_deadline: bool,
+        is_of_stream: bool,
     }
 }
 
@@ -63,6 +64,8 @@ pin_project! {
 pub struct TimeLimit {
     pub(crate) timeout: Option<Instant>,
     pub(crate) deadline: Option<Instant>,
+    /// It limits only one step of a stream, and not the whole response.
+    pub(crate) is_of_stream: bool,
 }
 
 impl TimeLimit {
@@ -81,6 +84,7 @@ impl TimeLimit {
             timer: Timer::at(at),
             cut_off,
             has_deadline: self.deadline.is_some(),
+            is_of_stream: self.is_of_stream,
         }
     }
 }
@@ -92,9 +96,11 @@ impl<F: Future> Future for TimeLimited<F> {
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
         let due_at = this.timer.due_at();
-        let entered = enclosing::enter_attempt(due_at);
-        let poll = this.attempt.poll(context);
-        drop(entered);
+        let poll = {
+            let _attempt = (!*this.is_of_stream).then(|| enclosing::enter_attempt(due_at));
+            let _opening = this.is_of_stream.then(|| enclosing::enter_opening(due_at));
+            this.attempt.poll(context)
+        };
         match poll {
             Poll::Ready(result) => Poll::Ready(Ok(result)),
             // A wait inside the attempt that ends past the deadline yields, and counts on this.

@@ -13,6 +13,22 @@ pub fn policy_of(retrier: &Retrier) -> Policy {
     retrier.policy
 }
 
+/// Leaves a mark on the retrier, for [`is_shared`].
+#[inline]
+pub fn mark_retrier(retrier: &mut Retrier) -> u64 {
+    retrier.calls += 1;
+    retrier.calls
+}
+
+/// Whether the option's expression has given the same retrier again. One that makes a new retrier
+/// each time would never run out, so then the call takes over its count and keeps that itself.
+#[inline]
+pub fn is_shared<C>(retrier: &Retrier, mark: u64, call: &mut Call<C, Timeline>) -> bool {
+    call.schedule = retrier.schedule;
+    call.timeline = Timeline { started: Some(retrier.started), waited: retrier.waited };
+    retrier.calls >= mark
+}
+
 /// Comes before each decision, since another call may have used the retrier meanwhile.
 #[inline]
 pub fn read_retrier<C>(retrier: &Retrier, call: &mut Call<C, Timeline>, failed: &mut Failed) {

@@ -22,7 +22,7 @@ use super::guard::{Guard, Ticket};
 use super::kept::{Room, Stopwatch, Timeline};
 use super::outcome::{Ending, Outcome};
 use super::settings::Settings;
-use crate::context::enclosing::Enclosing;
+use crate::context::enclosing::{self, Enclosing};
 use crate::context::overrides::Overrides;
 use crate::error::Error;
 use crate::event;
@@ -71,7 +71,11 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     pub(crate) fn start_clock(&mut self, settings: &Settings<'_>) {
         let mut now = Now::on(settings.clock());
         let deadline = clock::expiry(|| now.read(), settings.deadline);
-        self.context.store(Enclosing { deadline, single_layer: settings.single_layer });
+        self.context.store(Enclosing {
+            deadline,
+            single_layer: settings.single_layer,
+            ..Enclosing::NONE
+        });
         let started = clock::is_limit(settings.policy.max_elapsed).then(|| now.read());
         self.timeline.store(Timeline { started, ..Timeline::default() });
     }
@@ -202,7 +206,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     /// The limit on code that is not the body, such as a predicate that awaits.
     #[inline]
     pub fn deadline_only(&self) -> TimeLimit {
-        TimeLimit { timeout: None, deadline: self.context.load().deadline }
+        TimeLimit { timeout: None, deadline: self.context.load().deadline, is_of_stream: false }
     }
 
     /// Runs the body in the context that the resilient calls inside it obey.
@@ -222,6 +226,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         attempt: &Attempt<S, impl Ticket>,
         body: impl FnOnce() -> R,
     ) -> R {
+        let _told_to_servers = enclosing::enter_attempt(self.context.load().deadline);
         enclosed::run(&self.context, &attempt.ticket, body)
     }
 
@@ -303,7 +308,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
             healthy_for: ran_for,
             objection: reaction.objection,
             retry_is_free: is_excused || reaction.retry_is_free,
-            ..Failed::new(self.attempt_number(), verdict)
+            ..Failed::new(self.attempt_number(), verdict.for_own_call())
         }
     }
 

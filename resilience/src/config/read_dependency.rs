@@ -10,7 +10,7 @@ use crate::dependency::config::DependencyConfig;
 use crate::dependency::faults::Faults;
 use crate::guard::breaker::thresholds::{FailureRate, Slow, Thresholds};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
-use std::{fmt, time::Duration};
+use std::fmt;
 
 /// Needs the `serde` feature. Missing keys take their defaults, and unknown ones are errors.
 impl<'de> Deserialize<'de> for DependencyConfig {
@@ -53,8 +53,8 @@ impl<'de> Visitor<'de> for DependencyTable {
         let (mut table, mut config) = (Table::new(map, ""), DependencyConfig::new());
         while let Some(key) = table.next_key(&keys)? {
             match key {
-                "timeout" => set(&mut config.timeout, table.value(key, TIME_LIMIT)?),
-                "deadline" => set(&mut config.deadline, table.value(key, TIME_LIMIT)?),
+                "timeout" => config.timeout = table.value(key, TIME_LIMIT)?,
+                "deadline" => config.deadline = table.value(key, TIME_LIMIT)?,
                 "concurrency" => set(&mut config.concurrency, table.value(key, CONCURRENCY)?),
                 "rate" => set(&mut config.rate, table.value(key, RATE)?),
                 "queue_timeout" => set(&mut config.queue_timeout, table.value(key, LIMIT)?),
@@ -112,8 +112,7 @@ impl FromTable for Thresholds {
         let failures = failures.or(rate.map(|_| u32::MAX));
         let failures = failures.ok_or_else(|| Error::custom("`breaker.failures` is missing"))?;
         let open_for = open_for.ok_or_else(|| Error::custom("`breaker.open_for` is missing"))?;
-        let (min_attempts, window) =
-            (min_attempts.unwrap_or(20), window.unwrap_or(Duration::from_secs(10)));
+        let min_attempts = min_attempts.unwrap_or(20);
         Ok(Self {
             rate: rate.map(|rate| FailureRate::new(rate, min_attempts, window)),
             slow: slow.map_or(Slow::Never, Slow::from),

@@ -26,8 +26,8 @@ impl Serialize for DependencyConfig {
             Funding::Unlimited => Value::Word(OFF),
         };
         let guards = [
-            ("timeout", Some(limit(self.timeout))),
-            ("deadline", Some(limit(self.deadline))),
+            ("timeout", Some(limit(self.effective_timeout()))),
+            ("deadline", Some(limit(self.effective_deadline()))),
             ("concurrency", Some(concurrency)),
             ("rate", Some(rate(self.rate))),
             ("queue_timeout", Some(limit(self.queue_timeout))),

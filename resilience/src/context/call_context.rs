@@ -32,19 +32,24 @@ use pin_project_lite::pin_project;
 pub struct CallContext {
     limits: Enclosing,
     attempt_ends: Option<Instant>,
+    opening_ends: Option<Instant>,
 }
 
 impl CallContext {
     /// A context with no deadline and no mark.
     #[must_use]
     pub const fn new() -> Self {
-        Self { limits: Enclosing::NONE, attempt_ends: None }
+        Self { limits: Enclosing::NONE, attempt_ends: None, opening_ends: None }
     }
 
     /// What the enclosing calls and scopes have set.
     #[must_use]
     pub fn current() -> Self {
-        Self { limits: Enclosing::current(), attempt_ends: enclosing::attempt_ends() }
+        Self {
+            limits: Enclosing::current(),
+            attempt_ends: enclosing::attempt_ends(),
+            opening_ends: enclosing::opening_ends(),
+        }
     }
 
     /// Sets the deadline to this long from now, unless the context has an earlier one.
@@ -52,6 +57,7 @@ impl CallContext {
     pub fn deadline(mut self, from_now: Duration) -> Self {
         let deadline = clock::expiry(clock::now, from_now);
         self.limits.deadline = clock::earliest(self.limits.deadline, deadline);
+        self.attempt_ends = clock::earliest(self.attempt_ends, deadline);
         self
     }
 
@@ -62,6 +68,16 @@ impl CallContext {
         self
     }
 
+    /// Marks that the requests made under this context open streams, which outlive the time limits
+    /// in force. No `grpc-timeout` is then written, since a gRPC server would end the stream at it.
+    ///
+    /// Use it in an annotated function that [returns a stream](crate::guide::context#streams).
+    #[must_use]
+    pub const fn streaming(mut self) -> Self {
+        self.limits.is_streaming = true;
+        self
+    }
+
     /// The time until the deadline, if there is one.
     #[must_use]
     pub fn time_left(&self) -> Option<Duration> {
@@ -69,10 +85,17 @@ impl CallContext {
     }
 
     /// The time until the deadline or an enclosing `timeout`, whichever is first. Nobody waits for
-    /// an answer after that, so this is what to tell a server.
+    /// a response after that, so this is what to tell a server.
     #[must_use]
     pub fn attempt_time_left(&self) -> Option<Duration> {
-        clock::earliest(self.limits.deadline, self.attempt_ends).map(clock::time_until)
+        let ends = clock::earliest(self.attempt_ends, self.opening_ends);
+        clock::earliest(self.limits.deadline, ends).map(clock::time_until)
+    }
+
+    /// The time until nobody reads even the rest of a response that has begun.
+    #[cfg(feature = "http")]
+    pub(super) fn response_time_left(&self) -> Option<Duration> {
+        self.attempt_ends.filter(|_| !self.limits.is_streaming).map(clock::time_until)
     }
 
     /// Whether a caller further out does the retrying.
@@ -89,7 +112,11 @@ impl CallContext {
     /// Runs `work` under this context, and under any that is already in force.
     #[inline]
     pub fn scope_blocking<R>(self, work: impl FnOnce() -> R) -> R {
-        let _entered = (self.limits.enter_scope(), enclosing::enter_attempt(self.attempt_ends));
+        let _entered = (
+            self.limits.enter_scope(),
+            enclosing::enter_attempt(self.attempt_ends),
+            enclosing::enter_opening(self.opening_ends),
+        );
         work()
     }
 }

@@ -8,6 +8,8 @@ use core::time::Duration;
 pub struct Enclosing {
     pub(crate) deadline: Option<Instant>,
     pub(crate) single_layer: bool,
+    /// The requests made here open streams, which outlive every time limit in force.
+    pub(crate) is_streaming: bool,
 }
 
 ambient! {
@@ -16,12 +18,16 @@ ambient! {
 }
 ambient! { OF_SCOPES: Enclosing = Enclosing::NONE }
 ambient! {
-    /// When the first of the enclosing attempts is cut off.
+    /// When the first of the enclosing attempts and scopes ends. Nobody reads a response after that.
     ATTEMPT_ENDS: Option<Instant> = None
+}
+ambient! {
+    /// The same for the limits of a stream, which cover only the opening and each item.
+    OPENING_ENDS: Option<Instant> = None
 }
 
 impl Enclosing {
-    pub(crate) const NONE: Self = Self { deadline: None, single_layer: false };
+    pub(crate) const NONE: Self = Self { deadline: None, single_layer: false, is_streaming: false };
 
     #[inline]
     pub(crate) fn current() -> Self {
@@ -48,6 +54,7 @@ impl Enclosing {
         Self {
             deadline: clock::earliest(self.deadline, other.deadline),
             single_layer: self.single_layer || other.single_layer,
+            is_streaming: self.is_streaming || other.is_streaming,
         }
     }
 
@@ -70,4 +77,14 @@ pub(crate) fn attempt_ends() -> Option<Instant> {
 #[inline]
 pub(crate) fn enter_attempt(ends: Option<Instant>) -> Entered<Option<Instant>> {
     ATTEMPT_ENDS.enter(|outer| clock::earliest(ends, outer))
+}
+
+#[inline]
+pub(crate) fn opening_ends() -> Option<Instant> {
+    OPENING_ENDS.get()
+}
+
+#[inline]
+pub(crate) fn enter_opening(ends: Option<Instant>) -> Entered<Option<Instant>> {
+    OPENING_ENDS.enter(|outer| clock::earliest(ends, outer))
 }

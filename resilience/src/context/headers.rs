@@ -40,8 +40,9 @@ impl CallContext {
     /// Writes [`attempt_time_left`](Self::attempt_time_left) and the single-layer mark, for
     /// [`from_headers`](Self::from_headers) to read. Needs the `http` feature.
     ///
-    /// If the `content-type` is gRPC's, it writes `grpc-timeout` too. A shorter time that is already
-    /// in the headers stays. Call it for each attempt.
+    /// If the `content-type` is gRPC's, it writes `grpc-timeout` too, but not for the limits of
+    /// a [stream](crate::guide::context#streams). A shorter time that is already in the headers stays.
+    /// Call it for each attempt.
     pub fn write_headers(&self, headers: &mut HeaderMap) {
         if self.is_single_layer() {
             headers.insert(SINGLE_LAYER, HeaderValue::from_static("1"));
@@ -50,6 +51,7 @@ impl CallContext {
         let time = values(headers, TIMEOUT).filter_map(read_milliseconds).fold(left, Duration::min);
         headers.insert(TIMEOUT, HeaderValue::from(time.as_millis() as u64));
 
+        let Some(left) = self.response_time_left() else { return };
         if values(headers, CONTENT_TYPE.as_str()).any(is_grpc) {
             let time =
                 values(headers, GRPC_TIMEOUT).filter_map(read_grpc).fold(left, Duration::min);

@@ -1,3 +1,4 @@
+use super::deadline;
 use super::faults::Faults;
 use crate::guard::breaker::{CircuitBreaker, thresholds::Thresholds};
 use crate::guard::budget::Funding;
@@ -11,11 +12,12 @@ use std::time::Duration;
 /// [The defaults](crate::guide::dependencies#the-defaults) need no tuning. With the `serde` feature, it
 /// reads from and writes to a [config file](crate::guide::config#a-dependency) under the same names.
 /// Each method says how to turn its setting off. Needs the `std` feature.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct DependencyConfig {
     pub(crate) policy: Policy,
-    pub(crate) timeout: Duration,
-    pub(crate) deadline: Duration,
+    /// `None` where it is not written. The default deadline depends on what else is.
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) deadline: Option<Duration>,
     pub(crate) concurrency: Size,
     pub(crate) rate: Rate,
     pub(crate) queue_timeout: Duration,
@@ -31,8 +33,8 @@ impl DependencyConfig {
     pub const fn new() -> Self {
         Self {
             policy: Policy::new(),
-            timeout: Duration::from_secs(10),
-            deadline: Duration::from_secs(30),
+            timeout: None,
+            deadline: None,
             concurrency: Size::ADAPTIVE,
             rate: Rate::UNLIMITED,
             queue_timeout: Duration::MAX,
@@ -107,13 +109,15 @@ impl DependencyConfig {
     /// Drops an attempt after this long. Zero counts as a nanosecond.
     #[must_use]
     pub fn timeout(self, limit: impl Into<Option<Duration>>) -> Self {
-        Self { timeout: time_limit(limit.into()), ..self }
+        Self { timeout: Some(time_limit(limit.into())), ..self }
     }
 
     /// Limits the whole call, with its waits. Zero counts as a nanosecond.
+    ///
+    /// The default is 30 s, or [longer](crate::guide::dependencies#the-defaults) if other settings need it.
     #[must_use]
     pub fn deadline(self, limit: impl Into<Option<Duration>>) -> Self {
-        Self { deadline: time_limit(limit.into()), ..self }
+        Self { deadline: Some(time_limit(limit.into())), ..self }
     }
 
     /// Lets a fixed number of attempts run at once, or with `None` any number. 0 counts as 1.
@@ -167,6 +171,40 @@ impl DependencyConfig {
     #[must_use]
     pub const fn faults(self, fail: f64, slow: f64, delay: Duration) -> Self {
         Self { faults: Faults::new(fail, slow, delay), ..self }
+    }
+}
+
+impl DependencyConfig {
+    pub(crate) fn effective_timeout(&self) -> Duration {
+        self.timeout.unwrap_or(deadline::DEFAULT_TIMEOUT)
+    }
+
+    pub(crate) fn effective_deadline(&self) -> Duration {
+        let unwritten = || deadline::unwritten(&self.policy, self.timeout, self.queue_timeout);
+        self.deadline.unwrap_or_else(unwritten)
+    }
+}
+
+/// A time limit that is not written is compared as the value that it has.
+impl PartialEq for DependencyConfig {
+    fn eq(&self, other: &Self) -> bool {
+        let values = |config: &Self| {
+            let Self {
+                policy,
+                timeout: _,
+                deadline: _,
+                concurrency,
+                rate,
+                queue_timeout,
+                shares_retry_after,
+                budget,
+                breaker,
+                faults,
+            } = *config;
+            let times = (config.effective_timeout(), config.effective_deadline(), queue_timeout);
+            (policy, times, concurrency, rate, shares_retry_after, budget, breaker, faults)
+        };
+        values(self) == values(other)
     }
 }
 

@@ -4,6 +4,7 @@ use super::status::DependencyStatus;
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
 use std::fmt;
+use std::time::Duration;
 
 /// Everything that makes calls to one service safe: a retry policy, a timeout, a deadline, a
 /// concurrency limit, a pause for `Retry-After`, a retry budget and a circuit breaker.
@@ -45,7 +46,15 @@ pub struct Dependency {
 /// A call keeps the version that it started with.
 pub(super) struct Version {
     pub(super) config: DependencyConfig,
+    /// The config's effective deadline, which takes a while to work out.
+    pub(super) deadline: Duration,
     pub(super) state: Arc<State>,
+}
+
+impl Version {
+    fn new(config: DependencyConfig, state: Arc<State>) -> Arc<Self> {
+        Arc::new(Self { deadline: config.effective_deadline(), config, state })
+    }
 }
 
 impl Dependency {
@@ -62,7 +71,7 @@ impl Dependency {
     /// Turning the breaker off closes it, unless it was forced open.
     pub fn reconfigure(&self, config: DependencyConfig) {
         let state = Arc::clone(&self.version().state);
-        *lock(&self.current) = Arc::new(Version { config, state: Arc::clone(&state) });
+        *lock(&self.current) = Version::new(config, Arc::clone(&state));
         // Applying wakes waiters, so it runs without the lock. Should another thread reconfigure
         // meanwhile, the last to finish applies the newest config.
         loop {
@@ -98,7 +107,7 @@ impl Dependency {
 
     pub(super) fn of(subject: Subject, config: DependencyConfig) -> Self {
         let state = Arc::new(State::new(subject, &config));
-        Self { current: Arc::new(Mutex::new(Arc::new(Version { config, state }))) }
+        Self { current: Arc::new(Mutex::new(Version::new(config, state))) }
     }
 
     #[inline]
@@ -106,13 +115,15 @@ impl Dependency {
         Arc::clone(&lock(&self.current))
     }
 
-    /// Whether a clone or a call exists, or someone relies on the breaker staying open.
-    pub(super) fn is_in_use(&self) -> bool {
+    /// Whether a clone or a call exists, or a new dependency with the `usual` config would undo
+    /// something that was done to this one by hand.
+    pub(super) fn is_in_use(&self, usual: &DependencyConfig) -> bool {
         let version = lock(&self.current);
         Arc::strong_count(&self.current) > 1
             || Arc::strong_count(&version) > 1
             || Arc::strong_count(&version.state) > 1
             || version.state.breaker.is_forced_open()
+            || version.config != *usual
     }
 }
 

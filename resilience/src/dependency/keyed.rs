@@ -3,15 +3,16 @@ use super::handle::Dependency;
 use super::status::DependencyStatus;
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
+use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 /// One [`Dependency`] for each host or tenant, so that one that fails does not stop the others.
 /// Needs the `std` feature.
 ///
 /// It keeps about `capacity` of them, and forgets those that have not been asked for lately. One
-/// that has a clone or a running call, or was forced open, is never forgotten. Clones share their
-/// state. Metrics are sums over all the keys, and logs have the key.
+/// that has a clone, a running call or a config of its own, or was forced open, is never forgotten.
+/// Clones share their state. Metrics are sums over all the keys, and logs have the key.
 ///
 /// ```
 /// use resilience::{Dependencies, DependencyConfig, resilient};
@@ -60,9 +61,19 @@ impl Dependencies {
     /// The dependency for `key`, which is made if there is none. Keys with the same text are the same.
     #[must_use]
     pub fn get(&self, key: impl Display) -> Dependency {
-        let key = key.to_string();
+        // Kept from call to call, so that finding a known key allocates nothing.
+        thread_local!(static TEXT: Cell<String> = const { Cell::new(String::new()) });
+        let mut text = TEXT.try_with(Cell::take).unwrap_or_default();
+        text.clear();
+        write!(text, "{key}").expect("a `Display` implementation returned an error");
+        let dependency = self.get_by_text(&text);
+        _ = TEXT.try_with(|kept| kept.set(text));
+        dependency
+    }
+
+    fn get_by_text(&self, key: &str) -> Dependency {
         let mut table = lock(&self.table);
-        if let Some(entry) = table.entries.get_mut(&*key) {
+        if let Some(entry) = table.entries.get_mut(key) {
             entry.is_recent = true;
             return entry.dependency.clone();
         }
@@ -111,7 +122,7 @@ impl Table {
         while self.entries.len() >= self.capacity && in_use < MOST_IN_USE {
             let Some(key) = self.rotation.pop_front() else { break };
             let Some(entry) = self.entries.get_mut(&key) else { continue };
-            let is_in_use = entry.dependency.is_in_use();
+            let is_in_use = entry.dependency.is_in_use(&self.config);
             in_use += usize::from(is_in_use);
             if is_in_use || std::mem::take(&mut entry.is_recent) {
                 self.rotation.push_back(key);

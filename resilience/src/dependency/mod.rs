@@ -1,6 +1,7 @@
 //! One service's policy and guards as a value.
 
 pub(crate) mod config;
+mod deadline;
 #[doc(hidden)]
 pub(crate) mod faults;
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! One call's hold on its dependency. Generated code takes its settings from here.
 
+use super::deadline;
 use super::faults::Fault;
 use super::handle::{Dependency, Version};
 use super::state::State;
@@ -11,6 +12,7 @@ use crate::platform::nesting::nesting;
 use crate::platform::sync::Arc;
 use crate::policy::settings::Policy;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 nesting! {
     /// The addresses of the dependencies that the enclosing attempts are made to. A call that is
@@ -36,17 +38,25 @@ impl Using {
     /// Fills in what the dependency supplies. The options written beside it come on top of that.
     #[inline]
     pub fn supply<'a>(&'a self, written: Settings<'a>) -> Settings<'a> {
-        let Version { config, state } = &*self.version;
+        let Version { config, deadline, state } = &*self.version;
         Settings {
             subject: Some(&state.subject),
             policy: &config.policy,
-            timeout: if written.is_blocking { written.timeout } else { config.timeout },
-            deadline: config.deadline,
+            timeout: if written.is_blocking { written.timeout } else { config.effective_timeout() },
+            deadline: *deadline,
             queue_timeout: config.queue_timeout,
             is_part_of_attempt: self.is_nested,
             reports_elapsed: written.reports_elapsed || cfg!(feature = "metrics"),
             ..written
         }
+    }
+
+    /// The deadline of a call that has times written beside the dependency, and no deadline.
+    pub fn deadline_for(&self, call: &Settings<'_>, has_own_timeout: bool) -> Duration {
+        let config = &self.version.config;
+        let timeout = if has_own_timeout { Some(call.timeout) } else { config.timeout };
+        let unwritten = || deadline::unwritten(call.policy, timeout, call.queue_timeout);
+        config.deadline.unwrap_or_else(unwritten)
     }
 
     #[inline]

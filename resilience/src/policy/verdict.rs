@@ -32,9 +32,18 @@ pub enum Verdict {
     /// It needs a retry left, and obeys `single_layer` and `max_retry_after`. Only a time limit ends a
     /// call that gets this verdict every time.
     Uncounted(Duration),
+    /// Like [`After`](Self::After), for a hint that says nothing about other calls, such as one from
+    /// the target of a redirect. It pauses nobody else.
+    AfterUnshared(Duration),
 }
 
 impl Verdict {
+    /// What it means for the call that got it, once the guards have heard of it.
+    #[inline]
+    pub(crate) fn for_own_call(self) -> Self {
+        if let Self::AfterUnshared(hint) = self { Self::After(hint) } else { self }
+    }
+
     #[inline]
     pub(crate) fn retries(self) -> bool {
         !matches!(self, Self::Stop | Self::Fail)

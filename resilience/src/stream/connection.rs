@@ -5,42 +5,77 @@
 //!                                          \-> close -> end -> (predicate) ...
 //! ```
 //!
-//! An *outage* lasts from the start or a break until a connection has proved itself. The count of
-//! retries and the time limits apply to each outage.
+//! An *outage* lasts from the start or a break until a connection has proved itself: by an item,
+//! or by outliving `reset_after`. The count of retries and the time limits apply to each outage.
 
 use crate::call::cut_off::TimeLimit;
+use crate::call::failure::Failed;
 use crate::call::guard::{Guard, Ticket};
 use crate::call::kept::{Room, Stopwatch, Timeline};
 use crate::call::settings::Settings;
 use crate::call::steps::{Attempt, Call};
 use crate::context::enclosing::Enclosing;
 use crate::event;
-use crate::platform::clock::{self, Now};
+use crate::platform::clock::{self, Instant, Now};
 use crate::policy::schedule::Schedule;
 use crate::retrier::Retrier;
+use std::time::Duration;
 
 pub struct Connection {
+    /// When it opened, if `reset_after` has a use for that.
+    opened_at: Option<Instant>,
+    /// The outage's deadline, which applies again if the connection breaks too soon.
+    suspended_deadline: Option<Instant>,
     has_ended_outage: bool,
 }
 
 impl Connection {
-    pub const NEW: Self = Self { has_ended_outage: false };
+    pub const NEW: Self =
+        Self { opened_at: None, suspended_deadline: None, has_ended_outage: false };
+
+    #[inline]
+    pub fn limit_opening(limit: TimeLimit) -> TimeLimit {
+        TimeLimit { is_of_stream: true, ..limit }
+    }
 
     /// The guards time only the opening.
     #[inline]
-    pub fn opened<S>(&mut self, settings: &Settings<'_>, attempt: &mut Attempt<S, impl Ticket>) {
-        attempt.ticket.end(&mut Now::on(settings.clock()));
+    pub fn opened<S>(
+        &mut self,
+        call: &mut Call<impl Room<Enclosing>, impl Room<Timeline>>,
+        settings: &Settings<'_>,
+        attempt: &mut Attempt<S, impl Ticket>,
+    ) {
+        let mut now = Now::on(settings.clock());
+        attempt.ticket.end(&mut now);
         attempt.ticket.opened(settings);
+        let Some(proved_at) = clock::expiry(|| now.read(), settings.policy.reset_after) else {
+            return;
+        };
+        self.opened_at = Some(now.read());
+        // If the connection is still there at a later deadline, the outage is over by then.
+        self.suspended_deadline =
+            call.context.update(|context| context.deadline.take_if(|at| proved_at <= *at));
     }
 
     /// The limit on the wait for one item.
     #[inline]
-    pub fn time_limit(
-        &self,
+    pub fn limit_item(
         call: &Call<impl Room<Enclosing>, impl Room<Timeline>>,
         settings: &Settings<'_>,
     ) -> TimeLimit {
-        TimeLimit { timeout: clock::expiry(clock::now, settings.timeout), ..call.deadline_only() }
+        let timeout = clock::expiry(clock::now, settings.timeout);
+        TimeLimit { timeout, is_of_stream: true, ..call.deadline_only() }
+    }
+
+    /// Whether it has outlived `reset_after`, which proves it even if it has had no item.
+    #[inline]
+    pub fn has_lasted(&self, settings: &Settings<'_>) -> bool {
+        self.lifetime().is_some_and(|lifetime| lifetime >= settings.policy.reset_after)
+    }
+
+    fn lifetime(&self) -> Option<Duration> {
+        Some(clock::now().saturating_duration_since(self.opened_at?))
     }
 
     /// The connection has proved itself. The first time, that is a success for the guards.
@@ -70,7 +105,16 @@ impl Connection {
     ) {
         if self.has_ended_outage {
             call.start_clock(settings);
+        } else if self.suspended_deadline.is_some() {
+            call.context.update(|context| context.deadline = self.suspended_deadline);
         }
+    }
+
+    /// Only the time since the opening counts for `reset_after`. A slow dial is no healthy run.
+    #[inline]
+    pub fn amend(&self, mut failed: Failed) -> Failed {
+        failed.healthy_for = self.lifetime();
+        failed
     }
 }
 

@@ -81,6 +81,19 @@ impl<T, E, S: Stream<Item = Result<T, E>>> Opening<T, E> for Result<S, E> {
 }
 
 #[inline]
-pub fn next_item<S: Stream>(mut stream: Pin<&mut S>) -> impl Future<Output = Option<S::Item>> {
-    poll_fn(move |context| stream.as_mut().poll_next(context))
+pub fn next_item<S>(stream: Pin<&mut S>) -> NextItem<'_, S> {
+    NextItem(stream)
+}
+
+/// A struct with no bounds. rustc could not prove an `impl Future` to be `Send` for a stream that has
+/// a closure which borrows.
+pub struct NextItem<'a, S>(Pin<&'a mut S>);
+
+impl<S: Stream> Future for NextItem<'_, S> {
+    type Output = Option<S::Item>;
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        self.0.as_mut().poll_next(context)
+    }
 }

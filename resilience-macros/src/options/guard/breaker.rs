@@ -14,7 +14,6 @@ use syn::{Expr, Token, token};
 const TYPE: &str = "CircuitBreaker";
 
 const DEFAULT_MIN_ATTEMPTS: Number<u32> = Number::Literal(20);
-const DEFAULT_WINDOW: DurationValue = DurationValue::Literal(Duration::from_secs(10));
 
 pub enum Breaker {
     Shared(Box<Expr>),
@@ -157,8 +156,10 @@ impl Settings {
             };
             let min_attempts = self.min_attempts.as_ref().unwrap_or(&DEFAULT_MIN_ATTEMPTS);
             let min_attempts = own_count(paths, min_attempts, &mut settings);
-            let window = time(self.window.as_ref().unwrap_or(&DEFAULT_WINDOW), &mut settings);
-            value.extend(code!(.failure_rate(#rate, #min_attempts, #window)));
+            value.extend(match self.window.as_ref().map(|window| time(window, &mut settings)) {
+                Some(window) => code!(.failure_rate(#rate, #min_attempts, #window)),
+                None => code!(.__failure_rate(#rate, #min_attempts)),
+            });
         }
         Some(Source::Own { value, settings })
     }

@@ -172,8 +172,10 @@ impl Circuit {
             let too_many = failing_since.is_some_and(|since| {
                 thresholds.are_reached(*failures, now.saturating_duration_since(since))
             });
-            let too_often =
-                thresholds.rate.as_ref().is_some_and(|rate| self.window.record(rate, health, now));
+            let too_often = thresholds
+                .rate
+                .as_ref()
+                .is_some_and(|rate| self.window.record(rate, health, ran_for, now));
             if !too_many && !too_often {
                 return None;
             }

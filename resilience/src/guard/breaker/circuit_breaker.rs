@@ -68,7 +68,15 @@ impl CircuitBreaker {
     /// least one failure to open. Such a breaker takes a lock and reads the clock for every result.
     #[must_use]
     pub const fn failure_rate(mut self, rate: f64, min_attempts: u32, window: Duration) -> Self {
-        self.thresholds.rate = Some(FailureRate::new(rate, min_attempts, window));
+        self.thresholds.rate = Some(FailureRate::new(rate, min_attempts, Some(window)));
+        self
+    }
+
+    /// For generated code, where no window is written.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn __failure_rate(mut self, rate: f64, min_attempts: u32) -> Self {
+        self.thresholds.rate = Some(FailureRate::new(rate, min_attempts, None));
         self
     }
 
@@ -105,7 +113,7 @@ impl CircuitBreaker {
         ticket: &mut BreakerTicket,
         settings: &Settings<'_>,
     ) -> Result<Change, Duration> {
-        match self.untimed.closed_generation() {
+        match self.untimed.healthy_generation() {
             Some(generation) => ticket.generation = generation,
             None => return self.admit_and_watch(ticket, CallName::new(settings.name)),
         }

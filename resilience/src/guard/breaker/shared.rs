@@ -31,6 +31,13 @@ impl SharedCircuit {
         (summary & CLOSED != 0).then_some(summary >> FLAG_BITS)
     }
 
+    /// The circuit's generation, if it is closed and would ignore a success.
+    #[inline]
+    pub(super) fn healthy_generation(&self) -> Option<u64> {
+        let summary = self.summary.load(Relaxed);
+        (summary & IGNORES_SUCCESS != 0).then_some(summary >> FLAG_BITS)
+    }
+
     /// Whether a success of an attempt from this generation would change nothing. A probe's
     /// generation is never closed, so its result always counts.
     #[inline]

@@ -19,11 +19,21 @@ pub(crate) struct Lasting {
     time: Duration,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct FailureRate {
     pub(crate) rate: f64,
     pub(crate) min_attempts: u32,
     pub(crate) window: Duration,
+    /// The window is not written, so it may stretch when attempts are too slow to fill it.
+    pub(super) stretches: bool,
+}
+
+/// A window that is not written is compared as the value that it has.
+impl PartialEq for FailureRate {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rate, self.min_attempts, self.window)
+            == (other.rate, other.min_attempts, other.window)
+    }
 }
 
 /// From when on an attempt counts as a failure for its time alone.
@@ -37,14 +47,25 @@ pub(crate) enum Slow {
     Learned,
 }
 
+const DEFAULT_WINDOW: Duration = Duration::from_secs(10);
 const NANOSECOND: Duration = Duration::from_nanos(1);
 
 impl FailureRate {
     /// Like the other constructors here, it clamps to what a config file can hold.
-    pub(crate) const fn new(rate: f64, min_attempts: u32, window: Duration) -> Self {
-        let window = if window.is_zero() { NANOSECOND } else { window };
+    pub(crate) const fn new(rate: f64, min_attempts: u32, window: Option<Duration>) -> Self {
+        let stretches = window.is_none();
+        let window = match window {
+            None => DEFAULT_WINDOW,
+            Some(Duration::ZERO) => NANOSECOND,
+            Some(window) => window,
+        };
         // `min` turns NaN into 1.
-        Self { rate: rate.min(1.0).max(0.0), min_attempts: at_least_one(min_attempts), window }
+        Self {
+            rate: rate.min(1.0).max(0.0),
+            min_attempts: at_least_one(min_attempts),
+            window,
+            stretches,
+        }
     }
 }
 
@@ -89,7 +110,7 @@ impl Thresholds {
 
     /// Whether the breaker has a use for how long each attempt ran.
     pub(super) fn need_time(&self) -> bool {
-        self.slow != Slow::Never
+        self.slow != Slow::Never || self.rate.is_some_and(|rate| rate.stretches)
     }
 
     /// Whether so many failures in a row, over so much time, open the breaker.
