@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
+mod judge;
 mod middleware;
+mod redirect;
 mod retry_if;
 mod trusted;
 

@@ -1,12 +1,19 @@
+use crate::judge::Judge;
+use crate::redirect::Redirected;
 use crate::retry_if::RetryIf;
 use crate::trusted::TrustedHost;
 use http::Extensions;
 use reqwest::{Request, Response, Url};
 use reqwest_middleware::{Error, Middleware, Next, Result};
-use resilience::{CallContext, Dependencies, DependencyConfig, IdempotencyKey, retry};
+use resilience::{CallContext, Dependencies, DependencyConfig, IdempotencyKey, Reason, retry};
+use std::fmt;
+use std::time::Duration;
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
 const DEFAULT_HOSTS: usize = 1000;
+/// reqwest enforces a request's own timeout. Ours comes this much later, so that the caller gets
+/// reqwest's error, and still covers any middleware below this one.
+const AFTER_OWN_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// Retries and guards each request, with a [`Dependency`](resilience::Dependency) for each host.
 #[derive(Clone, Debug)]
@@ -71,9 +78,13 @@ impl ResilientMiddleware {
     ) -> Result<Response> {
         let mut request = request.expect("only a request with a copy is retried");
         if self.trusted.iter().any(|host| host.serves(request.url())) {
-            CallContext::current().write_headers(request.headers_mut());
+            let own_timeout = request.timeout().copied().unwrap_or(Duration::MAX);
+            CallContext::current().deadline(own_timeout).write_headers(request.headers_mut());
         }
-        next.clone().run(request, extensions).await
+        let url = request.url().clone();
+        let mut response = next.clone().run(request, extensions).await?;
+        Redirected::mark(&mut response, &url);
+        Ok(response)
     }
 }
 
@@ -92,48 +103,80 @@ impl Middleware for ResilientMiddleware {
         extensions: &mut Extensions,
         next: Next<'_>,
     ) -> Result<Response> {
-        let is_repeatable = request.method().is_idempotent()
-            || request.headers().get(IDEMPOTENCY_KEY).is_some_and(|key| !key.is_empty());
+        let has_key = request.headers().get(IDEMPOTENCY_KEY).is_some_and(|key| !key.is_empty());
+        let is_repeatable = request.method().is_idempotent() || has_key;
         let adds_key = self.adds_idempotency_key && !is_repeatable;
         let implied = if is_repeatable || adds_key { RetryIf::transient } else { RetryIf::unsent };
         let predicate = extensions.get().cloned().unwrap_or_else(implied);
-        let host = self.hosts.get(host_and_port(request.url()));
+        let mut judge = Judge::new(predicate, has_key || adds_key);
+        let host = self.hosts.get(HostAndPort(request.url()));
+        let timeout = request.timeout().map(|own| own.saturating_add(AFTER_OWN_TIMEOUT));
+        let (mut request, mut reason) = (request, None);
 
+        // An option wins over the dependency's setting whatever its value, so each set of options is
+        // a call of its own.
         macro_rules! call {
-            ($request:expr $(, $option:ident = $value:tt)?) => {
+            ($verdict:ident, $request:expr $(, $($option:tt)+)?) => {
+                match timeout {
+                    Some(timeout) => call!(@ $verdict, $request, timeout = timeout, $($($option)+,)?),
+                    None => call!(@ $verdict, $request, $($($option)+,)?),
+                }
+            };
+            (@ $verdict:ident, $request:expr, $($option:tt)*) => {
                 retry!(
                     name = "reqwest",
                     dependency = host,
-                    retry_if = |result| predicate.judge(result),
+                    retry_if = |result| judge.$verdict(result),
                     into_error = Error::middleware,
-                    $($option = $value,)?
-                    async { self.send($request, extensions, &next).await }
+                    on_give_up = |_, event| reason = Some(event.reason),
+                    $($option)*
+                    async {
+                        judge.note_deadline();
+                        self.send($request, extensions, &next).await
+                    }
                 )
                 .await
             };
         }
-        let is_streaming = request.body().is_some_and(|body| body.as_bytes().is_none());
-        if is_streaming {
-            let mut once =
-                Some(if adds_key { keyed(request, IdempotencyKey::random()) } else { request });
-            call!(once.take(), retries = 0)
+        let result = if request.body().is_some_and(|body| body.as_bytes().is_none()) {
+            if adds_key {
+                set_key(&mut request, IdempotencyKey::random());
+            }
+            let mut once = Some(request);
+            return call!(verdict, once.take(), retries = 0);
         } else if adds_key {
             // With the key as an option, the call still retries under `single_layer`. A retry further
             // out would make a new key.
-            call!(request.try_clone().map(|copy| keyed(copy, key)), idempotency_key = key)
+            call!(verdict, set_key(&mut request, key).try_clone(), idempotency_key = key)
         } else {
-            call!(request.try_clone())
+            call!(verdict, request.try_clone())
+        };
+        if reason != Some(Reason::Exhausted) || !judge.has_overtaken(&result) {
+            return result;
         }
+        // Asking about the key uses up no retry, but a call does so only while it has one left.
+        let left = judge.time_left();
+        call!(
+            verdict_without_retries,
+            request.try_clone(),
+            retries = 1,
+            deadline = left,
+            idempotency_key = _kept
+        )
     }
 }
 
-fn keyed(mut request: Request, key: IdempotencyKey) -> Request {
+fn set_key(request: &mut Request, key: IdempotencyKey) -> &Request {
     let value = key.to_string().try_into().expect("a UUID is a valid header value");
     request.headers_mut().insert(IDEMPOTENCY_KEY, value);
     request
 }
 
-fn host_and_port(url: &Url) -> String {
-    let host = url.host_str().unwrap_or_default();
-    url.port_or_known_default().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
+struct HostAndPort<'a>(&'a Url);
+
+impl fmt::Display for HostAndPort<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0.host_str().unwrap_or_default())?;
+        self.0.port_or_known_default().map_or(Ok(()), |port| write!(formatter, ":{port}"))
+    }
 }

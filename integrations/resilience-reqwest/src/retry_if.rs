@@ -1,3 +1,4 @@
+use crate::redirect::Redirected;
 use reqwest::Response;
 use reqwest_middleware::{Error, Result};
 use resilience::{Classify, Verdict};
@@ -13,7 +14,8 @@ pub struct RetryIf(Kind);
 
 #[derive(Clone)]
 enum Kind {
-    Known(fn(&dyn Classify) -> Verdict),
+    Transient,
+    Unsent,
     Own(Arc<Predicate>),
 }
 
@@ -28,23 +30,32 @@ impl RetryIf {
     /// [`resilience::transient`], for a request that is safe to repeat whatever its method.
     #[must_use]
     pub fn transient() -> Self {
-        Self(Kind::Known(|outcome| outcome.transient()))
+        Self(Kind::Transient)
     }
 
     /// [`resilience::unsent`], for a request that must not happen twice whatever its method.
+    /// It retries no response that came through a redirect.
     #[must_use]
     pub fn unsent() -> Self {
-        Self(Kind::Known(|outcome| outcome.unsent()))
+        Self(Kind::Unsent)
     }
 
     /// What this predicate says of a result, so that one of your own can build on it.
     #[must_use]
     pub fn judge(&self, result: &Result<Response>) -> Verdict {
-        match (&self.0, result) {
-            (Kind::Own(predicate), _) => predicate(result),
-            (Kind::Known(judge), Ok(response)) => judge(response),
-            (Kind::Known(judge), Err(Error::Reqwest(error))) => judge(error),
-            (Kind::Known(judge), Err(Error::Middleware(error))) => judge(error),
+        let outcome: &dyn Classify = match result {
+            Ok(response) => response,
+            Err(Error::Reqwest(error)) => error,
+            Err(Error::Middleware(error)) => error,
+        };
+        let is_redirected =
+            result.as_ref().is_ok_and(|response| Redirected::of(response).is_some());
+        match &self.0 {
+            Kind::Own(predicate) => predicate(result),
+            Kind::Transient => outcome.transient(),
+            // The server may have acted on the request before it redirected.
+            Kind::Unsent if is_redirected && outcome.unsent() != Verdict::Stop => Verdict::Fail,
+            Kind::Unsent => outcome.unsent(),
         }
     }
 }
