@@ -98,3 +98,60 @@ impl Waited {
         if sum <= policy.max_total_delay { Ok(()) } else { Err(Reason::OutOfTime) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+    const DOUBLING: Policy =
+        Policy::new().backoff(Backoff::exponential(SECOND, Duration::from_secs(10)));
+
+    fn seconds(policy: &Policy, schedule: &mut Schedule, paces: &[Pace]) -> Vec<u64> {
+        paces.iter().map(|pace| schedule.next_wait(policy, *pace).as_secs()).collect()
+    }
+
+    #[test]
+    fn each_kind_of_backoff_grows_up_to_its_max() {
+        for (backoff, expected) in [
+            (Backoff::fixed(2 * SECOND), [2, 2, 2, 2, 2]),
+            (Backoff::linear(2 * SECOND, 7 * SECOND), [2, 4, 6, 7, 7]),
+            (Backoff::fibonacci(SECOND, 4 * SECOND), [1, 1, 2, 3, 4]),
+            (Backoff::exponential(SECOND, 30 * SECOND).factor(3.0), [1, 3, 9, 27, 30]),
+        ] {
+            let policy = Policy::new().backoff(backoff);
+            assert_eq!(seconds(&policy, &mut { Schedule::START }, &[Pace::Ordinary; 5]), expected);
+        }
+    }
+
+    #[test]
+    fn busy_stretches_one_wait_and_a_restart_keeps_the_count() {
+        let (mut schedule, paces) = (Schedule::START, [Pace::Busy, Pace::Ordinary, Pace::Busy]);
+        assert_eq!(seconds(&DOUBLING, &mut schedule, &paces), [4, 2, 10]);
+        schedule.restart_backoff();
+        assert!(!schedule.has_retries_left(&DOUBLING));
+        assert_eq!(seconds(&DOUBLING, &mut schedule, &[Pace::Ordinary]), [1]);
+    }
+
+    #[test]
+    fn each_jitter_stays_within_its_range() {
+        let fourth = Schedule { retries_used: 0, position: 3 };
+        for (policy, from, range) in [
+            (DOUBLING.jitter(Jitter::Full), fourth, 0..=8),
+            (DOUBLING.jitter(Jitter::Equal), fourth, 4..=8),
+            (DOUBLING.jitter_share(0.5), fourth, 4..=10),
+            (DOUBLING.jitter(Jitter::Decorrelated), Schedule::START, 1..=3),
+        ] {
+            let waits = [from; 200].map(|mut from| from.next_wait(&policy, Pace::Ordinary));
+            assert!(waits.iter().all(|wait| range.contains(&wait.as_secs())), "{policy:?}");
+            assert!(waits.iter().any(|wait| *wait != waits[0]), "{policy:?}");
+        }
+    }
+
+    #[test]
+    fn the_sum_of_the_waits_may_reach_its_limit_and_no_more() {
+        let (policy, mut waited) = (DOUBLING.max_total_delay(2 * SECOND), Waited::NOTHING);
+        let sums = [(); 3].map(|()| waited.add(SECOND, &policy));
+        assert_eq!(sums, [Ok(()), Ok(()), Err(Reason::OutOfTime)]);
+    }
+}

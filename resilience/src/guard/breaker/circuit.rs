@@ -200,3 +200,77 @@ impl Circuit {
         *self = Self { generation: next_generation(), phase, window: Window::EMPTY };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use CircuitState::{Closed, HalfOpen, Open};
+    use Health::{Bad, Good, Unknown};
+
+    const SECOND: Duration = Duration::from_secs(1);
+    const TWO_FAILURES: &Thresholds = &Thresholds::new(2, Duration::from_secs(10));
+
+    /// An attempt that has been let through.
+    struct Running(u64, Option<Probe>);
+
+    fn admit(circuit: &mut Circuit, now: Instant) -> Result<Running, Duration> {
+        let (probe, _) = circuit.admit(TWO_FAILURES, now)?;
+        Ok(Running(circuit.generation, probe))
+    }
+
+    fn end(circuit: &mut Circuit, attempt: Running, health: Health, now: Instant) -> Change {
+        let admission = Admission { generation: attempt.0, probe: attempt.1.as_ref() };
+        circuit.record(TWO_FAILURES, admission, health, Duration::ZERO, now)
+    }
+
+    fn attempt(circuit: &mut Circuit, health: Health, now: Instant) -> Change {
+        let attempt = admit(circuit, now).unwrap();
+        end(circuit, attempt, health, now)
+    }
+
+    fn opened_at(now: Instant) -> Circuit {
+        let mut circuit = Circuit::UNUSED;
+        assert_eq!([Bad, Bad].map(|health| attempt(&mut circuit, health, now)), [None, Some(Open)]);
+        circuit
+    }
+
+    #[test]
+    fn only_a_success_ends_a_run_of_failures() {
+        let (mut circuit, now) = (Circuit::UNUSED, Instant::now());
+        let changes =
+            [Bad, Good, Bad, Unknown, Bad].map(|health| attempt(&mut circuit, health, now));
+        assert_eq!(changes, [None, None, None, None, Some(Open)]);
+    }
+
+    #[test]
+    fn one_probe_passes_after_open_for_and_its_result_decides() {
+        for (health, state) in [(Good, Closed), (Bad, Open)] {
+            let now = Instant::now();
+            let (mut circuit, due) = (opened_at(now), now + 10 * SECOND);
+            assert_eq!(admit(&mut circuit, now + 4 * SECOND).err(), Some(6 * SECOND));
+            let probe = admit(&mut circuit, due).unwrap();
+            assert_eq!(circuit.state(TWO_FAILURES, due), HalfOpen);
+            assert_eq!(admit(&mut circuit, due).err(), Some(10 * SECOND));
+            assert_eq!(end(&mut circuit, probe, health, due), Some(state));
+        }
+    }
+
+    #[test]
+    fn a_dropped_probe_is_replaced_at_once_and_a_slow_one_still_counts() {
+        let now = Instant::now();
+        let (mut circuit, due) = (opened_at(now), now + 10 * SECOND);
+        drop(admit(&mut circuit, due).unwrap());
+        let slow = admit(&mut circuit, due).unwrap();
+        let _next = admit(&mut circuit, due + 10 * SECOND).unwrap();
+        assert_eq!(end(&mut circuit, slow, Good, due + 11 * SECOND), Some(Closed));
+    }
+
+    #[test]
+    fn a_result_from_before_a_change_of_state_is_ignored() {
+        let (mut circuit, now) = (Circuit::UNUSED, Instant::now());
+        let early = admit(&mut circuit, now).unwrap();
+        circuit.force_open();
+        assert_eq!(end(&mut circuit, early, Good, now), None);
+        assert_eq!(circuit.state(TWO_FAILURES, now + 3600 * SECOND), Open);
+    }
+}

@@ -119,3 +119,53 @@ impl Pace {
         time.as_nanos() as Units * Units::from(self.units_per_nanosecond)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    /// Takes every token that is due.
+    fn drain(pace: &mut Pace) -> usize {
+        std::iter::from_fn(|| pace.is_due().then(|| pace.take())).count()
+    }
+
+    #[test]
+    fn idling_earns_the_burst_and_no_more() {
+        let mut pace = Pace::new(Rate { burst: 3, ..Rate::new(10, SECOND) });
+        assert_eq!(drain(&mut pace), 3);
+        assert_eq!((pace.due_in(0), pace.due_in(2)), (SECOND / 10, 3 * SECOND / 10));
+        pace.pass_time(nanoseconds(60 * SECOND));
+        assert_eq!(drain(&mut pace), 3);
+    }
+
+    #[test]
+    fn a_gap_that_is_no_whole_number_of_nanoseconds_does_not_drift() {
+        let (mut pace, mut elapsed) = (Pace::new(Rate::new(3, SECOND)), Duration::ZERO);
+        for _ in 0..3000 {
+            pace.take_after_wait();
+            let wait = pace.due_in(0);
+            pace.pass_time(nanoseconds(wait));
+            elapsed += wait;
+        }
+        assert_eq!(elapsed, 1000 * SECOND);
+    }
+
+    #[test]
+    fn after_a_hold_only_one_token_is_due() {
+        let mut pace = Pace::new(Rate { burst: 5, ..Rate::new(10, SECOND) });
+        pace.hold_for(2 * SECOND);
+        assert_eq!(pace.due_in(0), 2 * SECOND);
+        pace.pass_time(nanoseconds(2 * SECOND));
+        assert_eq!(drain(&mut pace), 1);
+    }
+
+    #[test]
+    fn a_new_rate_keeps_the_share_of_a_gap_that_is_left() {
+        let mut pace = Pace::new(Rate::new(1, 10 * SECOND));
+        pace.take();
+        pace.pass_time(nanoseconds(5 * SECOND));
+        assert_eq!(pace.changed_to(Rate::new(1, SECOND)).due_in(0), SECOND / 2);
+    }
+}
