@@ -105,7 +105,7 @@ pub use dependency::keyed::Dependencies;
 #[cfg(feature = "std")]
 pub use dependency::status::DependencyStatus;
 pub use error::Error;
-pub use guard::breaker::CircuitBreaker;
+pub use guard::breaker::{CircuitBreaker, WhenOpen};
 pub use guard::budget::RetryBudget;
 #[cfg(feature = "std")]
 pub use key::IdempotencyKey;

@@ -62,7 +62,13 @@ impl Settings {
             })
         });
         let hedge = options.hedge.as_ref().map(|given| reader.hedge(&given.value));
+        let place = code!(
+            ::core::concat!(::core::module_path!(), ::core::line!(), ":", ::core::column!(), #default_name)
+        );
         let flags = [
+            options
+                .any(Property::Queues)
+                .then(|| code!(operation: #private::OperationId::of(#place))),
             options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
             (options.any(Property::Queues) && options.any(Property::EndsQueueing))

@@ -161,8 +161,9 @@ options! {
     /// It also takes `slow = d`, and `failure_rate = 50%` with `min_attempts = 20` and
     /// `window = 10s`. `breaker = expr` names a shared [`CircuitBreaker`].
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
-    /// What to do while the breaker is open: `wait` sleeps until a probe is due, and `retry` goes
-    /// on as after a failed attempt. Both use up a retry. By default, the call gives up.
+    /// What to do while the breaker is open: `give_up` ends the call, `wait` sleeps until a probe is
+    /// due, and `retry` goes on as after a failed attempt. Those two use up a retry. The default is
+    /// `give_up`, but `retry` for a dependency's adaptive breaker.
     when_open: guard::when_open::WhenOpen = "when_open = wait",
     /// Caps the retries at this share of the function's calls. `budget = expr` names a shared
     /// [`RetryBudget`].

@@ -99,7 +99,8 @@ impl Options {
         if let (Some(option), false) = (key(&self.when_open), has_breaker) {
             bail!(option, "`when_open` would never act; add a `breaker` or a `dependency`");
         }
-        if let (Some(option), true) = (key(&self.when_open), self.never_retries()) {
+        let goes_on = self.when_open.as_ref().is_some_and(|given| given.value.uses_retry());
+        if let (Some(option), true) = (key(&self.when_open), goes_on && self.never_retries()) {
             bail!(option, "`when_open` uses up a retry, and `retries = 0` allows none; allow some");
         }
         if let (Some(option), false) = (key(&self.queue_timeout), self.any(Property::Queues)) {

@@ -1,6 +1,7 @@
 //! What a call and its guards tell each other before an attempt.
 
 use super::failure::{AfterRefusal, Cause, NotAdmitted};
+use super::kept::Timeline;
 use super::settings::Settings;
 use crate::context::enclosing::Enclosing;
 use crate::error::Error;
@@ -8,6 +9,7 @@ use crate::observe::{Loudness, RefusalLog};
 use crate::platform::clock::{self, Instant};
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
+use crate::policy::schedule::Schedule;
 use crate::policy::settings::Retries;
 
 /// An attempt that asks to start.
@@ -19,6 +21,8 @@ pub struct Candidate<'a> {
     #[cfg_attr(not(feature = "std"), expect(dead_code))]
     pub(crate) is_optional: bool,
     pub(super) own_deadline: Option<Instant>,
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    pub(super) progress: (Schedule, Timeline),
 }
 
 impl Candidate<'_> {
@@ -34,11 +38,45 @@ impl Candidate<'_> {
     }
 }
 
+#[cfg(feature = "std")]
+impl Candidate<'_> {
+    pub(crate) fn has_retries_left(&self) -> bool {
+        self.progress.0.has_retries_left(self.settings.policy)
+    }
+
+    /// Whether the call might make no further attempt, were this one refused.
+    pub(crate) fn may_be_last(&self) -> bool {
+        let (settings, (schedule, Timeline { started, mut waited })) =
+            (self.settings, self.progress);
+        let (policy, enclosing) = (settings.policy, Enclosing::current());
+        let wait = schedule.longest_next_wait(policy).saturating_add(clock::TIMER_SLACK);
+        let max_elapsed_at = started.and_then(|at| clock::expiry(|| at, policy.max_elapsed));
+        let time_is_up = clock::earliest(max_elapsed_at, self.deadline());
+        !self.has_retries_left()
+            || (enclosing.single_layer && policy.retries != Retries::Forever)
+            || waited.add(wait, policy).is_err()
+            || time_is_up.is_some_and(|at| at.saturating_duration_since(settings.now()) / 2 <= wait)
+    }
+}
+
 /// Why a guard does not let an attempt start now.
 pub enum Obstacle<'a> {
     /// Ask again when the ticket is woken, and at this time at the latest.
     Wait(Option<Instant>),
     Refusal(Refusal<'a>),
+}
+
+#[cfg(feature = "std")]
+impl Obstacle<'_> {
+    /// Ends the borrow of a guard whose refusals are counted elsewhere.
+    pub(crate) fn unlogged(self) -> Obstacle<'static> {
+        match self {
+            Self::Wait(until) => Obstacle::Wait(until),
+            Self::Refusal(Refusal { error, objection, .. }) => {
+                Refusal { error, objection, log: None }.into()
+            }
+        }
+    }
 }
 
 pub struct Refusal<'a> {

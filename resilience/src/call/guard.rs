@@ -4,7 +4,6 @@
 
 use super::admission::{Candidate, Obstacle, Refusal};
 use super::outcome::{Change, Outcome, Reaction};
-use super::settings::Settings;
 use crate::platform::clock::Now;
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
@@ -93,7 +92,7 @@ pub trait Ticket: Default {
 
     /// The body has opened a stream, so the service has responded. The verdict comes much later.
     #[inline]
-    fn opened(&mut self, _: &Settings<'_>) {}
+    fn opened(&mut self) {}
 
     /// The call has no more use for the running attempt, so its drop says nothing about the service.
     #[inline]
@@ -105,6 +104,51 @@ impl Guard for () {
 }
 
 impl Ticket for () {}
+
+/// A guard that may be left out at run time.
+impl<G: Guard> Guard for Option<G> {
+    type Ticket = G::Ticket;
+
+    const CAN_WAIT: bool = G::CAN_WAIT;
+
+    #[inline]
+    fn count_call(&self) {
+        self.iter().for_each(G::count_call);
+    }
+
+    #[inline]
+    fn has_room_to_spare(&self) -> bool {
+        self.as_ref().is_none_or(G::has_room_to_spare)
+    }
+
+    #[inline(always)]
+    fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
+        let Some(guard) = self else { return Ok(()) };
+        guard.queue(ticket, who)
+    }
+
+    #[inline(always)]
+    fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
+        let Some(guard) = self else { return Ok(None) };
+        guard.admit(ticket, who)
+    }
+
+    #[inline(always)]
+    fn record(&self, ticket: &mut Self::Ticket, outcome: &Outcome<'_>) -> Reaction {
+        let Some(guard) = self else { return Reaction::default() };
+        guard.record(ticket, outcome)
+    }
+
+    #[inline]
+    fn look_ahead(&self) -> Option<Objection> {
+        self.as_ref()?.look_ahead()
+    }
+
+    #[inline]
+    fn pay_for_retry(&self) -> Result<(), Reason> {
+        self.as_ref().map_or(Ok(()), G::pay_for_retry)
+    }
+}
 
 impl<A: Guard, B: Guard> Guard for (A, B) {
     type Ticket = (A::Ticket, B::Ticket);
@@ -182,9 +226,9 @@ impl<A: Ticket, B: Ticket> Ticket for (A, B) {
     }
 
     #[inline]
-    fn opened(&mut self, settings: &Settings<'_>) {
-        self.0.opened(settings);
-        self.1.opened(settings);
+    fn opened(&mut self) {
+        self.0.opened();
+        self.1.opened();
     }
 
     #[inline]

@@ -95,7 +95,7 @@ pub struct Reaction {
 
 impl Reaction {
     #[inline]
-    pub(super) fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         Self {
             change: self.change.or(other.change),
             objection: Objection::strongest(self.objection, other.objection),

@@ -9,6 +9,8 @@ use core::time::Duration;
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub name: &'static str,
+    /// Tells the calls of one function from those of another.
+    pub operation: OperationId,
     /// What the call is made to, for logs and metrics.
     pub subject: Option<&'a Subject>,
     pub policy: &'a Policy,
@@ -28,9 +30,24 @@ pub struct Settings<'a> {
     pub is_blocking: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OperationId(u64);
+
+impl OperationId {
+    /// The FNV-1a hash of the text, since the standard library has no hash that is a `const fn`.
+    pub const fn of(text: &str) -> Self {
+        let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
+        while let [byte, later @ ..] = rest {
+            (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), later);
+        }
+        Self(hash)
+    }
+}
+
 impl Settings<'_> {
     pub const DEFAULT: Self = Self {
         name: "",
+        operation: OperationId(0),
         subject: None,
         policy: &Policy::new(),
         timeout: Duration::MAX,

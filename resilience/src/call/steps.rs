@@ -123,6 +123,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
             attempts,
             is_optional: false,
             own_deadline: self.context.load().deadline,
+            progress: (self.schedule, self.timeline.load()),
         }
     }
 
@@ -385,7 +386,7 @@ fn ran_for<K>(
 #[inline]
 fn shared_hint(settings: &Settings<'_>, verdict: Verdict) -> Option<Duration> {
     let Verdict::After(hint) = verdict else { return None };
-    Some(Overrides::current().shorten(hint.min(settings.policy.effective_max_retry_after())))
+    Some(Overrides::current().shorten(hint.min(settings.policy.longest_shared_pause())))
 }
 
 /// Gathers what `policy/` needs to know, and asks it. It is not generic, so all calls share its code.

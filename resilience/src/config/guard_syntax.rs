@@ -2,8 +2,9 @@
 
 use super::scalar::{LIMIT, Syntax};
 use super::spelling;
-use super::words::ADAPTIVE;
-use crate::guard::breaker::thresholds::Thresholds;
+use super::words::{self, ADAPTIVE};
+use crate::dependency::config::{ADAPTIVE_BUDGET, Opening};
+use crate::guard::breaker::{WhenOpen, thresholds::Thresholds};
 use crate::guard::budget::Funding;
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;
@@ -27,7 +28,7 @@ pub(super) const SHARE: Syntax<f64> =
     Syntax { expected: "a share from \"0%\" to \"100%\"", parse: spelling::share };
 
 pub(super) const CONCURRENCY: Syntax<Size> = Syntax {
-    expected: "a whole number from 1 to 4294967295, \"adaptive\" or \"off\"",
+    expected: "a whole number from 1 to 4294967295, \"adaptive\", \"off\" or a table such as { min = 4, max = 200 }",
     parse: |text| {
         let fixed = (POSITIVE.parse)(text).map(|limit| Size::Fixed(limit as usize));
         fixed.or(default_or_off(text, Size::ADAPTIVE, Size::UNLIMITED))
@@ -39,14 +40,29 @@ pub(super) const BUDGET: Syntax<Funding> = Syntax {
     parse: |text| {
         // "No budget" may mean no retries, or no limit on them.
         let word =
-            default_or_off(text, Funding::Responses, Funding::Unlimited).filter(|_| text != "none");
+            default_or_off(text, ADAPTIVE_BUDGET, Funding::Unlimited).filter(|_| text != "none");
         spelling::share(text).map(Funding::ShareOfCalls).or(word)
     },
 };
 
-pub(super) const BREAKER: Syntax<Thresholds> = Syntax {
+pub(super) const BREAKER: Syntax<Opening> = Syntax {
     expected: "a table such as { failures = 5, open_for = \"30s\" }, \"adaptive\" or \"off\"",
-    parse: |text| default_or_off(text, Thresholds::ADAPTIVE, Thresholds::OFF),
+    parse: |text| default_or_off(text, Opening::Adaptive, Opening::At(Thresholds::OFF)),
+};
+
+pub(super) const WHEN_OPEN: Syntax<WhenOpen> = Syntax {
+    expected: "\"give_up\", \"wait\" or \"retry\"",
+    parse: |text| {
+        let letters = |text: &str| text.replace(['_', '-', ' '], "");
+        let found = words::WHEN_OPEN.iter().find(|(word, _)| letters(word) == letters(text));
+        found.map(|(_, value)| *value)
+    },
+};
+
+/// A limit's `max`, which may be "unlimited".
+pub(super) const MAXIMUM: Syntax<u32> = Syntax {
+    expected: "a whole number from 1 to 4294967295, or \"unlimited\"",
+    parse: |text| (POSITIVE.parse)(text).or((is_off(text) && text != "0").then_some(u32::MAX)),
 };
 
 pub(super) const RATE: Syntax<Rate> = Syntax {

@@ -11,3 +11,4 @@ mod table;
 mod words;
 mod write_dependency;
 mod write_policy;
+mod write_status;

@@ -1,14 +1,16 @@
 //! Reads a dependency's table, and the breaker's and the faults' tables within it.
 
 use super::guard_syntax::{
-    self, BREAKER, BUDGET, CONCURRENCY, POSITIVE, RATE, SHARE, SWITCH, TIME_LIMIT,
+    self, BREAKER, BUDGET, CONCURRENCY, MAXIMUM, POSITIVE, RATE, SHARE, SWITCH, TIME_LIMIT,
+    WHEN_OPEN,
 };
 use super::read_policy::{POLICY_KEYS, read_policy_key};
 use super::scalar::{DURATION, LIMIT, Scalar, Syntax};
 use super::table::Table;
-use crate::dependency::config::DependencyConfig;
+use crate::dependency::config::{DependencyConfig, Opening};
 use crate::dependency::faults::Faults;
 use crate::guard::breaker::thresholds::{FailureRate, Slow, Thresholds};
+use crate::limits::concurrency::Size;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use std::fmt;
 
@@ -38,7 +40,7 @@ impl<'de> Visitor<'de> for DependencyTable {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<DependencyConfig, A::Error> {
-        const OWN_KEYS: [&str; 9] = [
+        const OWN_KEYS: [&str; 10] = [
             "timeout",
             "deadline",
             "concurrency",
@@ -47,6 +49,7 @@ impl<'de> Visitor<'de> for DependencyTable {
             "share_retry_after",
             "budget",
             "breaker",
+            "when_open",
             "faults",
         ];
         let keys = [&POLICY_KEYS[..], &OWN_KEYS].concat();
@@ -55,12 +58,14 @@ impl<'de> Visitor<'de> for DependencyTable {
             match key {
                 "timeout" => config.timeout = table.value(key, TIME_LIMIT)?,
                 "deadline" => config.deadline = table.value(key, TIME_LIMIT)?,
-                "concurrency" => set(&mut config.concurrency, table.value(key, CONCURRENCY)?),
+                "concurrency" => {
+                    let word = Scalar { key, syntax: CONCURRENCY };
+                    set(&mut config.concurrency, table.map.next_value_seed(WordOrTable(word))?);
+                }
                 "rate" => set(&mut config.rate, table.value(key, RATE)?),
                 "queue_timeout" => set(&mut config.queue_timeout, table.value(key, LIMIT)?),
-                "share_retry_after" => {
-                    set(&mut config.shares_retry_after, table.value(key, SWITCH)?)
-                }
+                "share_retry_after" => config.shares_retry_after = table.value(key, SWITCH)?,
+                "when_open" => config.when_open = table.value(key, WHEN_OPEN)?,
                 "budget" => set(&mut config.budget, table.value(key, BUDGET)?),
                 "breaker" => {
                     let word = Scalar { key, syntax: BREAKER };
@@ -87,7 +92,25 @@ trait FromTable: Sized {
     fn read<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error>;
 }
 
-impl FromTable for Thresholds {
+impl FromTable for Size {
+    fn read<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
+        let (mut table, mut min, mut max) = (Table::new(map, "concurrency."), 1, u32::MAX);
+        while let Some(key) = table.next_key(&["min", "max"])? {
+            match key {
+                "min" => set(&mut min, table.value(key, POSITIVE)?),
+                _ => set(&mut max, table.value(key, MAXIMUM)?),
+            }
+        }
+        if min > max {
+            return Err(Error::custom(format_args!(
+                "`concurrency.min` is {min}, which is above the `max` of {max}"
+            )));
+        }
+        Ok(DependencyConfig::new().concurrency_between(min as usize, max as usize).concurrency)
+    }
+}
+
+impl FromTable for Opening {
     fn read<'de, A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
         const KEYS: &[&str] =
             &["failures", "open_for", "slow", "failure_rate", "min_attempts", "window"];
@@ -113,11 +136,11 @@ impl FromTable for Thresholds {
         let failures = failures.ok_or_else(|| Error::custom("`breaker.failures` is missing"))?;
         let open_for = open_for.ok_or_else(|| Error::custom("`breaker.open_for` is missing"))?;
         let min_attempts = min_attempts.unwrap_or(20);
-        Ok(Self {
+        Ok(Self::At(Thresholds {
             rate: rate.map(|rate| FailureRate::new(rate, min_attempts, window)),
             slow: slow.map_or(Slow::Never, Slow::from),
-            ..Self::new(failures, open_for)
-        })
+            ..Thresholds::new(failures, open_for)
+        }))
     }
 }
 
@@ -163,6 +186,14 @@ impl<'de, T: FromTable> DeserializeSeed<'de> for WordOrTable<'_, T> {
     }
 }
 
+macro_rules! visit_as_scalar {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: Error>(self, value: $type) -> Result<Option<T>, E> {
+            self.0.$method(value)
+        }
+    )*};
+}
+
 impl<'de, T: FromTable> Visitor<'de> for WordOrTable<'_, T> {
     type Value = Option<T>;
 
@@ -174,13 +205,8 @@ impl<'de, T: FromTable> Visitor<'de> for WordOrTable<'_, T> {
         Ok(None)
     }
 
-    fn visit_str<E: Error>(self, word: &str) -> Result<Option<T>, E> {
-        self.0.visit_str(word)
-    }
-
-    fn visit_bool<E: Error>(self, switch: bool) -> Result<Option<T>, E> {
-        self.0.visit_bool(switch)
-    }
+    visit_as_scalar!(visit_str: &str, visit_bool: bool, visit_f64: f64);
+    visit_as_scalar!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Option<T>, A::Error> {
         T::read(map).map(Some)

@@ -1,5 +1,6 @@
 //! The words that a config is written with.
 
+use crate::guard::breaker::WhenOpen;
 use crate::policy::jitter::Jitter;
 
 pub(super) const FOREVER: &str = "forever";
@@ -15,3 +16,6 @@ pub(super) const JITTERS: [(&str, Jitter); 4] = [
     ("equal", Jitter::Equal),
     ("decorrelated", Jitter::Decorrelated),
 ];
+
+pub(super) const WHEN_OPEN: [(&str, WhenOpen); 3] =
+    [("give_up", WhenOpen::GiveUp), ("wait", WhenOpen::Wait), ("retry", WhenOpen::Retry)];

@@ -1,12 +1,14 @@
 //! Writes every guard, also at its default, so that a stored file says what it means.
+//! `share_retry_after` and `when_open` have no word for their defaults, and are then left out.
 
 use super::spelling;
-use super::words::{ADAPTIVE, OFF};
+use super::words::{ADAPTIVE, OFF, WHEN_OPEN};
 use super::write_policy::{Value, duration_text, policy_entries, table};
-use crate::dependency::config::DependencyConfig;
+use crate::dependency::config::{DependencyConfig, Opening};
 use crate::dependency::faults::Faults;
 use crate::guard::breaker::thresholds::{Slow, Thresholds};
 use crate::guard::budget::Funding;
+use crate::limits::adaptive::Bounds;
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;
 use serde::ser::{Serialize, Serializer};
@@ -17,27 +19,37 @@ impl Serialize for DependencyConfig {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let concurrency = match self.concurrency {
             Size::UNLIMITED => Value::Word(OFF),
-            Size::Fixed(limit) => Value::Count(limit.try_into().unwrap_or(u32::MAX)),
-            Size::Adaptive(_) => Value::Word(ADAPTIVE),
+            Size::Fixed(limit) => count(limit),
+            Size::ADAPTIVE => Value::Word(ADAPTIVE),
+            Size::Adaptive(Bounds { min, max }) => table([
+                ("min", Some(count(min))),
+                ("max", (max != Bounds::WIDEST.max).then(|| count(max))),
+            ]),
         };
         let budget = match self.budget {
             Funding::ShareOfCalls(of_calls) => share(of_calls),
-            Funding::Responses => Value::Word(ADAPTIVE),
+            Funding::Successes(_) => Value::Word(ADAPTIVE),
             Funding::Unlimited => Value::Word(OFF),
         };
+        let when_open = WHEN_OPEN.iter().find(|(_, value)| Some(*value) == self.when_open);
         let guards = [
             ("timeout", Some(limit(self.effective_timeout()))),
             ("deadline", Some(limit(self.effective_deadline()))),
             ("concurrency", Some(concurrency)),
             ("rate", Some(rate(self.rate))),
             ("queue_timeout", Some(limit(self.queue_timeout))),
-            ("share_retry_after", Some(Value::Switch(self.shares_retry_after))),
+            ("share_retry_after", self.shares_retry_after.map(Value::Switch)),
             ("budget", Some(budget)),
             ("breaker", Some(breaker(self.breaker))),
+            ("when_open", when_open.map(|(word, _)| Value::Word(word))),
             ("faults", (self.faults != Faults::NONE).then(|| faults(self.faults))),
         ];
         table(policy_entries(&self.policy).into_iter().chain(guards)).serialize(serializer)
     }
+}
+
+fn count(count: usize) -> Value {
+    Value::Count(count.try_into().unwrap_or(u32::MAX))
 }
 
 fn limit(limit: Duration) -> Value {
@@ -69,10 +81,10 @@ fn rate(rate: Rate) -> Value {
     }
 }
 
-fn breaker(thresholds: Thresholds) -> Value {
-    let Thresholds { failures, open_for, rate, slow, .. } = thresholds;
+fn breaker(opening: Opening) -> Value {
+    let Opening::At(thresholds) = opening else { return Value::Word(ADAPTIVE) };
+    let Thresholds { failures, open_for, rate, slow } = thresholds;
     match thresholds {
-        _ if thresholds == Thresholds::ADAPTIVE => Value::Word(ADAPTIVE),
         _ if thresholds == Thresholds::OFF => Value::Word(OFF),
         _ => table([
             (

@@ -1,9 +1,11 @@
 use super::deadline;
 use super::faults::Faults;
-use crate::guard::breaker::{CircuitBreaker, thresholds::Thresholds};
+use crate::guard::breaker::{CircuitBreaker, WhenOpen, thresholds::Thresholds};
 use crate::guard::budget::Funding;
+use crate::limits::adaptive::Bounds;
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;
+use crate::limits::tuning::RETRIES_PER_SUCCESS;
 use crate::policy::{backoff::Backoff, jitter::Jitter, settings::Policy};
 use std::time::Duration;
 
@@ -21,11 +23,22 @@ pub struct DependencyConfig {
     pub(crate) concurrency: Size,
     pub(crate) rate: Rate,
     pub(crate) queue_timeout: Duration,
-    pub(crate) shares_retry_after: bool,
+    pub(crate) shares_retry_after: Option<bool>,
     pub(crate) budget: Funding,
-    pub(crate) breaker: Thresholds,
+    pub(crate) breaker: Opening,
+    pub(crate) when_open: Option<WhenOpen>,
     pub(crate) faults: Faults,
 }
+
+/// When a dependency's breaker opens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Opening {
+    /// For each operation by itself, in an outage.
+    Adaptive,
+    At(Thresholds),
+}
+
+pub(crate) const ADAPTIVE_BUDGET: Funding = Funding::Successes(RETRIES_PER_SUCCESS);
 
 impl DependencyConfig {
     /// The config with every default.
@@ -38,9 +51,10 @@ impl DependencyConfig {
             concurrency: Size::ADAPTIVE,
             rate: Rate::UNLIMITED,
             queue_timeout: Duration::MAX,
-            shares_retry_after: true,
-            budget: Funding::Responses,
-            breaker: Thresholds::ADAPTIVE,
+            shares_retry_after: None,
+            budget: ADAPTIVE_BUDGET,
+            breaker: Opening::Adaptive,
+            when_open: None,
             faults: Faults::NONE,
         }
     }
@@ -58,7 +72,7 @@ impl DependencyConfig {
         Self { policy: self.policy.retries(retries), ..self }
     }
 
-    /// As [`Policy::forever`]. The deadline and the budget still end a call.
+    /// As [`Policy::forever`]. The deadline still ends a call.
     #[must_use]
     pub const fn forever(self) -> Self {
         Self { policy: self.policy.forever(), ..self }
@@ -128,6 +142,16 @@ impl DependencyConfig {
         Self { concurrency: limit.into().map_or(Size::UNLIMITED, fixed), ..self }
     }
 
+    /// Makes the limit adaptive, within `min..=max`, as
+    /// [`ConcurrencyLimit::between`](crate::ConcurrencyLimit::between) does.
+    #[must_use]
+    pub const fn concurrency_between(self, min: usize, max: usize) -> Self {
+        // A config file holds 32 bits, and any more is as good as no maximum.
+        let counts = Bounds::new(1, u32::MAX as usize);
+        let max = if max < counts.max { max } else { Bounds::WIDEST.max };
+        Self { concurrency: Size::Adaptive(Bounds::new(counts.clamp(min), max)), ..self }
+    }
+
     /// Lets `count` attempts start in each `period`, as [`RateLimit::new`](crate::RateLimit::new)
     /// does. A `period` of zero means no rate.
     #[must_use]
@@ -142,10 +166,12 @@ impl DependencyConfig {
         Self { queue_timeout: limit.into().unwrap_or(Duration::MAX), ..self }
     }
 
-    /// Whether one attempt's [`Verdict::After`](crate::Verdict::After) pauses every caller.
+    /// With `true`, one attempt's [`Verdict::After`](crate::Verdict::After) pauses every caller. With
+    /// `false`, nothing does. By default, an operation is
+    /// [paused and paced](crate::guide::dependencies#a-quota) once all its attempts are told to wait.
     #[must_use]
     pub const fn share_retry_after(self, share: bool) -> Self {
-        Self { shares_retry_after: share, ..self }
+        Self { shares_retry_after: Some(share), ..self }
     }
 
     /// Caps retries at this share of all calls, as [`RetryBudget::new`](crate::RetryBudget::new)
@@ -160,7 +186,13 @@ impl DependencyConfig {
     #[must_use]
     pub fn breaker(self, breaker: impl Into<Option<CircuitBreaker>>) -> Self {
         let thresholds = breaker.into().map_or(Thresholds::OFF, |breaker| breaker.thresholds());
-        Self { breaker: thresholds, ..self }
+        Self { breaker: Opening::At(thresholds), ..self }
+    }
+
+    /// What a call does while the breaker is open.
+    #[must_use]
+    pub const fn when_open(self, when_open: WhenOpen) -> Self {
+        Self { when_open: Some(when_open), ..self }
     }
 
     /// Fails the share `fail` of all attempts with [`Error::Injected`](crate::Error::Injected) before
@@ -199,10 +231,21 @@ impl PartialEq for DependencyConfig {
                 shares_retry_after,
                 budget,
                 breaker,
+                when_open,
                 faults,
             } = *config;
             let times = (config.effective_timeout(), config.effective_deadline(), queue_timeout);
-            (policy, times, concurrency, rate, shares_retry_after, budget, breaker, faults)
+            (
+                policy,
+                times,
+                concurrency,
+                rate,
+                shares_retry_after,
+                budget,
+                breaker,
+                when_open,
+                faults,
+            )
         };
         values(self) == values(other)
     }

@@ -1,5 +1,7 @@
 //! A dependency's part in a call: its breaker, budget and limits as one guard.
 
+use super::gate::{Gate, GateTicket};
+use super::health::Rules;
 use super::using::Using;
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::{Guard, Ticket};
@@ -15,36 +17,39 @@ use crate::platform::clock::Now;
 use crate::policy::decision::Objection;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 /// `'call` is the whole call, and `'step` the borrow of any guards written beside the dependency.
 pub struct DependencyGuard<'call, 'step> {
     using: &'call Using,
-    breaker: Breaker<'step>,
+    /// A breaker with numbers, which is left out while it could not refuse.
+    breaker: Option<&'step CircuitBreaker>,
+    rules: Rules,
+    when_open: Option<WhenOpen>,
     limits: Limits<'step>,
 }
 
 impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
-    #[inline]
+    #[inline(always)]
     pub fn new(using: &'call Using) -> Self {
-        // The enclosing attempt has passed the breaker for a nested call, and reports to it.
-        static NEVER_OPENS: CircuitBreaker = CircuitBreaker::new(u32::MAX, Duration::ZERO);
-        let state = using.state();
-        let breaker = Breaker::new(if using.is_nested { &NEVER_OPENS } else { &state.breaker });
+        let (state, config) = (using.state(), using.config());
+        let (rules, when_open) = (Rules::of(config), config.when_open);
         let limits = Limits::NONE.concurrency(&state.concurrency).rate(&state.rate);
-        Self { using, breaker, limits }
+        // The enclosing attempt has passed the breaker for a nested call, and reports to it.
+        let breaker = Some(&state.breaker)
+            .filter(|breaker| !using.is_nested && (!rules.breaker || !breaker.is_closed()));
+        Self { using, breaker, rules, when_open, limits }
     }
 
     // Each of these is an option written beside the dependency, which wins over its own.
 
     #[inline]
     pub fn breaker(self, breaker: &'step CircuitBreaker) -> Self {
-        Self { breaker: Breaker::new(breaker), ..self }
+        Self { breaker: Some(breaker), rules: Rules { breaker: false, ..self.rules }, ..self }
     }
 
     #[inline]
     pub fn when_open(self, when_open: WhenOpen) -> Self {
-        Self { breaker: self.breaker.when_open(when_open), ..self }
+        Self { when_open: Some(when_open), ..self }
     }
 
     #[inline]
@@ -57,15 +62,25 @@ impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
         Self { limits: self.limits.rate(limit), ..self }
     }
 
+    /// In the order in which they are asked.
+    #[inline(always)]
+    fn before_limits(&self) -> (Option<Breaker<'step>>, Option<Gate<'call>>) {
+        let Self { using, breaker, rules, when_open, .. } = *self;
+        let or = |default| when_open.unwrap_or(default);
+        let gate = Gate { using, rules, when_open: or(WhenOpen::Retry) };
+        let breaker = breaker.map(|breaker| Breaker::new(breaker).when_open(or(WhenOpen::GiveUp)));
+        (breaker, (!using.is_nested).then_some(gate))
+    }
+
     /// The refusals of all the keys of a `Dependencies` share their warnings.
     #[cold]
-    fn logged_as_own<'a>(&'a self, refusal: Refusal<'a>) -> Refusal<'a> {
+    fn logged_as_own(&self, Refusal { error, objection, .. }: Refusal<'_>) -> Refusal<'call> {
         let family = &self.using.state().subject.family;
-        let log = match refusal.error {
+        let log = match error {
             Error::CircuitOpen { .. } => &family.refused_by_breaker,
             _ => &family.refused_by_limit,
         };
-        Refusal { log: Some(log), ..refusal }
+        Refusal { error, objection, log: Some(log) }
     }
 
     #[inline]
@@ -83,32 +98,37 @@ impl<'call: 'step, 'step> Guard for DependencyGuard<'call, 'step> {
     const CAN_WAIT: bool = true;
 
     fn has_room_to_spare(&self) -> bool {
-        !self.using.is_nested && self.breaker.has_room_to_spare()
+        !self.using.is_nested && self.before_limits().has_room_to_spare()
     }
 
     #[inline(always)]
     fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
         ticket.using = Some(self.using);
-        let (for_breaker, for_limits) = &mut ticket.inner;
-        let mut passage = self.breaker.queue(for_breaker, who);
+        let (guards, (for_guards, for_limits)) = (self.before_limits(), &mut ticket.inner);
+        let mut passage = guards.queue(for_guards, who);
         if passage.is_ok() {
+            self.using.budget().settle(who)?;
             passage = self.limits.queue(for_limits, who);
             if !matches!(passage, Err(Obstacle::Wait(_))) && !who.is_optional {
                 self.leave_queue(ticket, who.settings);
             }
+        } else {
+            // An attempt that is held must not keep a permit from the probe.
+            *for_limits = Admission::default();
         }
         passage.map_err(|obstacle| match obstacle {
             Obstacle::Refusal(refusal) => self.logged_as_own(refusal).into(),
-            wait => {
+            Obstacle::Wait(until) => {
                 ticket.enter(Stage::Waiting);
-                wait
+                Obstacle::Wait(until)
             }
         })
     }
 
     #[inline(always)]
     fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
-        let admitted = self.breaker.admit(&mut ticket.inner.0, who);
+        let guards = self.before_limits();
+        let admitted = guards.admit(&mut ticket.inner.0, who);
         let change = admitted.map_err(|refusal| self.logged_as_own(refusal))?;
         ticket.enter(if self.using.is_nested { Stage::Uncounted } else { Stage::Running });
         Ok(change)
@@ -116,23 +136,28 @@ impl<'call: 'step, 'step> Guard for DependencyGuard<'call, 'step> {
 
     #[inline(always)]
     fn record(&self, ticket: &mut Self::Ticket, outcome: &Outcome<'_>) -> Reaction {
-        let state = self.using.state();
+        let (state, (breaker, gate)) = (self.using.state(), self.before_limits());
+        let ((for_breaker, for_gate), for_limits) = &mut ticket.inner;
         // A `Retry-After` that pauses the callers does not also count as a failure.
-        let is_paused = self.limits.share_hint(outcome);
+        let pauses_all = self.limits.share_hint(outcome);
+        let outcome = Outcome { is_excused: outcome.is_excused || pauses_all, ..*outcome };
+        let of_gate = gate.record(for_gate, &outcome);
+        let is_heeded = pauses_all || (self.rules.quota && outcome.hint.is_some());
         let outcome =
-            Outcome { is_excused: outcome.is_excused || is_paused, hint: None, ..*outcome };
-        let reaction = (self.breaker, self.limits).record(&mut ticket.inner, &outcome);
+            Outcome { is_excused: outcome.is_excused || is_heeded, hint: None, ..outcome };
+        let reaction = breaker.record(for_breaker, &outcome).and(of_gate);
+        self.limits.record(for_limits, &outcome);
         (&state.budget).record(&mut (), &outcome);
         observe::attempt_ended(&state.subject, outcome.ran_for.unwrap_or_default());
         // After a response, the end of the call does this.
         if outcome.ending != Ending::Response || reaction.change.is_some() {
             state.publish();
         }
-        Reaction { retry_is_free: is_paused, ..reaction }
+        Reaction { retry_is_free: is_heeded, ..reaction }
     }
 
     fn look_ahead(&self) -> Option<Objection> {
-        self.breaker.look_ahead()
+        self.before_limits().look_ahead()
     }
 }
 
@@ -140,7 +165,7 @@ impl<'call: 'step, 'step> Guard for DependencyGuard<'call, 'step> {
 pub struct DependencyTicket<'call> {
     using: Option<&'call Using>,
     stage: Stage,
-    inner: (BreakerTicket, Admission),
+    inner: ((BreakerTicket, GateTicket<'call>), Admission),
 }
 
 /// How the attempt shows in the dependency's status, whichever limits it has.
@@ -211,8 +236,8 @@ impl Ticket for DependencyTicket<'_> {
         self.leave();
     }
 
-    fn opened(&mut self, settings: &Settings<'_>) {
-        self.inner.opened(settings);
+    fn opened(&mut self) {
+        self.inner.opened();
         self.publish();
     }
 

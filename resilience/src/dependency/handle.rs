@@ -1,6 +1,7 @@
 use super::config::DependencyConfig;
 use super::state::State;
 use super::status::DependencyStatus;
+use crate::call::settings::OperationId;
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
 use std::fmt;
@@ -41,6 +42,13 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Dependency {
     current: Arc<Mutex<Arc<Version>>>,
+    pub(super) operation: Option<Arc<Named>>,
+}
+
+/// An operation that the user has named.
+pub(super) struct Named {
+    pub(super) id: OperationId,
+    pub(super) subject: Subject,
 }
 
 /// A call keeps the version that it started with.
@@ -63,6 +71,31 @@ impl Dependency {
     #[must_use]
     pub fn new(name: impl Into<String>, config: DependencyConfig) -> Self {
         Self::of(Subject::new(Family::new(name.into()), None), config)
+    }
+
+    /// A handle on the same dependency, whose calls count as the operation `name`, in place of the
+    /// function that makes them.
+    ///
+    /// The guards judge each [operation](crate::guide::dependencies#operations) by itself. So use this
+    /// where one function makes unlike requests. Logs show the name, and metrics do not.
+    ///
+    /// ```
+    /// # use resilience::{Dependency, DependencyConfig, resilient};
+    /// #[resilient(dependency = shop.operation(table))]
+    /// async fn count(shop: &Dependency, table: &str) -> Result<u32, String> {
+    ///     Ok(7)
+    /// }
+    /// # #[tokio::main(flavor = "current_thread")] async fn main() {
+    /// let shop = Dependency::new("shop", DependencyConfig::new());
+    /// assert_eq!(count(&shop, "orders").await, Ok(7));
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn operation(&self, name: impl fmt::Display) -> Self {
+        let name = name.to_string();
+        let id = OperationId::of(&name);
+        let named = Named { id, subject: self.version().state.subject.with_operation(name) };
+        Self { current: Arc::clone(&self.current), operation: Some(Arc::new(named)) }
     }
 
     /// Gives new calls this config, and keeps what was learned: an open breaker stays open, and
@@ -97,17 +130,19 @@ impl Dependency {
         state.publish();
     }
 
-    /// Closes the breaker, which forgets every result so far.
+    /// Closes the breaker, which forgets every result so far, and ends any pause.
     pub fn reset(&self) {
         let state = &self.version().state;
         state.breaker.reset();
+        state.operations.reset();
+        state.rate.end_pause();
         state.subject.forget_outage();
         state.publish();
     }
 
     pub(super) fn of(subject: Subject, config: DependencyConfig) -> Self {
         let state = Arc::new(State::new(subject, &config));
-        Self { current: Arc::new(Mutex::new(Version::new(config, state))) }
+        Self { current: Arc::new(Mutex::new(Version::new(config, state))), operation: None }
     }
 
     #[inline]

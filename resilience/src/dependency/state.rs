@@ -1,11 +1,13 @@
 //! What a dependency has learned. It outlives every change of the config.
 
-use super::config::DependencyConfig;
+use super::config::{DependencyConfig, Opening};
+use super::health::{Operations, Rules};
 use super::status::DependencyStatus;
-use crate::guard::breaker::CircuitBreaker;
+use crate::guard::breaker::{CircuitBreaker, thresholds::Thresholds};
 use crate::guard::budget::RetryBudget;
 use crate::limits::concurrency::{ConcurrencyLimit, Size};
 use crate::limits::rate::RateLimit;
+use crate::limits::tuning::PROBE_GAP;
 use crate::observe::Subject;
 use crate::platform::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -15,6 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub(super) struct State {
     pub(super) subject: Arc<Subject>,
     pub(super) breaker: CircuitBreaker,
+    pub(super) operations: Operations,
     pub(super) budget: RetryBudget,
     pub(super) concurrency: ConcurrencyLimit,
     pub(super) rate: RateLimit,
@@ -29,7 +32,8 @@ impl State {
     pub(super) fn new(subject: Subject, config: &DependencyConfig) -> Self {
         let subject = Arc::new(subject);
         let state = Self {
-            breaker: CircuitBreaker::adjustable(config.breaker, &subject),
+            breaker: CircuitBreaker::adjustable(&subject),
+            operations: Operations::default(),
             budget: RetryBudget::new(0.0),
             concurrency: ConcurrencyLimit::of(config.concurrency),
             rate: RateLimit::of(config.rate),
@@ -44,22 +48,29 @@ impl State {
     }
 
     pub(super) fn apply(&self, config: &DependencyConfig) {
-        self.breaker.set_thresholds(config.breaker);
+        self.breaker.set_thresholds(match config.breaker {
+            // It opens only when it is forced to.
+            Opening::Adaptive => Thresholds::new(u32::MAX, PROBE_GAP),
+            Opening::At(thresholds) => thresholds,
+        });
+        self.operations.limit_to(Rules::of(config));
         self.budget.set_funding(config.budget);
         self.concurrency.resize(config.concurrency);
-        self.rate.set(config.rate, config.shares_retry_after);
+        self.rate.set(config.rate, config.shares_retry_after == Some(true));
     }
 
     pub(super) fn status(&self) -> DependencyStatus {
         let (concurrency_limit, in_flight, waiting) = self.load();
+        let (circuit, pause) = self.operations.worst();
         DependencyStatus {
             name: self.subject.family.name.to_string(),
             key: self.subject.key.as_deref().map(str::to_owned),
-            circuit: self.breaker.state(),
+            circuit: self.breaker.state().or_worse(circuit),
             concurrency_limit,
             in_flight,
             waiting,
             budget_left: self.budget.left(),
+            paused_for: Some(self.rate.pause_left().max(pause)).filter(|left| !left.is_zero()),
         }
     }
 
@@ -68,7 +79,8 @@ impl State {
     pub(super) fn publish(&self) {
         #[cfg(feature = "metrics")]
         self.gauges.publish(|| {
-            let ((limit, in_flight, waiting), circuit) = (self.load(), self.breaker.state());
+            let (limit, in_flight, waiting) = self.load();
+            let circuit = self.breaker.state().or_worse(self.operations.worst().0);
             crate::observe::gauges::Reading {
                 limit: limit.unwrap_or(0),
                 in_flight,

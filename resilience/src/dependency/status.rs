@@ -1,4 +1,5 @@
 use crate::circuit_state::CircuitState;
+use std::time::Duration;
 
 /// How a [`Dependency`](crate::Dependency) is doing at one moment, for a health page.
 /// Needs the `std` feature.
@@ -11,7 +12,7 @@ pub struct DependencyStatus {
     pub name: String,
     /// Its key, if it comes from a [`Dependencies`](crate::Dependencies).
     pub key: Option<String>,
-    /// The state that the next attempt would find the breaker in.
+    /// The state that the next attempt would find the breaker in, for the operation that is worst off.
     pub circuit: CircuitState,
     /// How many attempts may run at once, or `None` if that is turned off.
     pub concurrency_limit: Option<usize>,
@@ -22,20 +23,7 @@ pub struct DependencyStatus {
     pub waiting: usize,
     /// How many retries the budget could pay for, or `None` if it is turned off.
     pub budget_left: Option<u32>,
-}
-
-#[cfg(feature = "serde")]
-impl serde::Serialize for DependencyStatus {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeStruct;
-        let mut fields = serializer.serialize_struct("DependencyStatus", 7)?;
-        fields.serialize_field("name", &self.name)?;
-        fields.serialize_field("key", &self.key)?;
-        fields.serialize_field("circuit", self.circuit.label())?;
-        fields.serialize_field("concurrency_limit", &self.concurrency_limit)?;
-        fields.serialize_field("in_flight", &self.in_flight)?;
-        fields.serialize_field("waiting", &self.waiting)?;
-        fields.serialize_field("budget_left", &self.budget_left)?;
-        fields.end()
-    }
+    /// How much longer callers are expected to be paused, if any are. It is serialized only then, as
+    /// text such as `"1s 500ms"`.
+    pub paused_for: Option<Duration>,
 }

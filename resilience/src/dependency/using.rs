@@ -1,13 +1,15 @@
 //! One call's hold on its dependency. Generated code takes its settings from here.
 
+use super::budget::{Account, Budget};
+use super::config::DependencyConfig;
 use super::deadline;
 use super::faults::Fault;
-use super::handle::{Dependency, Version};
+use super::handle::{Dependency, Named, Version};
 use super::state::State;
 use crate::call::failure::Cause;
 use crate::call::settings::Settings;
-use crate::guard::budget::RetryBudget;
-use crate::observe;
+use crate::guard::budget::Funding;
+use crate::observe::{self, Subject};
 use crate::platform::nesting::nesting;
 use crate::platform::sync::Arc;
 use crate::policy::settings::Policy;
@@ -22,6 +24,8 @@ nesting! {
 
 pub struct Using {
     version: Arc<Version>,
+    operation: Option<Arc<Named>>,
+    account: Account,
     pub(super) is_nested: bool,
     has_outcome: AtomicBool,
 }
@@ -32,15 +36,18 @@ impl Using {
         let version = dependency.version();
         let own = address(&version.state);
         let is_nested = ENCLOSING.nearest(move |other| *other == own).is_some();
-        Self { version, is_nested, has_outcome: false.into() }
+        version.state.operations.calls.fetch_add(1, Relaxed);
+        let (operation, account) = (dependency.operation.clone(), Account::default());
+        Self { version, operation, account, is_nested, has_outcome: false.into() }
     }
 
     /// Fills in what the dependency supplies. The options written beside it come on top of that.
     #[inline]
     pub fn supply<'a>(&'a self, written: Settings<'a>) -> Settings<'a> {
-        let Version { config, deadline, state } = &*self.version;
+        let Version { config, deadline, .. } = &*self.version;
         Settings {
-            subject: Some(&state.subject),
+            operation: self.operation.as_ref().map_or(written.operation, |named| named.id),
+            subject: Some(self.subject()),
             policy: &config.policy,
             timeout: if written.is_blocking { written.timeout } else { config.effective_timeout() },
             deadline: *deadline,
@@ -65,8 +72,9 @@ impl Using {
     }
 
     #[inline]
-    pub fn budget(&self) -> &RetryBudget {
-        &self.state().budget
+    pub fn budget(&self) -> Budget<'_> {
+        let is_adaptive = matches!(self.config().budget, Funding::Successes(_));
+        Budget { shared: &self.state().budget, account: &self.account, is_adaptive }
     }
 
     #[inline]
@@ -83,6 +91,16 @@ impl Using {
     #[inline]
     pub(super) fn state(&self) -> &State {
         &self.version.state
+    }
+
+    #[inline]
+    pub(super) fn config(&self) -> &DependencyConfig {
+        &self.version.config
+    }
+
+    #[inline]
+    pub(super) fn subject(&self) -> &Subject {
+        self.operation.as_ref().map_or(&self.state().subject, |named| &named.subject)
     }
 
     /// Makes the calls that `poll` makes to the same dependency nested ones.
@@ -104,6 +122,7 @@ impl Drop for Using {
     #[inline]
     fn drop(&mut self) {
         self.count_outcome("dropped");
+        self.state().operations.calls.fetch_sub(1, Relaxed);
         self.state().publish();
     }
 }

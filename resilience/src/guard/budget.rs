@@ -15,9 +15,8 @@ const UNLIMITED: u64 = u64::MAX;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Funding {
     ShareOfCalls(f64),
-    /// One for each response. That covers a service that fails half its requests, and allows no retry
-    /// for one that is down.
-    Responses,
+    /// So many for each success.
+    Successes(u8),
     Unlimited,
 }
 
@@ -87,7 +86,7 @@ impl RetryBudget {
     pub(crate) fn set_funding(&self, funding: Funding) {
         let (per_call, per_response, capacity) = match funding {
             Funding::ShareOfCalls(share) => (fixed_point(share), 0, DEFAULT_CAPACITY),
-            Funding::Responses => (0, RETRY, DEFAULT_CAPACITY),
+            Funding::Successes(retries) => (0, u64::from(retries) * RETRY, DEFAULT_CAPACITY),
             Funding::Unlimited => (0, RETRY, UNLIMITED),
         };
         self.earned_per_call.store(per_call, Relaxed);
@@ -100,6 +99,14 @@ impl RetryBudget {
         let capacity =
             Some(self.capacity.load(Relaxed)).filter(|capacity| *capacity != UNLIMITED)?;
         Some((capacity.saturating_sub(self.spent.load(Relaxed)) / RETRY) as u32)
+    }
+
+    /// Pays for a retry, if so many others can still be paid for.
+    pub(crate) fn try_pay(&self, kept: u32) -> bool {
+        let capacity = self.capacity.load(Relaxed);
+        let usable = capacity.saturating_sub(u64::from(kept) * RETRY);
+        capacity == UNLIMITED
+            || self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= usable))
     }
 
     #[cold]
@@ -139,10 +146,7 @@ impl Guard for &RetryBudget {
     }
 
     fn pay_for_retry(&self) -> Result<(), Reason> {
-        let capacity = self.capacity.load(Relaxed);
-        let is_paid = capacity == UNLIMITED
-            || self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= capacity));
-        if is_paid { Ok(()) } else { Err(Reason::BudgetEmpty) }
+        if self.try_pay(0) { Ok(()) } else { Err(Reason::BudgetEmpty) }
     }
 }
 

@@ -4,11 +4,11 @@
 //! for that or for the signal. So the same code serves every executor and `blocking` threads.
 
 use super::concurrency::{ConcurrencyLimit, Permit};
-use super::queue::{Patience, Waiter};
-use super::rate::{Delay, RateLimit, Token};
+use super::queue::{Delay, Patience, Waiter};
+use super::rate::{RateLimit, Token};
+use crate::call::admission::Candidate;
 use crate::call::guard::Ticket;
 use crate::call::outcome::Ending;
-use crate::call::settings::Settings;
 use crate::platform::clock::{Clock, Instant, Now, earliest};
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -44,10 +44,10 @@ impl Admission {
         &mut self,
         concurrency: Option<&ConcurrencyLimit>,
         rate: Option<&RateLimit>,
-        clock: Clock,
+        who: &Candidate<'_>,
     ) -> bool {
-        concurrency.is_none_or(|limit| self.permit.try_take(limit))
-            && rate.is_none_or(|limit| limit.try_take(clock))
+        concurrency.is_none_or(|limit| self.permit.try_take(limit, who))
+            && rate.is_none_or(|limit| limit.try_take(who.settings.clock()))
     }
 
     /// Goes as far as the limits allow, after [`try_enter`](Self::try_enter) has failed.
@@ -73,10 +73,10 @@ impl Admission {
 
         let mut delay = token.pause(waiter, clock);
         if delay.is_none() {
-            if let Err(at) = permit.ask(waiter, give_up_at, now) {
+            if let Some(for_permit) = permit.ask(waiter, give_up_at, now) {
                 // Without a permit, this waiter would block the queue for tokens, where others have one.
                 token.leave();
-                delay = Some(Delay::Queue { recheck_at: at });
+                delay = Some(for_permit);
             } else {
                 delay = token.ask(waiter, permit.is_held(), clock);
                 permit.set_parked(delay.is_some());
@@ -84,6 +84,7 @@ impl Admission {
         }
         let recheck_at = match delay {
             None => return Ok(()),
+            Some(Delay::TurnedAway) => return Err(refusal),
             Some(Delay::Queue { recheck_at }) => recheck_at,
             Some(Delay::Pause { until, .. }) if give_up_at.is_some_and(|at| at < until) => {
                 return Err(refusal);
@@ -101,11 +102,11 @@ impl Admission {
 
     /// Tells the limits how the attempt ended, if it was timed and they have not been told yet.
     #[inline(always)]
-    pub(super) fn record(&mut self, ending: Ending, settings: &Settings<'_>) {
+    pub(super) fn record(&mut self, ending: Ending) {
         if !self.permit.was_timed() {
             return;
         }
-        let ran_for = self.permit.record(ending, settings.timeout.min(settings.deadline));
+        let ran_for = self.permit.record(ending);
         if let (Some(ran_for), Some(waiting)) = (ran_for, &self.waiting) {
             waiting.token.record(ending, ran_for);
         }
@@ -142,8 +143,8 @@ impl Ticket for Admission {
 
     /// The limits cover only the opening of a stream.
     #[inline]
-    fn opened(&mut self, settings: &Settings<'_>) {
-        self.record(Ending::Response, settings);
+    fn opened(&mut self) {
+        self.record(Ending::Response);
     }
 
     #[inline]

@@ -54,6 +54,7 @@ impl<'a> Limits<'a> {
             queue_timeout: settings.queue_timeout,
             deadline: candidate.deadline(),
             timeout: settings.timeout,
+            is_retry: candidate.attempts > 0,
         };
         admission.queue(self.rate, settings.clock(), patience).map_err(|blocked| match blocked {
             Blocked::Until(recheck_at) => Obstacle::Wait(recheck_at),
@@ -79,8 +80,7 @@ impl Guard for Limits<'_> {
 
     #[inline(always)]
     fn queue(&self, ticket: &mut Admission, candidate: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
-        let clock = candidate.settings.clock();
-        if !ticket.has_waited() && ticket.try_enter(self.concurrency, self.rate, clock) {
+        if !ticket.has_waited() && ticket.try_enter(self.concurrency, self.rate, candidate) {
             return Ok(());
         }
         self.wait(ticket, candidate)
@@ -89,7 +89,7 @@ impl Guard for Limits<'_> {
     #[inline(always)]
     fn record(&self, ticket: &mut Admission, outcome: &Outcome<'_>) -> Reaction {
         self.share_hint(outcome);
-        ticket.record(outcome.ending, outcome.settings);
+        ticket.record(outcome.ending);
         Reaction::default()
     }
 }

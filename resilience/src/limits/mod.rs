@@ -3,14 +3,17 @@
 //! An attempt needs a *permit* from the first and a *token* from the second. Its `Admission` holds
 //! whichever it has. With a permit and no token yet, it is *parked*.
 
-mod adaptive;
+pub(crate) mod adaptive;
 mod admission;
+pub(crate) mod by_operation;
 pub(crate) mod concurrency;
 #[doc(hidden)]
 mod guard;
+pub(crate) mod overdue;
 mod pause;
 mod queue;
 pub(crate) mod rate;
+pub(crate) mod tuning;
 
 pub(crate) use admission::Admission;
 pub use guard::Limits;

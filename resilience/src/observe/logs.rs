@@ -19,6 +19,7 @@ macro_rules! log {
             $($fields)*,
             dependency = $subject.map(|subject| &*subject.family.name),
             key = key($subject),
+            operation = operation($subject),
             $message
         )
     };
@@ -49,7 +50,8 @@ pub(super) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'
 
 pub(super) fn hedge(name: &'static str, subject: Option<&Subject>) {
     let dependency = subject.map(|subject| &*subject.family.name);
-    tracing::debug!(target: "resilience", name, dependency, key = key(subject), "hedging");
+    let (key, operation) = (key(subject), operation(subject));
+    tracing::debug!(target: "resilience", name, dependency, key, operation, "hedging");
 }
 
 pub(super) fn give_up(
@@ -75,8 +77,9 @@ pub(super) fn give_up(
 /// A dependency's breaker probes often, so only the start and the end of an outage are warnings.
 pub(super) fn circuit(event: &Circuit, subject: Option<&Subject>) {
     let (state, is_down) = (event.state.label(), event.state != CircuitState::Closed);
-    let is_news =
-        subject.is_none_or(|subject| subject.is_known_down.swap(is_down, Relaxed) != is_down);
+    let is_news = subject
+        .is_none_or(|subject| subject.is_known_down.swap(is_down, Relaxed) != is_down)
+        || !is_down;
     if is_news {
         log!(warn, event, subject, "circuit breaker changed state", state);
     } else {
@@ -86,6 +89,10 @@ pub(super) fn circuit(event: &Circuit, subject: Option<&Subject>) {
 
 fn key(subject: Option<&Subject>) -> Option<String> {
     subject?.key.as_deref().map(without_url_secrets)
+}
+
+fn operation(subject: Option<&Subject>) -> Option<String> {
+    subject?.operation.as_deref().map(without_url_secrets)
 }
 
 fn causes(error: ErrorText<'_>) -> Option<String> {

@@ -11,11 +11,14 @@ pub(crate) struct Family {
     pub(crate) refused_by_limit: RefusalLog,
 }
 
+#[derive(Clone)]
 pub struct Subject {
     pub(crate) family: Arc<Family>,
     pub(crate) key: Option<Arc<str>>,
+    /// The name given to `Dependency::operation`.
+    pub(crate) operation: Option<String>,
     /// The log has said that the breaker opened, and not yet that it closed.
-    pub(super) is_known_down: AtomicBool,
+    pub(super) is_known_down: Arc<AtomicBool>,
 }
 
 impl Family {
@@ -30,7 +33,11 @@ impl Family {
 
 impl Subject {
     pub(crate) fn new(family: Arc<Family>, key: Option<Arc<str>>) -> Self {
-        Self { family, key, is_known_down: AtomicBool::new(false) }
+        Self { family, key, operation: None, is_known_down: Arc::default() }
+    }
+
+    pub(crate) fn with_operation(&self, name: String) -> Self {
+        Self { operation: Some(name), ..self.clone() }
     }
 
     pub(crate) fn forget_outage(&self) {

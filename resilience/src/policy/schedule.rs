@@ -52,6 +52,21 @@ impl Schedule {
         }
     }
 
+    /// The most that the next ordinary wait can be.
+    #[cfg(feature = "std")]
+    pub(crate) fn longest_next_wait(self, policy: &Policy) -> Duration {
+        let backoff = policy.effective_backoff();
+        match policy.effective_jitter() {
+            Spread::Named(Jitter::Decorrelated) => {
+                self.previous(backoff).saturating_mul(3).min(backoff.max)
+            }
+            Spread::Named(_) => backoff.ceiling(self.position),
+            Spread::Share { .. } => {
+                backoff.within_max(backoff.ceiling(self.position).saturating_mul(2))
+            }
+        }
+    }
+
     /// Which wait comes next since the backoff last started, from 1.
     pub(crate) fn backoff_step(self) -> u32 {
         self.position.saturating_add(1)
@@ -65,12 +80,16 @@ impl Schedule {
     }
 
     fn next_decorrelated(&mut self, backoff: &Backoff) -> Duration {
-        let previous = Duration::try_from_secs_f32(f32::from_bits(self.position))
-            .unwrap_or(Duration::MAX)
-            .max(backoff.base);
-        let wait = random::between(backoff.base, previous.saturating_mul(3)).min(backoff.max);
+        let most = self.previous(backoff).saturating_mul(3);
+        let wait = random::between(backoff.base, most).min(backoff.max);
         self.position = wait.as_secs_f32().to_bits();
         wait
+    }
+
+    /// The previous wait, under decorrelated jitter.
+    fn previous(self, backoff: &Backoff) -> Duration {
+        let previous = Duration::try_from_secs_f32(f32::from_bits(self.position));
+        previous.unwrap_or(Duration::MAX).max(backoff.base)
     }
 }
 

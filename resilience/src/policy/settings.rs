@@ -169,10 +169,17 @@ impl Policy {
 
     pub(crate) fn effective_max_retry_after(&self) -> Duration {
         self.max_retry_after.unwrap_or(match self.retries {
-            Retries::AtMost(_) => Duration::from_secs(60),
+            Retries::AtMost(_) => Self::MAX_RETRY_AFTER,
             Retries::Forever => Duration::MAX,
         })
     }
+
+    /// A call under `forever` may wait for a day, but does not make other calls wait so long.
+    pub(crate) fn longest_shared_pause(&self) -> Duration {
+        self.max_retry_after.unwrap_or(Self::MAX_RETRY_AFTER)
+    }
+
+    const MAX_RETRY_AFTER: Duration = Duration::from_secs(60);
 }
 
 impl Default for Policy {

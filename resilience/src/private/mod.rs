@@ -20,7 +20,7 @@ pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;
 pub use crate::call::failure::{AfterRefusal, Cause, NotAdmitted};
 pub use crate::call::kept::{Stopwatch, Timeline};
-pub use crate::call::settings::Settings;
+pub use crate::call::settings::{OperationId, Settings};
 pub use crate::call::shared_retrier::*;
 pub use crate::call::steps::Call;
 pub use crate::call::wait::*;

@@ -48,7 +48,7 @@ impl Connection {
     ) {
         let mut now = Now::on(settings.clock());
         attempt.ticket.end(&mut now);
-        attempt.ticket.opened(settings);
+        attempt.ticket.opened();
         let Some(proved_at) = clock::expiry(|| now.read(), settings.policy.reset_after) else {
             return;
         };

@@ -28,8 +28,6 @@ enum Phase {
     Unused,
     Closed {
         failures: u32,
-        /// When the first of those failed attempts started.
-        failing_since: Option<Instant>,
     },
     Open {
         since: Instant,
@@ -59,7 +57,7 @@ impl Circuit {
 
     /// Whether a success would change nothing. A failure rate needs to hear of every one.
     pub(super) fn ignores_success(&self, thresholds: &Thresholds) -> bool {
-        matches!(self.phase, Phase::Closed { failures: 0, .. }) && thresholds.rate.is_none()
+        matches!(self.phase, Phase::Closed { failures: 0 }) && thresholds.rate.is_none()
     }
 
     pub(super) fn state(&self, thresholds: &Thresholds, now: Instant) -> CircuitState {
@@ -165,13 +163,9 @@ impl Circuit {
             count(nested_failures);
             return None;
         }
-        if let Phase::Closed { failures, failing_since } = &mut self.phase {
+        if let Phase::Closed { failures } = &mut self.phase {
             count(failures);
-            *failing_since =
-                failed.then(|| failing_since.or(now.checked_sub(ran_for)).unwrap_or(now));
-            let too_many = failing_since.is_some_and(|since| {
-                thresholds.are_reached(*failures, now.saturating_duration_since(since))
-            });
+            let too_many = *failures >= thresholds.failures;
             let too_often = thresholds
                 .rate
                 .as_ref()
@@ -189,7 +183,7 @@ impl Circuit {
     }
 
     pub(super) fn close(&mut self) {
-        self.enter(Phase::Closed { failures: 0, failing_since: None });
+        self.enter(Phase::Closed { failures: 0 });
     }
 
     pub(super) fn force_open(&mut self) {

@@ -175,6 +175,11 @@ impl CircuitBreaker {
     }
 
     #[inline]
+    pub(crate) fn is_closed(&self) -> bool {
+        self.circuit().closed_generation().is_some()
+    }
+
+    #[inline]
     pub(super) fn circuit(&self) -> &SharedCircuit {
         #[cfg(feature = "std")]
         if let Some(timed) = self.timed() {
@@ -208,10 +213,10 @@ impl CircuitBreaker {
     }
 
     /// A breaker that can be given other thresholds, and so is timed whatever these are.
-    pub(crate) fn adjustable(thresholds: Thresholds, subject: &Arc<Subject>) -> Self {
-        let timed = TimedCircuit::new(thresholds, Some(Arc::clone(subject))).into();
+    pub(crate) fn adjustable(subject: &Arc<Subject>) -> Self {
+        let timed = TimedCircuit::new(Thresholds::OFF, Some(Arc::clone(subject))).into();
         // The outer thresholds only mark it as timed. Those in force are on the heap.
-        Self { timed, ..Self::of(Thresholds::ADAPTIVE) }
+        Self { timed, ..Self::of(Thresholds::OFF).slow(Duration::ZERO) }
     }
 
     pub(crate) fn set_thresholds(&self, thresholds: Thresholds) {

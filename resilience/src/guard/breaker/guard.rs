@@ -2,6 +2,7 @@
 
 use super::circuit_breaker::CircuitBreaker;
 use super::ticket::BreakerTicket;
+use super::when_open::WhenOpen;
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::Guard;
 use crate::call::outcome::{Change, Outcome, Reaction};
@@ -9,7 +10,6 @@ use crate::circuit_state::CircuitState;
 use crate::error::Error;
 use crate::platform::clock;
 use crate::policy::decision::Objection;
-use crate::policy::reason::Reason;
 use core::time::Duration;
 
 /// A breaker as one call uses it.
@@ -17,14 +17,6 @@ use core::time::Duration;
 pub struct Breaker<'a> {
     breaker: &'a CircuitBreaker,
     when_open: WhenOpen,
-}
-
-/// What a call does when its breaker is open.
-#[derive(Clone, Copy)]
-pub enum WhenOpen {
-    GiveUp,
-    Wait,
-    Retry,
 }
 
 impl<'a> Breaker<'a> {
@@ -38,29 +30,14 @@ impl<'a> Breaker<'a> {
         Self { when_open, ..self }
     }
 
-    /// The breaker refuses attempts for `retry_in` more.
-    #[inline]
-    fn objection(self, retry_in: Duration) -> Objection {
-        match self.when_open {
-            WhenOpen::GiveUp => Objection::GiveUp(Reason::CircuitOpen),
-            WhenOpen::Wait => Objection::Postpone(retry_in),
-            WhenOpen::Retry => Objection::Postpone(Duration::ZERO),
-        }
-    }
-
     #[inline]
     fn refusal(self, candidate: &Candidate<'_>, retry_in: Duration) -> Refusal<'a> {
         let (name, attempts) = (candidate.settings.name, candidate.attempts);
         Refusal {
             error: Error::CircuitOpen { name, attempts, retry_in },
-            objection: self.objection(retry_in),
+            objection: self.when_open.objection(retry_in),
             log: Some(&self.breaker.refusals),
         }
-    }
-
-    #[inline]
-    fn is_closed(self) -> bool {
-        self.breaker.circuit().closed_generation().is_some()
     }
 }
 
@@ -69,13 +46,13 @@ impl Guard for Breaker<'_> {
 
     #[inline]
     fn has_room_to_spare(&self) -> bool {
-        self.is_closed()
+        self.breaker.is_closed()
     }
 
     /// An attempt that would be refused neither waits for another guard nor takes anything from it.
     #[inline(always)]
     fn queue(&self, _: &mut BreakerTicket, candidate: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
-        if self.is_closed() {
+        if self.breaker.is_closed() {
             return Ok(());
         }
         let check = self.breaker.read(|circuit, limits| circuit.check(limits, clock::now()));
@@ -97,16 +74,16 @@ impl Guard for Breaker<'_> {
         let change = self.breaker.record(ticket, outcome.health());
         // This holds even if the circuit is due for a probe at once.
         let has_opened = change == Some(CircuitState::Open);
-        let objection = has_opened.then(|| self.objection(Duration::ZERO));
+        let objection = has_opened.then(|| self.when_open.objection(Duration::ZERO));
         Reaction { change, objection, ..Reaction::default() }
     }
 
     fn look_ahead(&self) -> Option<Objection> {
-        if self.is_closed() {
+        if self.breaker.is_closed() {
             return None;
         }
         let retry_in =
             self.breaker.read(|circuit, limits| circuit.refuses_retry(limits, clock::now()))?;
-        Some(self.objection(retry_in))
+        Some(self.when_open.objection(retry_in))
     }
 }

@@ -8,7 +8,7 @@
 //! | `timed` | the same on the heap, for a breaker that counts slow attempts |
 //! | `ticket` | what an attempt holds |
 //! | `circuit_breaker` | the public type |
-//! | `guard` | its part in a call |
+//! | `when_open`, `guard` | its part in a call |
 
 mod circuit;
 mod circuit_breaker;
@@ -19,9 +19,11 @@ pub(crate) mod thresholds;
 mod ticket;
 #[cfg(feature = "std")]
 mod timed;
+mod when_open;
 mod window;
 
 pub use circuit_breaker::CircuitBreaker;
-pub use guard::{Breaker, WhenOpen};
+pub use guard::Breaker;
 #[cfg(feature = "std")]
 pub(crate) use ticket::BreakerTicket;
+pub use when_open::WhenOpen;

@@ -6,17 +6,9 @@ use core::time::Duration;
 pub(crate) struct Thresholds {
     /// Failures in a row.
     pub(crate) failures: u32,
-    /// Fewer are enough if they have gone on for a while.
-    pub(crate) lasting: Option<Lasting>,
     pub(crate) rate: Option<FailureRate>,
     pub(crate) slow: Slow,
     pub(crate) open_for: Duration,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Lasting {
-    failures: u32,
-    time: Duration,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,9 +34,6 @@ pub(crate) enum Slow {
     Never,
     #[cfg(feature = "std")]
     From(Duration),
-    /// Far above the usual latency.
-    #[cfg(feature = "std")]
-    Learned,
 }
 
 const DEFAULT_WINDOW: Duration = Duration::from_secs(10);
@@ -89,35 +78,17 @@ impl Thresholds {
     #[cfg(feature = "std")]
     pub(crate) const OFF: Self = Self::new(u32::MAX, Duration::ZERO);
 
-    /// Opens for a service that is down, and not for one that is flaky or busy: those still respond to
-    /// some attempts. It probes often, as every moment open after a recovery costs calls.
-    #[cfg(feature = "std")]
-    pub(crate) const ADAPTIVE: Self = Self {
-        lasting: Some(Lasting { failures: 10, time: Duration::from_millis(250) }),
-        slow: Slow::Learned,
-        ..Self::new(50, Duration::from_millis(500))
-    };
-
     pub(crate) const fn new(failures: u32, open_for: Duration) -> Self {
-        Self {
-            failures: at_least_one(failures),
-            lasting: None,
-            rate: None,
-            slow: Slow::Never,
-            open_for,
-        }
+        Self { failures: at_least_one(failures), rate: None, slow: Slow::Never, open_for }
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn never_open(&self) -> bool {
+        self.failures == u32::MAX && self.rate.is_none()
     }
 
     /// Whether the breaker has a use for how long each attempt ran.
     pub(super) fn need_time(&self) -> bool {
         self.slow != Slow::Never || self.rate.is_some_and(|rate| rate.stretches)
-    }
-
-    /// Whether so many failures in a row, over so much time, open the breaker.
-    pub(super) fn are_reached(&self, failures: u32, time: Duration) -> bool {
-        failures >= self.failures
-            || self
-                .lasting
-                .is_some_and(|lasting| failures >= lasting.failures && time >= lasting.time)
     }
 }

@@ -22,8 +22,4 @@ impl Bounds {
             limit
         }
     }
-
-    pub(crate) fn clamp_fractional(self, limit: f64) -> f64 {
-        limit.clamp(self.min as f64, self.max as f64)
-    }
 }

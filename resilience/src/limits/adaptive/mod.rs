@@ -1,159 +1,278 @@
-//! Finds the capacity of a service from how attempts end. It is told the time.
+//! A limit that holds nobody back until the service is overloaded. It is told the time.
 //!
-//! Two numbers bound the limit, and the lower one holds. The `allowance` responds to each timeout or
-//! "busy" at once. The `target` follows latency, which takes a `round` of many attempts to measure.
-//! It compares each round with a `baseline`, which a `search` measures anew when it is in doubt.
+//! ```text
+//!        ---- the delay and the callers keep growing ----> steering
+//!   open ---- most first attempts are told "busy" -------> shedding
+//!        <--- it has held nobody back for a while --------
+//! ```
 //!
-//! A limit that is somewhat too high costs only latency, while one that is too low leaves the
-//! service idle. So every rule here errs on the high side, until latency nears the timeout.
-//! `tests/overload` shows what a change does.
+//! In any mode, a total `silence` lets only probes through until the next response. The numbers are
+//! in `limits/tuning.rs`, and `tests/traffic` shows what a change does.
 
-mod allowance;
-mod baseline;
 mod bounds;
+mod open;
 mod round;
-mod search;
-mod target;
+mod sample;
+mod shedding;
+mod silence;
+mod steering;
+#[cfg(test)]
+mod tests;
 
+use super::by_operation::ByOperation;
+use super::overdue::{is_overdue, was_neglected};
+use super::tuning::*;
 use crate::call::outcome::Ending;
-use crate::platform::clock::Instant;
-use allowance::Allowance;
-pub(super) use bounds::Bounds;
+use crate::platform::clock::{self, Instant};
+pub(crate) use bounds::Bounds;
+use open::Open;
+use round::{Reading, Round};
+use sample::Seconds;
+pub(super) use sample::{Caller, Load, Sample};
+use shedding::{Shedding, Trial};
+use silence::Silence;
 use std::time::Duration;
-use target::Target;
+use steering::Steering;
 
-/// Latencies within the algorithm.
-type Seconds = f64;
-
-/// An attempt that has ended.
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    pub(super) ending: Ending,
-    pub(super) at: Instant,
-    pub(super) ran_for: Duration,
-    /// The longest that its caller would have let it run.
-    pub(super) timeout: Duration,
-    /// How many attempts were at the service, this one included.
-    pub(super) in_use: usize,
-    pub(super) others_wait: bool,
+enum Mode {
+    Open(Open),
+    Steering(Steering),
+    Shedding(Trial),
 }
 
 pub(super) struct Adaptive {
-    bounds: Bounds,
-    allowance: Allowance,
-    target: Target,
-    last_response: Option<Instant>,
-    last_failure: Option<Instant>,
-    timeouts_in_a_row: u32,
-    is_in_outage: bool,
+    pub(super) bounds: Bounds,
+    mode: Mode,
+    silence: Silence,
+    shedding: Shedding,
+    round: Option<Round>,
+    /// Each operation's quickest response that may have queued.
+    baselines: ByOperation<Seconds>,
+    /// The mean latency, when there last was no queue.
+    usual: Option<Seconds>,
+    /// After how long the callers gave up in the last silence, whatever their timeouts say.
+    patience: Duration,
+    /// The limit that the last round suggests.
+    sustainable: f64,
+    last_needed: Option<Instant>,
+    last_news: Option<Instant>,
+    last_response_or_probe: Option<Instant>,
 }
 
 impl Adaptive {
     pub(super) fn new(bounds: Bounds) -> Self {
         Self {
             bounds,
-            allowance: Allowance::UNLIMITED,
-            target: Target::new(bounds),
-            last_response: None,
-            last_failure: None,
-            timeouts_in_a_row: 0,
-            is_in_outage: false,
+            mode: Mode::Open(Open::default()),
+            silence: Silence::default(),
+            shedding: Shedding::default(),
+            round: None,
+            baselines: ByOperation::default(),
+            usual: None,
+            patience: Duration::MAX,
+            sustainable: 1.0,
+            last_needed: None,
+            last_news: None,
+            last_response_or_probe: None,
         }
     }
 
+    #[inline]
     pub(super) fn limit(&self) -> usize {
-        self.bounds.clamp(self.fractional_limit() as usize)
+        self.bounds.clamp(match &self.mode {
+            _ if self.silence.is_total => 1,
+            Mode::Open(open) => open.limit(),
+            Mode::Steering(steering) => steering.limit as usize,
+            Mode::Shedding(trial) => trial.limit as usize,
+        })
     }
 
-    fn fractional_limit(&self) -> f64 {
-        self.allowance.value().min(self.target.value())
+    pub(super) fn usual_latency(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.usual?).ok()
     }
 
-    pub(super) fn record(&mut self, sample: &Sample) {
-        match sample.ending {
-            Ending::Response => {
-                self.last_response = Some(sample.at);
-                (self.timeouts_in_a_row, self.is_in_outage) = (0, false);
-                self.allowance.raise(self.target.value());
-                self.target.record(sample);
-            }
-            Ending::Busy => {
-                self.lower_allowance(sample);
-                self.target.forget_peak();
-            }
-            Ending::TimedOut => self.record_timeout(sample),
-            // This is how a timeout looks that the caller or its HTTP client has set.
-            Ending::Error | Ending::Abandoned if self.took_too_long(sample) => {
-                self.record_timeout(&Sample { ending: Ending::TimedOut, ..*sample });
-            }
-            Ending::Error | Ending::Abandoned => {}
-        }
-    }
-
-    /// For an attempt that has no response.
-    fn took_too_long(&self, sample: &Sample) -> bool {
-        /// A shorter deadline may be too short for any service.
-        const FAIR_CHANCE: Seconds = 0.1;
-        let had_its_time = sample.ran_for >= sample.timeout / 2
-            && sample.ran_for.as_secs_f64() > self.target.longest_latency().max(FAIR_CHANCE);
-        self.target.is_overdue(sample.ran_for)
-            || (sample.ending == Ending::Abandoned && had_its_time)
-    }
-
-    fn lower_allowance(&mut self, sample: &Sample) {
-        self.last_failure = Some(sample.at);
-        self.allowance.lower(self.fractional_limit(), sample.in_use);
-    }
-
-    /// With little traffic, responses alone would take too long to undo a failure.
-    pub(super) fn forget_old_trouble(&mut self, now: Instant) {
-        const MEMORY: Duration = Duration::from_secs(30);
-        let is_old = |at: &mut Instant| now.saturating_duration_since(*at) > MEMORY;
-        if self.last_failure.take_if(is_old).is_some() {
-            self.allowance = Allowance::UNLIMITED;
-        }
-        if self.last_failure.is_none() && self.last_response.as_mut().is_some_and(is_old) {
-            self.target.assume_it_keeps_up();
-        }
-    }
-
-    /// The share of its patience that a waiter must have used before it may stretch the limit. Before
-    /// the first response, nothing says how much time it will need.
-    pub(super) fn wait_before_stretch(&self) -> f64 {
-        if self.last_response.is_some() { 0.5 } else { 0.25 }
-    }
-
-    fn record_timeout(&mut self, sample: &Sample) {
-        const TIMEOUTS_FOR_OUTAGE: u32 = 8;
-        self.timeouts_in_a_row = self.timeouts_in_a_row.saturating_add(1);
-        self.lower_allowance(sample);
-        let has_collapsed = self.timeouts_in_a_row >= 2 && self.allowance.value() < 2.0;
-        // Attempts that were sent together time out together, also while others are answered.
-        let is_silent = self.last_response.is_none_or(|at| {
-            sample.at.saturating_duration_since(at).as_secs_f64() > self.target.usual_latency()
-        });
-        if self.is_in_outage {
-            self.target.restart_round();
-        } else if is_silent && (has_collapsed || self.timeouts_in_a_row >= TIMEOUTS_FOR_OUTAGE) {
-            self.is_in_outage = true;
-            self.target.begin_outage();
+    /// The queueing delay to aim for.
+    #[inline]
+    fn target(&self, caller: Caller) -> Seconds {
+        let timeout = caller.timeout.min(self.patience);
+        if clock::is_limit(timeout) {
+            timeout.as_secs_f64() / TARGETS_PER_TIMEOUT
         } else {
-            self.target.record(sample);
+            self.usual.unwrap_or(0.0).max(LEAST_TARGET)
         }
     }
 
-    /// Raises the limit for a caller that has `waited` and would soon be refused, unless the service
-    /// shows signs of trouble.
-    pub(super) fn stretch_to(&mut self, limit: usize, waited: Duration, now: Instant) -> bool {
-        let since_response = self.last_response.map(|at| now.saturating_duration_since(at));
-        let has_gone_silent = self.target.is_overdue(waited.min(since_response.unwrap_or(waited)));
-        let stretches = limit <= self.bounds.max
-            && !has_gone_silent
-            && self.allowance.is_untroubled()
-            && self.target.stretch_to(limit as f64);
-        if stretches {
-            self.allowance = Allowance::UNLIMITED;
+    #[inline]
+    pub(super) fn record(&mut self, sample: &Sample, load: Load) {
+        if sample.ending != Ending::Response {
+            return self.record_failure(sample);
         }
-        stretches
+        if self.silence.is_total {
+            self.end_silence(sample);
+        }
+        self.silence.hear(sample.sent);
+        self.shedding.count(false, sample.caller.is_retry);
+        self.last_response_or_probe = Some(sample.ended);
+
+        let (latency, target) = (sample.latency.as_secs_f64(), self.target(sample.caller));
+        let round = self.round.get_or_insert_with(|| Round::new(sample.sent, target));
+        if latency < BYPASS * target {
+            round.add_bypassing(latency);
+        } else {
+            let baseline = self.baselines.get_or_insert(sample.caller.operation, || latency);
+            *baseline = baseline.min(latency);
+            round.add(latency, *baseline, sample.in_flight);
+        }
+        match &mut self.mode {
+            Mode::Open(open) => {
+                open.prove(sample.in_flight);
+                if load.waiting > 0 && round.responses >= ENOUGH_SAMPLES {
+                    let time = round.length(sample.ended).max(latency);
+                    open.prove_throughput(f64::from(round.responses) / time, target);
+                }
+            }
+            Mode::Shedding(trial) => trial.count_response(load.waiting > 0),
+            Mode::Steering(_) => {}
+        }
+        if round.is_over(sample.ended, target) {
+            let reading = round.reading(sample.ended, target);
+            self.end_round(&reading, sample.caller, load, sample.ended);
+        }
+    }
+
+    #[cold]
+    fn end_round(&mut self, reading: &Reading, caller: Caller, load: Load, now: Instant) {
+        let (target, queue) = (self.target(caller), reading.queue.unwrap_or_default());
+        self.sustainable = reading.in_flight + queue.throughput * (target - queue.delay);
+        match &mut self.mode {
+            Mode::Open(open) => {
+                if queue.delay < target / 2.0 || self.usual.is_none() {
+                    self.usual = Some(reading.latency - queue.delay);
+                }
+                if open.is_overloaded(reading.queue, target, load, clock::is_limit(caller.timeout))
+                {
+                    self.enter(Mode::Steering(Steering::new(1.0)), now);
+                } else if self.shedding.calls_for_trial() {
+                    self.enter(Mode::Shedding(Trial::new(reading.in_flight)), now);
+                }
+            }
+            Mode::Shedding(trial) => {
+                if trial.has_failed() {
+                    self.open();
+                    self.shedding = Shedding::after_failed_trial();
+                } else if queue.delay > target {
+                    self.enter(Mode::Steering(Steering::new(1.0)), now);
+                }
+            }
+            Mode::Steering(_) => {}
+        }
+        if let Mode::Steering(steering) = &mut self.mode {
+            if steering.steer(reading, target).is_some() {
+                (self.baselines, self.usual) = (ByOperation::default(), Some(reading.latency));
+            }
+        }
+        if reading.queue.is_some() || !reading.has_timeouts {
+            self.last_news = Some(now);
+        }
+        self.open_if_calm(caller, load, now);
+        self.round = Some(Round::new(now, self.target(caller)));
+    }
+
+    #[cold]
+    fn record_failure(&mut self, sample: &Sample) {
+        let Sample { caller, ending, latency, sent, ended, .. } = *sample;
+        if ending == Ending::Busy {
+            if let Mode::Shedding(trial) = &mut self.mode {
+                trial.count_busy();
+            }
+            return self.shedding.count(true, caller.is_retry);
+        }
+        let usual = self.usual_latency().unwrap_or(UNKNOWN_LATENCY);
+        let has_timed_out = ending == Ending::TimedOut || is_overdue(latency, usual);
+        if !has_timed_out || was_neglected(latency, caller.timeout) {
+            return;
+        }
+        self.round.iter_mut().for_each(|round| round.has_timeouts = true);
+        if self.silence.miss(sent, caller.operation) {
+            self.patience = latency;
+            self.sustainable = (self.sustainable * DEEP_CUT).max(1.0);
+            self.enter(Mode::Steering(Steering::new(self.sustainable)), ended);
+            self.last_response_or_probe = Some(ended);
+        }
+    }
+
+    /// A response to another operation shows that the silence was not the whole service's.
+    #[cold]
+    fn end_silence(&mut self, first: &Sample) {
+        self.round = None;
+        if !self.silence.was_silent(first.caller.operation) {
+            self.open();
+        }
+    }
+
+    fn enter(&mut self, mode: Mode, now: Instant) {
+        (self.mode, self.shedding) = (mode, Shedding::default());
+        (self.last_needed, self.last_news) = (Some(now), Some(now));
+    }
+
+    fn open(&mut self) {
+        self.mode = Mode::Open(Open::default());
+        (self.silence, self.patience) = (Silence::default(), Duration::MAX);
+    }
+
+    fn open_if_calm(&mut self, caller: Caller, load: Load, now: Instant) {
+        if load.waiting > 0 || (self.silence.is_total && load.in_flight > 1) {
+            self.last_needed = Some(now);
+        }
+        // A clock may go back, as from one test's paused clock to the next.
+        let target = self.target(caller);
+        let targets_since = |then: Option<Instant>| {
+            then.map_or(0.0, |then| (now.max(then) - now.min(then)).as_secs_f64() / target)
+        };
+        let lacks_news = !self.silence.is_total && targets_since(self.last_news) > NO_NEWS;
+        if !matches!(self.mode, Mode::Open(_))
+            && (targets_since(self.last_needed) > CALM || lacks_news)
+        {
+            self.open();
+        }
+    }
+
+    /// An attempt finds no free permit. Lets it start anyway, or gives the time to ask again.
+    ///
+    /// Permits may be held by calls that hang or are not being polled. So once no response has come
+    /// for a while, an open limit lets all in, and any other lets a probe in. The attempt has been
+    /// waiting `since` then, and would be refused after `patience`.
+    pub(super) fn make_room(
+        &mut self,
+        caller: Caller,
+        since: Instant,
+        patience: Option<Duration>,
+        load: Load,
+        now: Instant,
+    ) -> Result<(), Instant> {
+        self.open_if_calm(caller, load, now);
+        let target = self.target(caller);
+        let time = |seconds| Duration::from_secs_f64(seconds).min(clock::FAR_FUTURE);
+        let last_sign = self.last_response_or_probe.filter(|at| *at <= now);
+        if let Mode::Open(open) = &mut self.mode {
+            let silent_at = last_sign.map_or(since, |at| at.max(since)) + time(target);
+            let due = patience.map_or(silent_at, |patience| silent_at.min(since + patience / 2));
+            if now < due {
+                return Err(due);
+            }
+            open.prove(load.in_flight + load.waiting);
+            return Ok(());
+        }
+        let gap = match self.silence.is_total {
+            true => time(target).max(LEAST_PROBE_GAP),
+            false => time(OVERDUE * (target + self.usual.unwrap_or(0.0))),
+        };
+        let due = last_sign.map_or(now, |at| at + gap);
+        if now >= due || (self.silence.is_total && self.silence.is_untried(caller.operation)) {
+            self.last_response_or_probe = Some(now);
+            return Ok(());
+        }
+        // Those who have waited long look less often. A newcomer can be the probe as well.
+        Err(due.max(now + now.saturating_duration_since(since) / 2))
     }
 }

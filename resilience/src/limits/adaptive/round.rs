@@ -1,110 +1,123 @@
-//! Measures latency over enough attempts, and enough time, to tell a change from chance.
+//! Measures the queueing delay at the service, over a short time.
+//!
+//! Every request that passes through a queue waits about as long as its neighbours, whatever its own
+//! work. So the delay is how much slower than its quickest ever the round's *quickest* response was.
+//! A long tail, a mix of operations or a tenant that hangs leaves that response alone.
 
-use super::{Sample, Seconds};
-use crate::call::outcome::Ending;
+use super::sample::Seconds;
+use crate::limits::tuning::{ENOUGH_SAMPLES, LONGEST_ROUND, SHORTEST_ROUND};
 use crate::platform::clock::Instant;
+use std::time::Duration;
 
-const FEWEST_SAMPLES: f64 = 10.0;
-const MOST_SAMPLES: f64 = 500.0;
-/// A small limit has few attempts to learn from, so there a quick reading beats a precise one.
-const MOST_ROUND_TRIPS: f64 = 6.0;
-/// The standard error that is good enough, as a share of the latency.
-const PRECISION: f64 = 0.1;
-
-/// The result of a round.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    /// The geometric mean, which a few very slow attempts hardly move.
-    pub(super) typical: Seconds,
-    pub(super) mean: Seconds,
-    pub(super) longest: Seconds,
-    /// The variance of the latencies' logarithms.
-    pub(super) spread: f64,
-    /// The mean number of attempts at the service.
-    pub(super) in_use: f64,
-    pub(super) share_timed_out: f64,
-    /// Callers were waiting for a permit most of the time.
-    pub(super) was_full: bool,
-    pub(super) timeout: Seconds,
-}
-
-#[derive(Default)]
 pub(super) struct Round {
-    began: Option<Instant>,
-    /// For this long, the attempts that end were still sent under the previous limit.
-    settling: Seconds,
-    samples: f64,
-    longest: Seconds,
-    sums: Sums,
+    began: Instant,
+    earliest_end: Instant,
+    pub(super) responses: u32,
+    /// The sum of the latencies of the responses that may have bypassed the queue.
+    bypassing: Seconds,
+    /// The other responses: how many, their latencies, and how far those were above their baselines.
+    samples: u32,
+    latency: Seconds,
+    excess: Seconds,
+    /// The least excess, and how many attempts were in flight when that one was sent.
+    least: Option<(Seconds, usize)>,
+    pub(super) has_timeouts: bool,
 }
 
-#[derive(Default)]
-struct Sums {
-    latency: Seconds,
-    log: f64,
-    log_squared: f64,
-    in_use: f64,
-    timed_out: f64,
-    others_waited: f64,
+/// The result of a round. Its counts of attempts follow from Little's law.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reading {
+    /// `None` if no response was slow enough to have queued.
+    pub(super) queue: Option<Measured>,
+    /// The mean latency of all the responses.
+    pub(super) latency: Seconds,
+    /// How many attempts were in flight for those responses, on average.
+    pub(super) in_flight: f64,
+    /// The same for those that may have bypassed the queue.
+    pub(super) bypassing: f64,
+    pub(super) has_timeouts: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Measured {
+    pub(super) delay: Seconds,
+    /// How many attempts in flight gave that delay.
+    pub(super) in_flight: f64,
+    /// Responses through the queue, in a second.
+    pub(super) throughput: f64,
+    /// How far the mean response was above the quickest.
+    pub(super) spread: Seconds,
+    pub(super) has_enough_samples: bool,
 }
 
 impl Round {
-    pub(super) fn after(settling: Seconds) -> Self {
-        Self { settling, ..Self::default() }
+    pub(super) fn new(began: Instant, target: Seconds) -> Self {
+        let earliest_end = began + Duration::from_secs_f64(SHORTEST_ROUND * target);
+        let (responses, bypassing, samples, latency, excess, least, has_timeouts) =
+            Default::default();
+        Self {
+            began,
+            earliest_end,
+            responses,
+            bypassing,
+            samples,
+            latency,
+            excess,
+            least,
+            has_timeouts,
+        }
     }
 
-    /// `log` is that of the sample's latency. `usual_spread` keeps a round that has not met a rare
-    /// slow attempt yet from thinking itself precise.
-    pub(super) fn record(
-        &mut self,
-        sample: &Sample,
-        log: f64,
-        usual_spread: f64,
-    ) -> Option<Reading> {
-        // Also starts afresh if the clock goes back, as from one test's paused clock to the next.
-        let began = self.began.map_or(sample.at, |began| began.min(sample.at));
-        self.began = Some(began);
-        let measured_for = (sample.at - began).as_secs_f64() - self.settling;
-        if measured_for < 0.0 {
-            return None;
-        }
-        let (sums, latency) = (&mut self.sums, latency_of(sample));
-        self.samples += 1.0;
-        self.longest = self.longest.max(latency);
-        sums.latency += latency;
-        sums.log += log;
-        sums.log_squared += log * log;
-        sums.in_use += sample.in_use as f64;
-        sums.timed_out += f64::from(sample.ending == Ending::TimedOut);
-        sums.others_waited += f64::from(sample.others_wait);
-        if self.samples < FEWEST_SAMPLES || measured_for < sums.latency / self.samples {
-            return None;
-        }
-
-        let reading = self.reading(sample.timeout.as_secs_f64());
-        let error = (usual_spread.max(reading.spread) / self.samples).sqrt();
-        let is_precise = error * reading.typical < PRECISION * reading.mean;
-        let is_long = self.samples >= MOST_SAMPLES.min(MOST_ROUND_TRIPS * reading.in_use);
-        (is_precise || is_long).then_some(reading)
+    #[inline]
+    pub(super) fn add_bypassing(&mut self, latency: Seconds) {
+        self.responses += 1;
+        self.bypassing += latency;
     }
 
-    fn reading(&self, timeout: Seconds) -> Reading {
-        let (sums, mean) = (&self.sums, |sum: f64| sum / self.samples);
+    pub(super) fn add(&mut self, latency: Seconds, baseline: Seconds, in_flight: usize) {
+        let excess = latency - baseline;
+        self.responses += 1;
+        self.samples += 1;
+        self.latency += latency;
+        self.excess += excess;
+        if self.least.is_none_or(|(least, _)| excess < least) {
+            self.least = Some((excess, in_flight));
+        }
+    }
+
+    pub(super) fn length(&self, now: Instant) -> Seconds {
+        now.saturating_duration_since(self.began).as_secs_f64()
+    }
+
+    /// A clock that has gone back, as from one test's paused clock to the next, ends it too.
+    #[inline]
+    pub(super) fn is_over(&self, now: Instant, target: Seconds) -> bool {
+        let lacks_samples = (1..ENOUGH_SAMPLES).contains(&self.samples);
+        now < self.began
+            || (now >= self.earliest_end
+                && (!lacks_samples || self.length(now) >= LONGEST_ROUND * target))
+    }
+
+    pub(super) fn reading(&self, now: Instant, target: Seconds) -> Reading {
+        let length = self.length(now).max(SHORTEST_ROUND * target);
+        let (samples, latency) = (f64::from(self.samples), self.latency + self.bypassing);
+        let measure = |(least, in_flight): (Seconds, usize)| {
+            let spread = self.excess / samples - least;
+            Measured {
+                // The quickest of a few is slower than the quickest that there could be.
+                delay: (least - spread / (samples - 1.0).max(1.0)).max(0.0),
+                in_flight: in_flight as f64,
+                throughput: samples / length,
+                spread,
+                has_enough_samples: self.samples >= ENOUGH_SAMPLES,
+            }
+        };
         Reading {
-            typical: mean(sums.log).exp(),
-            mean: mean(sums.latency),
-            longest: self.longest,
-            spread: (mean(sums.log_squared) - mean(sums.log).powi(2)).max(0.0),
-            in_use: mean(sums.in_use),
-            share_timed_out: mean(sums.timed_out),
-            was_full: mean(sums.others_waited) > 0.5,
-            timeout,
+            queue: self.least.map(measure),
+            latency: latency / f64::from(self.responses.max(1)),
+            in_flight: latency / length,
+            bypassing: self.bypassing / length,
+            has_timeouts: self.has_timeouts,
         }
     }
-}
-
-/// Anything faster than this is not a service's latency, and its changes mean nothing.
-pub(super) fn latency_of(sample: &Sample) -> Seconds {
-    const SHORTEST: Seconds = 50e-6;
-    sample.ran_for.as_secs_f64().max(SHORTEST)
 }

@@ -4,6 +4,7 @@ use crate::limits::queue::Shared;
 use crate::observe::RefusalLog;
 use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
+use std::time::Duration;
 
 /// Lets only so many attempts run at once. The others wait in the queue.
 /// Needs the `std` feature.
@@ -89,6 +90,11 @@ impl ConcurrencyLimit {
 
     pub(crate) const fn of(size: Size) -> Self {
         Self { size, shared: OnceLock::new(), refusals: RefusalLog::new() }
+    }
+
+    /// Known to an adaptive limit, once it has seen some responses.
+    pub(crate) fn usual_latency(&self) -> Option<Duration> {
+        self.read(Permits::usual_latency)
     }
 
     pub(crate) fn resize(&self, size: Size) {

@@ -1,10 +1,11 @@
 //! One attempt's permit in a concurrency limit, from asking for it to saying how it went.
 
 use super::concurrency_limit::ConcurrencyLimit;
-use super::permits::Permits;
+use super::permits::{Permits, Reply};
+use crate::call::admission::Candidate;
 use crate::call::outcome::Ending;
-use crate::limits::adaptive::Sample;
-use crate::limits::queue::{Id, Shared, Waiter};
+use crate::limits::adaptive::{Caller, Sample};
+use crate::limits::queue::{Delay, Id, Shared, TurnedAway, Waiter};
 use crate::platform::clock::{Clock, Instant, Now};
 use crate::platform::nesting::nesting;
 use crate::platform::sync::Arc;
@@ -27,6 +28,9 @@ pub(crate) struct Permit {
     id: Id,
     stage: Stage,
     adapts: bool,
+    caller: Caller,
+    /// How many attempts were at the service when this one got its permit.
+    in_flight: usize,
     timing: Timing,
 }
 
@@ -54,54 +58,56 @@ enum Timing {
     Stopped {
         since: Instant,
         at: Instant,
-        in_use: usize,
     },
 }
 
 impl Permit {
     /// Takes a permit if that needs no wait. Either way, it remembers the limit for later steps.
     #[inline(always)]
-    pub(crate) fn try_take(&mut self, limit: &ConcurrencyLimit) -> bool {
+    pub(crate) fn try_take(&mut self, limit: &ConcurrencyLimit, who: &Candidate<'_>) -> bool {
+        let settings = who.settings;
         let shared = limit.shared();
         let limit: &Shared<Permits> = shared;
         self.limit.get_or_insert_with(|| Arc::clone(shared));
         let (outer, mut permits) = (enclosing_attempt(limit), limit.lock());
         self.adapts = permits.adapts();
+        let timeout = settings.timeout.min(settings.deadline);
+        self.caller = Caller { operation: settings.operation, timeout, is_retry: who.attempts > 0 };
         let Some(id) = permits.try_take(outer) else { return false };
-        (self.id, self.stage) = (id, Stage::Held);
+        (self.id, self.stage, self.in_flight) = (id, Stage::Held, permits.in_use());
         true
     }
 
-    /// Takes a permit, or else waits in the queue and gives the time to ask again without a signal.
+    /// Takes a permit, or else waits in the queue.
     pub(crate) fn ask(
         &mut self,
         waiter: &Waiter,
         give_up_at: Option<Instant>,
         now: Instant,
-    ) -> Result<(), Option<Instant>> {
-        let Some(limit) = self.limit.as_ref().filter(|_| !self.is_held()) else { return Ok(()) };
+    ) -> Option<Delay> {
+        let limit = self.limit.as_ref().filter(|_| !self.is_held())?;
         let patience = give_up_at.map(|at| at.saturating_duration_since(waiter.since));
-        let mut recheck_at = None;
         // A future can move from one attempt to another, so each look finds the outer one anew.
         let (outer, before) = (enclosing_attempt(limit), self.stage);
-        self.id = waiter.id;
-        self.stage = limit.update(|permits| {
+        let delay;
+        (self.stage, delay, self.in_flight) = limit.update(|permits| {
             if let Stage::JoinedAndRequested(outer) = before {
                 permits.sharing.withdraw(outer, waiter.id);
             }
-            if permits.ask(waiter, before != Stage::Outside, outer, now) {
-                return Stage::Held;
-            }
-            match patience.map_or(Err(None), |patience| permits.stretch_for(waiter, patience, now))
-            {
-                Ok(()) => return Stage::Held,
-                Err(at) => recheck_at = at,
-            }
-            let Some(outer) = outer else { return Stage::Joined };
-            permits.sharing.request(outer, waiter.id);
-            Stage::JoinedAndRequested(outer)
+            let reply = match permits.ask(waiter, before != Stage::Outside, outer, now) {
+                true => Ok(Reply::Granted),
+                false => permits.reconsider(waiter, self.caller, patience, now),
+            };
+            let delay = match reply {
+                Ok(Reply::Granted) => return (Stage::Held, None, permits.in_use()),
+                Ok(Reply::AskAgain(recheck_at)) => Delay::Queue { recheck_at },
+                Err(TurnedAway) => Delay::TurnedAway,
+            };
+            outer.inspect(|outer| permits.sharing.request(*outer, waiter.id));
+            (outer.map_or(Stage::Joined, Stage::JoinedAndRequested), Some(delay), 0)
         });
-        if self.is_held() { Ok(()) } else { Err(recheck_at) }
+        self.id = waiter.id;
+        delay
     }
 
     #[inline]
@@ -149,16 +155,11 @@ impl Permit {
     /// The body has ended, or was dropped.
     #[inline(always)]
     pub(crate) fn free(&mut self, now: &mut Now) {
-        let in_use = match (std::mem::take(&mut self.stage), &self.limit) {
-            (Stage::Held, Some(limit)) => limit.update(|permits| {
-                let in_use = permits.in_use();
-                permits.release(self.id);
-                in_use
-            }),
-            _ => 0,
-        };
+        if let (Stage::Held, Some(limit)) = (std::mem::take(&mut self.stage), &self.limit) {
+            limit.update(|permits| permits.release(self.id));
+        }
         if let Timing::Running { since, .. } = self.timing {
-            self.timing = Timing::Stopped { since, at: now.read(), in_use };
+            self.timing = Timing::Stopped { since, at: now.read() };
         }
     }
 
@@ -168,24 +169,16 @@ impl Permit {
     }
 
     /// Tells the limit how a timed attempt ended, and gives its time.
-    pub(crate) fn record(&mut self, ending: Ending, timeout: Duration) -> Option<Duration> {
-        let Timing::Stopped { since, at, in_use } = std::mem::take(&mut self.timing) else {
+    pub(crate) fn record(&mut self, ending: Ending) -> Option<Duration> {
+        let Timing::Stopped { since: sent, at: ended } = std::mem::take(&mut self.timing) else {
             return None;
         };
-        let ran_for = at.saturating_duration_since(since);
+        let (latency, caller) = (ended.saturating_duration_since(sent), self.caller);
         if let Some(limit) = &self.limit {
-            limit.update(|permits| {
-                permits.record(&Sample {
-                    ending,
-                    ran_for,
-                    in_use,
-                    at,
-                    timeout,
-                    others_wait: permits.is_bottleneck(),
-                })
-            });
+            let sample = Sample { caller, ending, sent, ended, latency, in_flight: self.in_flight };
+            limit.update(|permits| permits.record(&sample));
         }
-        Some(ran_for)
+        Some(latency)
     }
 
     /// Leaves the queue, or gives back a permit that the body has not used.
@@ -209,7 +202,7 @@ impl Permit {
     fn abandon(&mut self) {
         if let Timing::Running { clock, .. } = self.timing {
             self.free(&mut Now::on(clock));
-            self.record(Ending::Abandoned, Duration::MAX);
+            self.record(Ending::Abandoned);
         }
         self.give_back();
     }

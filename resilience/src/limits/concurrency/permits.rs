@@ -5,9 +5,9 @@
 //! permit, whether or not it knows yet, and must release it if it is dropped.
 
 use super::sharing::{Returned, Sharing};
-use crate::limits::adaptive::{Adaptive, Bounds, Sample};
-use crate::limits::queue::{Id, Queue, Queued, Waiter};
-use crate::platform::clock::Instant;
+use crate::limits::adaptive::{Adaptive, Bounds, Caller, Load, Sample};
+use crate::limits::queue::{Id, Queue, Queued, TurnedAway, Waiter};
+use crate::platform::clock::{self, Instant};
 use std::time::Duration;
 
 pub(super) struct Permits {
@@ -27,6 +27,11 @@ pub(crate) enum Size {
     Adaptive(Bounds),
 }
 
+pub(super) enum Reply {
+    Granted,
+    AskAgain(Option<Instant>),
+}
+
 impl Size {
     pub(crate) const ADAPTIVE: Self = Self::Adaptive(Bounds::WIDEST);
     pub(crate) const UNLIMITED: Self = Self::Fixed(usize::MAX);
@@ -42,7 +47,7 @@ impl Permits {
         permits
     }
 
-    /// A limit that adapts already keeps what it has learned, and its bounds.
+    /// A limit that adapts already keeps what it has learned.
     pub(super) fn resize(&mut self, size: Size) {
         self.limit = match size {
             Size::Fixed(limit) => {
@@ -50,14 +55,27 @@ impl Permits {
                 limit
             }
             Size::Adaptive(bounds) => {
-                self.adaptive.get_or_insert_with(|| Adaptive::new(bounds).into()).limit()
+                let adaptive = self.adaptive.get_or_insert_with(|| Adaptive::new(bounds).into());
+                adaptive.bounds = bounds;
+                adaptive.limit()
             }
         };
+        self.queue.is_self_tuning = self.adapts();
         self.grant();
     }
 
+    /// While an adaptive limit holds nobody back, this is above what is in use.
     pub(super) fn limit(&self) -> usize {
-        self.limit
+        match &self.adaptive {
+            Some(adaptive) if self.queue.is_empty() => {
+                adaptive.bounds.clamp(self.limit.max(self.taken + 1))
+            }
+            _ => self.limit,
+        }
+    }
+
+    pub(super) fn usual_latency(&self) -> Option<Duration> {
+        self.adaptive.as_ref()?.usual_latency()
     }
 
     pub(super) fn taken(&self) -> usize {
@@ -98,11 +116,6 @@ impl Permits {
         outer: Option<Id>,
         now: Instant,
     ) -> bool {
-        if let Some(adaptive) = &mut self.adaptive {
-            adaptive.forget_old_trouble(now);
-            self.limit = adaptive.limit();
-            self.grant();
-        }
         if has_joined && !self.queue.contains(waiter.id) {
             if self.taken <= self.limit || self.sharing.is_nested(waiter.id) {
                 return true;
@@ -111,45 +124,46 @@ impl Permits {
             self.taken -= 1;
         }
         if self.take(waiter.id, outer) {
-            self.queue.leave(waiter.id);
+            self.queue.serve(waiter.id);
             return true;
         }
         self.queue.join(waiter, now);
         false
     }
 
-    /// An adaptive limit may just not have grown yet, which is no reason to refuse anyone. So it makes
-    /// one more permit for a waiter whose `patience` is running out, unless it sees trouble.
-    ///
-    /// Otherwise gives the time to ask again, if there is one.
-    pub(super) fn stretch_for(
+    /// For a waiter that [`ask`](Self::ask) has left in the queue. An adaptive limit may give it a permit
+    /// after all, turn it away, or say when to ask again.
+    pub(super) fn reconsider(
         &mut self,
         waiter: &Waiter,
-        patience: Duration,
+        caller: Caller,
+        patience: Option<Duration>,
         now: Instant,
-    ) -> Result<(), Option<Instant>> {
-        let Some(adaptive) = &mut self.adaptive else { return Err(None) };
-        let due = waiter.since + patience.mul_f64(adaptive.wait_before_stretch());
-        if now < due {
-            return Err(Some(due));
-        }
-        // More permits are no help while the rate is what holds attempts up.
-        if 2 * self.parked > self.taken {
-            return Err(Some(now + (patience / 16).max(Duration::from_millis(1))));
-        }
-        if !adaptive.stretch_to(self.taken + 1, waiter.waited(now), now) {
-            return Err(None);
-        }
+    ) -> Result<Reply, TurnedAway> {
+        let load = Load { waiting: self.queue.len() - 1, ..self.load() };
+        let Some(adaptive) = &mut self.adaptive else { return Ok(Reply::AskAgain(None)) };
+        let is_at_max = self.taken >= adaptive.bounds.max;
+        let room =
+            (!is_at_max).then(|| adaptive.make_room(caller, waiter.since, patience, load, now));
         self.limit = adaptive.limit();
-        self.taken += 1;
-        self.queue.serve(waiter.id);
+        if let Some(Ok(())) = room {
+            self.queue.serve(waiter.id);
+            self.taken += 1;
+            self.grant();
+            return Ok(Reply::Granted);
+        }
         self.grant();
-        Ok(())
+        let review_at = self.queue.review(waiter, self.taken, now)?;
+        Ok(Reply::AskAgain(clock::earliest(review_at, room.and_then(Result::err))))
     }
 
-    /// Whether it is this limit that callers are waiting for.
-    pub(super) fn is_bottleneck(&self) -> bool {
-        !self.queue.is_empty() && self.parked == 0
+    /// Those who wait while the rate holds attempts up do not wait for this limit.
+    #[inline]
+    fn load(&self) -> Load {
+        Load {
+            in_flight: self.in_use(),
+            waiting: if self.parked == 0 { self.queue.len() } else { 0 },
+        }
     }
 
     #[inline]
@@ -183,10 +197,12 @@ impl Permits {
         }
     }
 
+    #[inline]
     pub(super) fn record(&mut self, sample: &Sample) {
-        self.queue.latency.record(sample.ending, sample.ran_for);
+        self.queue.latency.record(sample.ending, sample.latency);
+        let load = self.load();
         if let Some(adaptive) = &mut self.adaptive {
-            adaptive.record(sample);
+            adaptive.record(sample, load);
             self.limit = adaptive.limit();
             self.grant();
         }

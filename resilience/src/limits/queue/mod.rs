@@ -1,10 +1,11 @@
 //! Waiting for a limit: what the concurrency limit and the rate limit have in common.
 
+mod crowd;
 mod latency;
 mod order;
 mod signal;
 mod waiter;
 mod waiters;
 
-pub(crate) use waiter::{Id, Patience, Waiter};
-pub(crate) use waiters::{Queue, Queued, Shared};
+pub(crate) use waiter::{Delay, Id, Patience, Waiter};
+pub(crate) use waiters::{Queue, Queued, Shared, TurnedAway};

@@ -22,13 +22,15 @@ pub(crate) struct Patience {
     /// The tightest deadline that may refuse the attempt.
     pub(crate) deadline: Option<Instant>,
     pub(crate) timeout: Duration,
+    /// An earlier attempt of the call has run, and a refusal would hide its failure.
+    pub(crate) is_retry: bool,
 }
 
 pub(crate) struct Waiter {
     pub(crate) id: Id,
     pub(crate) signal: Arc<Signal>,
     pub(crate) since: Instant,
-    patience: Patience,
+    pub(super) patience: Patience,
 }
 
 impl Waiter {
@@ -58,4 +60,17 @@ impl Waiter {
     pub(crate) fn queue_timeout_at(&self) -> Option<Instant> {
         clock::expiry(|| self.since, self.patience.queue_timeout)
     }
+}
+
+/// Why a waiter cannot start yet, and when it should ask again without a signal.
+pub(crate) enum Delay {
+    Pause {
+        until: Instant,
+        recheck_at: Option<Instant>,
+    },
+    Queue {
+        recheck_at: Option<Instant>,
+    },
+    /// It is part of a crowd, and will not be served.
+    TurnedAway,
 }

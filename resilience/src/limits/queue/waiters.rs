@@ -1,34 +1,47 @@
 //! The waiters of one limit, and the lock around a limit's state.
 
+use super::crowd::Crowd;
 use super::latency::Latency;
 use super::order::Order;
 use super::signal::Signal;
 use super::waiter::{Id, Waiter};
-use crate::platform::clock::Instant;
+use crate::limits::tuning::{COUNTS_PER_DEADLINE, CROWD_PATIENCE};
+use crate::platform::clock::{self, Instant};
 use crate::platform::sync::{Arc, Mutex, MutexGuard, lock};
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Position is by `Id`, so a waiter can leave from anywhere, and keeps its position if it rejoins.
 #[derive(Default)]
 pub(crate) struct Queue {
-    with_deadline: BTreeMap<Id, Arc<Signal>>,
-    without_deadline: BTreeMap<Id, Arc<Signal>>,
+    /// The waiters that newer ones may overtake in an overload.
+    hurried: BTreeMap<Id, Arc<Signal>>,
+    /// Those without a deadline and, in a self-tuning queue, retries. While the newest go first, every
+    /// other grant goes to the oldest of these.
+    patient: BTreeMap<Id, Arc<Signal>>,
+    last_served_was_hurried: bool,
+    /// Says whether `crowd` or `order` decides who is next.
+    pub(crate) is_self_tuning: bool,
+    /// Counts all the callers, where many of them are neither in the queue nor known to the limit.
+    pub(crate) census: Option<Arc<AtomicUsize>>,
+    crowd: Crowd,
     order: Order,
-    /// While the newest go first, every other grant goes to the oldest caller without a deadline.
-    last_served_had_deadline: bool,
     to_wake: Vec<Arc<Signal>>,
     pub(crate) latency: Latency,
 }
 
+/// The waiter is part of a crowd, and will not be served.
+pub(crate) struct TurnedAway;
+
 impl Queue {
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.with_deadline.len() + self.without_deadline.len()
+        self.hurried.len() + self.patient.len()
     }
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.with_deadline.len() | self.without_deadline.len() == 0
+        self.hurried.len() | self.patient.len() == 0
     }
 
     pub(crate) fn contains(&self, id: Id) -> bool {
@@ -38,40 +51,77 @@ impl Queue {
     /// Does nothing if the waiter is in the queue already.
     pub(crate) fn join(&mut self, waiter: &Waiter, now: Instant) {
         let signal = Arc::clone(&waiter.signal);
-        let Some(time_left) = waiter.time_to_deadline() else {
-            self.without_deadline.insert(waiter.id, signal);
-            return;
-        };
-        if self.with_deadline.insert(waiter.id, signal).is_none() {
-            self.order.count_arrival(self.len(), time_left, now);
+        let keeps_position = self.is_self_tuning && waiter.patience.is_retry;
+        match waiter.time_to_deadline().filter(|_| !keeps_position) {
+            _ if self.contains(waiter.id) => {}
+            None => _ = self.patient.insert(waiter.id, signal),
+            Some(time_left) => {
+                self.hurried.insert(waiter.id, signal);
+                self.order.count_arrival(self.len(), time_left, now);
+            }
         }
+    }
+
+    /// In a self-tuning queue, turns away a waiter of a crowd, or gives the time to ask again. The
+    /// callers are those in the queue and so many `others`.
+    pub(crate) fn review(
+        &mut self,
+        waiter: &Waiter,
+        others: usize,
+        now: Instant,
+    ) -> Result<Option<Instant>, TurnedAway> {
+        let time = waiter.time_to_deadline().filter(|_| self.is_self_tuning);
+        let Some(time) = time.filter(|_| self.hurried.contains_key(&waiter.id)) else {
+            return Ok(None);
+        };
+        let callers = self.census.as_ref().map_or(self.len() + others, |all| all.load(Relaxed));
+        let next_count = self.crowd.count(callers, time / COUNTS_PER_DEADLINE, now);
+        // A written `queue_timeout` says how long to wait.
+        if !self.crowd.is_refusing || clock::is_limit(waiter.patience.queue_timeout) {
+            return Ok(Some(next_count));
+        }
+        let leaves_at = waiter.since + time / CROWD_PATIENCE;
+        if leaves_at <= now { Err(TurnedAway) } else { Ok(Some(leaves_at.min(next_count))) }
     }
 
     /// Says whether the waiter was in the queue.
     pub(crate) fn leave(&mut self, id: Id) -> bool {
-        let left = self.with_deadline.remove(&id).or_else(|| self.without_deadline.remove(&id));
-        if self.with_deadline.is_empty() {
-            self.order = Order::default();
+        if self.hurried.contains_key(&id) {
+            self.crowd.count_lost();
         }
-        left.is_some()
+        self.remove(id)
     }
 
     /// [`leave`](Self::leave) for a waiter that got what it waited for.
     pub(crate) fn serve(&mut self, id: Id) -> bool {
-        self.last_served_had_deadline = self.with_deadline.contains_key(&id);
+        self.last_served_was_hurried = self.hurried.contains_key(&id);
         self.order.count_served();
-        self.leave(id)
+        self.remove(id)
+    }
+
+    fn remove(&mut self, id: Id) -> bool {
+        let left = self.hurried.remove(&id).or_else(|| self.patient.remove(&id));
+        if self.hurried.is_empty() {
+            (self.crowd, self.order) = Default::default();
+        }
+        left.is_some()
     }
 
     /// Who is served next.
     pub(crate) fn next(&self) -> Option<Id> {
-        let without_deadline = self.without_deadline.keys().next();
-        let next = if !self.order.is_newest_first() {
-            self.with_deadline.keys().next().into_iter().chain(without_deadline).min()
-        } else if self.last_served_had_deadline && without_deadline.is_some() {
-            without_deadline
+        let patient = self.patient.keys().next();
+        let is_newest_first = if self.is_self_tuning {
+            self.crowd.is_newest_first()
         } else {
-            self.with_deadline.keys().next_back()
+            self.order.is_newest_first()
+        };
+        let takes_turns = self.is_self_tuning || is_newest_first;
+        let next = if takes_turns && self.last_served_was_hurried && patient.is_some() {
+            patient
+        } else if !is_newest_first {
+            self.hurried.keys().next().into_iter().chain(patient).min()
+        } else {
+            self.hurried.keys().next_back()
         };
         next.copied()
     }
@@ -82,7 +132,7 @@ impl Queue {
     }
 
     fn signal(&self, id: Id) -> Option<&Arc<Signal>> {
-        self.with_deadline.get(&id).or_else(|| self.without_deadline.get(&id))
+        self.hurried.get(&id).or_else(|| self.patient.get(&id))
     }
 }
 

@@ -8,4 +8,3 @@ mod tokens;
 pub(crate) use pace::Rate;
 pub use rate_limit::RateLimit;
 pub(crate) use token::Token;
-pub(crate) use tokens::Delay;

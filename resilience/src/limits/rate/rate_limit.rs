@@ -5,7 +5,7 @@ use crate::observe::RefusalLog;
 use crate::platform::clock::Clock;
 use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Spaces out the starts of attempts, to keep within a quota. Retries count too.
@@ -76,6 +76,27 @@ impl RateLimit {
             shared: OnceLock::new(),
             refusals: RefusalLog::new(),
         }
+    }
+
+    /// A limit that a dependency sets by itself, whose queue tells a batch from a crowd.
+    pub(crate) fn self_tuning(census: Arc<AtomicUsize>) -> Self {
+        let limit = Self::of(Rate::UNLIMITED).share_retry_after(false);
+        let mut tokens = limit.shared().lock();
+        (tokens.queue.is_self_tuning, tokens.queue.census) = (true, Some(census));
+        drop(tokens);
+        limit
+    }
+
+    pub(crate) fn waiting(&self) -> usize {
+        self.shared().lock().queue.len()
+    }
+
+    pub(crate) fn pause_left(&self) -> Duration {
+        self.shared().lock().pause_left(Clock::Timer.now())
+    }
+
+    pub(crate) fn end_pause(&self) {
+        self.shared().update(|tokens| tokens.end_pause(Clock::Timer.now()));
     }
 
     pub(crate) fn set(&self, rate: Rate, shares_retry_after: bool) {

@@ -1,9 +1,9 @@
 //! One waiter's dealings with a rate limit.
 
 use super::rate_limit::RateLimit;
-use super::tokens::{Delay, Tokens};
+use super::tokens::Tokens;
 use crate::call::outcome::Ending;
-use crate::limits::queue::{Id, Shared, Waiter};
+use crate::limits::queue::{Delay, Id, Shared, Waiter};
 use crate::platform::clock::Clock;
 use crate::platform::sync::Arc;
 use std::time::Duration;

@@ -8,7 +8,7 @@
 
 use super::pace::{Pace, Rate};
 use crate::limits::pause::Resume;
-use crate::limits::queue::{Id, Queue, Queued, Waiter};
+use crate::limits::queue::{Delay, Id, Queue, Queued, Waiter};
 use crate::platform::clock::{self, FAR_FUTURE, Instant};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -30,12 +30,6 @@ pub(super) struct Tokens {
     holding_permits: BTreeSet<Id>,
 }
 
-/// Why a waiter cannot start yet, and when it should ask again without a signal.
-pub(crate) enum Delay {
-    Pause { until: Instant, recheck_at: Option<Instant> },
-    Queue { recheck_at: Option<Instant> },
-}
-
 impl Tokens {
     pub(super) fn new(rate: Rate) -> Self {
         let (resume, pause_left, now, queue, holding_permits) = Default::default();
@@ -54,6 +48,15 @@ impl Tokens {
         (self.rate, self.pace, self.resume) = (rate, self.pace.changed_to(rate), None);
         self.pause(self.pause_left, now);
         self.wake_head_unless(None);
+    }
+
+    pub(super) fn end_pause(&mut self, now: Instant) {
+        self.set_rate(self.rate, false, now);
+    }
+
+    pub(super) fn pause_left(&mut self, now: Instant) -> Duration {
+        self.catch_up(now);
+        self.pause_left
     }
 
     #[inline]
@@ -141,6 +144,10 @@ impl Tokens {
     fn wait(&mut self, waiter: &Waiter, now: Instant) -> Delay {
         let head_before = self.queue.next();
         self.queue.join(waiter, now);
+        let Ok(review_at) = self.queue.review(waiter, 0, now) else {
+            self.wake_head_unless(head_before);
+            return Delay::TurnedAway;
+        };
         let sleep = if self.queue.next() == Some(waiter.id) {
             self.pace.due_in(0)
         } else {
@@ -148,7 +155,7 @@ impl Tokens {
             // It is woken when it becomes the head. This is only in case the head is stuck.
             self.pace.due_in(self.queue.len()).max(waiter.waited(now)) + GRACE
         };
-        let recheck_at = clock::expiry(|| now, sleep);
+        let recheck_at = clock::earliest(clock::expiry(|| now, sleep), review_at);
         match self.pause_left {
             Duration::ZERO => Delay::Queue { recheck_at },
             left => Delay::Pause { until: now + left, recheck_at },

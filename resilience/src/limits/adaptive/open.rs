@@ -1,0 +1,56 @@
+//! The limit while the service shows no overload. Only a burst far above all that the service has been
+//! seen to take waits, and only briefly.
+
+use super::round::Measured;
+use super::sample::{Load, Seconds};
+use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, SIGNIFICANT_RISE};
+
+#[derive(Default)]
+pub(super) struct Open {
+    /// The most attempts at once that the service has been seen to take.
+    proven: usize,
+    /// The least delay since it passed the target, and the number of callers then.
+    onset: Option<(Seconds, usize)>,
+}
+
+impl Open {
+    #[inline]
+    pub(super) fn limit(&self) -> usize {
+        self.proven.saturating_mul(2).max(BURST)
+    }
+
+    #[inline]
+    pub(super) fn prove(&mut self, in_flight: usize) {
+        self.proven = self.proven.max(in_flight);
+    }
+
+    /// A quick service can take a larger burst, since it soon works that off.
+    pub(super) fn prove_throughput(&mut self, per_second: f64, target: Seconds) {
+        self.prove((per_second * BURST_TARGETS * target / 2.0) as usize);
+    }
+
+    /// Tells the onset of an overload from a service that has only become slower.
+    ///
+    /// A service that has moved away is slower at a stroke, and then stays so. A batch that queues
+    /// keeps its callers. Only in an overload do the delay and the callers both go on growing.
+    pub(super) fn is_overloaded(
+        &mut self,
+        queue: Option<Measured>,
+        target: Seconds,
+        load: Load,
+        has_timeout: bool,
+    ) -> bool {
+        let Some(queue) = queue.filter(|queue| queue.delay > target) else {
+            self.onset = None;
+            return false;
+        };
+        let callers = load.in_flight + load.waiting;
+        let (least, callers_then) = self.onset.get_or_insert((queue.delay, callers));
+        *least = least.min(queue.delay);
+        let has_risen = queue.delay - *least > target.max(SIGNIFICANT_RISE * queue.spread);
+        // A steady queue that is shorter than the timeout fails nobody.
+        let is_steady =
+            has_timeout && load.waiting == 0 && callers as f64 <= GROWN * *callers_then as f64;
+        queue.has_enough_samples && has_risen && !is_steady
+    }
+}
