@@ -1,22 +1,19 @@
-//! Goodput under trouble, beside the peers, on the services that the overload tests draw.
+//! Goodput under trouble, beside the peers, on the services that the traffic tests draw.
 //!
 //! Every client has a timeout of 1 s and a deadline of 5 s. Those that retry do so 3 times, after an
 //! exponential backoff from 100 ms with jitter.
 
-#[path = "../tests/overload"]
+#[path = "../tests/traffic"]
 #[expect(dead_code)]
-mod overload {
+mod traffic {
     pub mod clients;
     pub mod draw;
+    pub mod quota;
     pub mod service;
-    pub mod traffic;
+    pub mod world;
 }
 
 use backon::{ExponentialBuilder, Retryable};
-use overload::clients::judge;
-use overload::draw::{Draw, OVERLOAD};
-use overload::service::{Failure, Trouble};
-use overload::traffic::{self, Case, Client, Server};
 use resilience::{ConcurrencyLimit, Dependency, DependencyConfig, resilient};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -24,6 +21,10 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 use tower::retry::budget::{Budget, TpsBudget};
 use tower_acc::{Aimd, Algorithm, Gradient2, Vegas};
+use traffic::clients::judge;
+use traffic::draw::{Draw, OVERLOAD};
+use traffic::service::{Failure, Trouble, Victims};
+use traffic::world::{Case, Client, Request, on_paused_clock, simulate};
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(5);
@@ -33,7 +34,9 @@ type Outcome = Result<(), Failure>;
 type Shape = fn(&mut Case, &mut Draw);
 
 const TROUBLES: [(&str, Shape); 5] = [
-    ("30% errors", |case, _| (case.service.errors, case.load) = (0.3, 0.7 * case.load)),
+    ("30% errors", |case, _| {
+        (case.service.victims, case.load) = (Victims::Replica(0.3), 0.7 * case.load)
+    }),
     ("After a stall", |case, draw| case.service.trouble = Trouble::Stall(draw.within(1.0..30.0))),
     ("Overload, queueing", |case, draw| case.load = draw.within(OVERLOAD)),
     ("Overload, shedding", |case, draw| {
@@ -63,15 +66,15 @@ fn row<C: Client>(name: &str, new_client: impl Fn() -> C) {
             let mut draw = Draw::new(seed);
             let mut case = draw.calm(seed);
             shape(&mut case, &mut draw);
-            traffic::run(case, &new_client).goodput
+            on_paused_clock(simulate(case, &new_client)).goodput
         };
         format!("{:.0}%", 100.0 * (0..SERVICES).map(goodput).fold(1.0, f64::min))
     });
     println!("| {name} | {} |", worst.join(" | "));
 }
 
-async fn attempt(server: &Server) -> Outcome {
-    timeout(TIMEOUT, server.request()).await.unwrap_or(Err(Failure::TimedOut))
+async fn attempt(request: &Request) -> Outcome {
+    timeout(TIMEOUT, request.send()).await.unwrap_or(Err(Failure::TimedOut))
 }
 
 async fn with_backon<F: Future<Output = Outcome>>(
@@ -86,25 +89,25 @@ async fn with_backon<F: Future<Output = Outcome>>(
 struct Once;
 
 impl Client for Once {
-    async fn call(&self, server: &Server) -> Outcome {
-        attempt(server).await
+    async fn call(&self, request: &Request) -> Outcome {
+        attempt(request).await
     }
 }
 
 struct Backon;
 
 impl Client for Backon {
-    async fn call(&self, server: &Server) -> Outcome {
-        with_backon(|| attempt(server), || true).await
+    async fn call(&self, request: &Request) -> Outcome {
+        with_backon(|| attempt(request), || true).await
     }
 }
 
 struct Budgeted(TpsBudget);
 
 impl Client for Budgeted {
-    async fn call(&self, server: &Server) -> Outcome {
+    async fn call(&self, request: &Request) -> Outcome {
         self.0.deposit();
-        with_backon(|| attempt(server), || self.0.withdraw()).await
+        with_backon(|| attempt(request), || self.0.withdraw()).await
     }
 }
 
@@ -114,17 +117,17 @@ impl Client for Budgeted {
 struct Limited<A> {
     algorithm: RefCell<A>,
     /// Each attempt in flight holds a clone.
-    places: Rc<()>,
+    permits: Rc<()>,
 }
 
 impl<A: Algorithm> Limited<A> {
-    async fn attempt(&self, server: &Server) -> Outcome {
-        let in_flight = || Rc::strong_count(&self.places) - 1;
-        let (_place, started) = (Rc::clone(&self.places), Instant::now());
+    async fn attempt(&self, request: &Request) -> Outcome {
+        let in_flight = || Rc::strong_count(&self.permits) - 1;
+        let (_permit, started) = (Rc::clone(&self.permits), Instant::now());
         if in_flight() > self.algorithm.borrow().max_concurrency() {
             return Err(Failure::Refused);
         }
-        let outcome = attempt(server).await;
+        let outcome = attempt(request).await;
         let is_strained = outcome.is_err_and(|failure| failure != Failure::Broken);
         self.algorithm.borrow_mut().update(started.elapsed(), in_flight(), is_strained, false);
         outcome
@@ -132,8 +135,8 @@ impl<A: Algorithm> Limited<A> {
 }
 
 impl<A: Algorithm + 'static> Client for Limited<A> {
-    async fn call(&self, server: &Server) -> Outcome {
-        with_backon(|| self.attempt(server), || true).await
+    async fn call(&self, request: &Request) -> Outcome {
+        with_backon(|| self.attempt(request), || true).await
     }
 }
 
@@ -141,14 +144,7 @@ struct Adaptive(ConcurrencyLimit);
 
 impl Client for Adaptive {
     #[resilient(retries = 3, timeout = TIMEOUT, deadline = DEADLINE, retry_on = judge, concurrency = self.0)]
-    async fn call(&self, server: &Server) -> Outcome {
-        server.request().await
-    }
-}
-
-impl Client for Dependency {
-    #[resilient(dependency = self, retry_on = judge)]
-    async fn call(&self, server: &Server) -> Outcome {
-        server.request().await
+    async fn call(&self, request: &Request) -> Outcome {
+        request.send().await
     }
 }

@@ -5,6 +5,7 @@ mod judge;
 mod middleware;
 mod redirect;
 mod retry_if;
+mod routes;
 mod trusted;
 
 pub use middleware::ResilientMiddleware;

@@ -1,12 +1,14 @@
 use crate::judge::Judge;
 use crate::redirect::Redirected;
 use crate::retry_if::RetryIf;
+use crate::routes::Routes;
 use crate::trusted::TrustedHost;
 use http::Extensions;
 use reqwest::{Request, Response, Url};
 use reqwest_middleware::{Error, Middleware, Next, Result};
 use resilience::{CallContext, Dependencies, DependencyConfig, IdempotencyKey, Reason, retry};
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
@@ -19,6 +21,7 @@ const AFTER_OWN_TIMEOUT: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug)]
 pub struct ResilientMiddleware {
     hosts: Dependencies,
+    routes: Arc<Routes>,
     adds_idempotency_key: bool,
     trusted: Vec<TrustedHost>,
 }
@@ -38,7 +41,7 @@ impl ResilientMiddleware {
     /// their statuses.
     #[must_use]
     pub fn with_dependencies(hosts: Dependencies) -> Self {
-        Self { hosts, adds_idempotency_key: false, trusted: Vec::new() }
+        Self { hosts, routes: Arc::default(), adds_idempotency_key: false, trusted: Vec::new() }
     }
 
     /// Adds a random `Idempotency-Key` to each request that has none and whose method is not
@@ -109,7 +112,8 @@ impl Middleware for ResilientMiddleware {
         let implied = if is_repeatable || adds_key { RetryIf::transient } else { RetryIf::unsent };
         let predicate = extensions.get().cloned().unwrap_or_else(implied);
         let mut judge = Judge::new(predicate, has_key || adds_key);
-        let host = self.hosts.get(HostAndPort(request.url()));
+        let route = self.routes.name(request.method(), request.url());
+        let route = self.hosts.get(HostAndPort(request.url())).operation(route);
         let timeout = request.timeout().map(|own| own.saturating_add(AFTER_OWN_TIMEOUT));
         let (mut request, mut reason) = (request, None);
 
@@ -125,7 +129,7 @@ impl Middleware for ResilientMiddleware {
             (@ $verdict:ident, $request:expr, $($option:tt)*) => {
                 retry!(
                     name = "reqwest",
-                    dependency = host,
+                    dependency = route,
                     retry_if = |result| judge.$verdict(result),
                     into_error = Error::middleware,
                     on_give_up = |_, event| reason = Some(event.reason),

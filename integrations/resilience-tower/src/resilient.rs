@@ -9,7 +9,10 @@ use tower_layer::Layer;
 use tower_service::Service;
 
 /// Puts a service under a [`Dependency`].
-pub struct ResilientLayer<Request, Response>(Arc<Rules<Request, Response>>);
+pub struct ResilientLayer<Request, Response> {
+    rules: Arc<Rules<Request, Response>>,
+    operation: Option<Arc<Namer<Request>>>,
+}
 
 /// The functions are boxed, so that a service's type can be named. Closure types would also keep
 /// rustc from proving that a caller's future is `Send`.
@@ -20,6 +23,7 @@ struct Rules<Request, Response> {
 }
 
 type Predicate<Response> = dyn Fn(&Result<Response, BoxError>) -> Verdict + Send + Sync;
+type Namer<Request> = dyn Fn(&Request) -> String + Send + Sync;
 type Copier<Request> = dyn Fn(&Request) -> Option<Request> + Send + Sync;
 
 impl<Request, Response> ResilientLayer<Request, Response> {
@@ -34,7 +38,35 @@ impl<Request, Response> ResilientLayer<Request, Response> {
         copy: impl Fn(&Request) -> Option<Request> + Send + Sync + 'static,
     ) -> Self {
         let retry_if = Box::new(move |result: &_| retry_if(result).into());
-        Self(Arc::new(Rules { dependency, retry_if, copy: Box::new(copy) }))
+        let rules = Arc::new(Rules { dependency, retry_if, copy: Box::new(copy) });
+        Self { rules, operation: None }
+    }
+
+    /// Names each request's [operation](Dependency::operation), so that one which hangs or is
+    /// throttled does not hold back the others. Without this, all requests count as one.
+    ///
+    /// Leave ids out of the name: an operation needs many requests before the guards can judge it.
+    ///
+    /// ```
+    /// # use resilience::{Dependency, DependencyConfig};
+    /// # use resilience_tower::ResilientLayer;
+    /// # let stock = Dependency::new("stock", DependencyConfig::new());
+    /// # type Request = http::Request<String>;
+    /// let layer = ResilientLayer::new(stock, resilience::transient, |request: &Request| Some(request.clone()))
+    ///     .operation(|request| request.uri().path().to_owned());
+    /// # let _: ResilientLayer<Request, http::Response<String>> = layer;
+    /// ```
+    #[must_use]
+    pub fn operation<Name: fmt::Display>(
+        self,
+        name: impl Fn(&Request) -> Name + Send + Sync + 'static,
+    ) -> Self {
+        Self { operation: Some(Arc::new(move |request| name(request).to_string())), ..self }
+    }
+
+    fn dependency_for(&self, request: &Request) -> Dependency {
+        let whole = &self.rules.dependency;
+        self.operation.as_ref().map_or_else(|| whole.clone(), |name| whole.operation(name(request)))
     }
 }
 
@@ -69,12 +101,13 @@ where
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
-        let (mut inner, rules) = (self.inner.clone(), Arc::clone(&self.layer.0));
+        let (mut inner, rules) = (self.inner.clone(), Arc::clone(&self.layer.rules));
+        let dependency = self.layer.dependency_for(&request);
         let Some(spare) = (rules.copy)(&request) else {
             let mut request = Some(request);
             return Box::pin(retry!(
                 name = "tower",
-                dependency = rules.dependency,
+                dependency = dependency,
                 retries = 0,
                 retry_if = rules.retry_if,
                 async move { send(&mut inner, request.take()).await }
@@ -83,7 +116,7 @@ where
         let mut supply = Supply { next: Some(request), spare: Some(spare) };
         Box::pin(retry!(
             name = "tower",
-            dependency = rules.dependency,
+            dependency = dependency,
             retry_if = |result| supply.allowing((rules.retry_if)(result)),
             async move { send(&mut inner, supply.take(&rules.copy)).await }
         ))
@@ -123,7 +156,7 @@ impl<Request> Supply<Request> {
 // By hand, since a derive would ask the same of the request and the response.
 impl<Request, Response> Clone for ResilientLayer<Request, Response> {
     fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
+        Self { rules: Arc::clone(&self.rules), operation: self.operation.clone() }
     }
 }
 
@@ -135,7 +168,7 @@ impl<S: Clone, Request, Response> Clone for Resilient<S, Request, Response> {
 
 impl<Request, Response> fmt::Debug for ResilientLayer<Request, Response> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("ResilientLayer").field(&self.0.dependency).finish()
+        formatter.debug_tuple("ResilientLayer").field(&self.rules.dependency).finish()
     }
 }
 

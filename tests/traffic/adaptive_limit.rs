@@ -1,31 +1,21 @@
-//! The adaptive limit against services and troubles drawn at random, on the paused clock.
-//!
-//! `CASES=100 cargo test --release --test overload -- --nocapture` draws more, and prints the figures.
+//! `concurrency = adaptive` by itself, with a timeout that is tuned to the service.
 
-mod clients;
-mod draw;
-mod service;
-mod traffic;
-
-use draw::{Draw, OVERLOAD};
+use crate::draw::{Draw, OVERLOAD};
+use crate::service::{Failure, Trouble, Victims};
+use crate::world::{Case, Score};
+use crate::{cases, run};
 use resilience::ConcurrencyLimit;
-use service::{Failure, Trouble};
 use std::time::Duration;
-use traffic::{Case, Score};
 
 /// Draws cases from `first_seed` on. Each must reach a goodput of 95%, and a median of a second.
 fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> Vec<(Case, Score)> {
-    let cases = std::env::var("CASES").map_or(2, |cases| cases.parse().unwrap());
-    let run = |seed| {
-        let mut draw = Draw::new(seed);
-        let mut case = draw.calm(seed);
-        shape(&mut case, &mut draw);
-        (case, traffic::run(case, ConcurrencyLimit::adaptive))
-    };
-    let mut results: Vec<_> = (first_seed..first_seed + cases).map(run).collect();
+    let mut results: Vec<_> = cases(first_seed, shape)
+        .map(|case| (case, run(case, ConcurrencyLimit::adaptive)))
+        .collect();
+    let cases = results.len();
     results.sort_by(|(_, a), (_, b)| a.goodput.total_cmp(&b.goodput));
     let mean = results.iter().map(|(_, score)| score.goodput.min(1.0)).sum::<f64>() / cases as f64;
-    let slowest = results.iter().map(|(_, score)| score.median).max().unwrap();
+    let slowest = results.iter().map(|(_, score)| score.time).max().unwrap();
     let (name, worst) = (std::thread::current().name().map(str::to_owned).unwrap(), &results[0]);
     println!("{name}: mean {mean:.3}, worst {:.3}, slowest median {slowest:?}", worst.1.goodput);
     assert!(worst.1.goodput >= 0.95, "{worst:#?}");
@@ -55,8 +45,9 @@ fn failures_that_do_not_come_from_load() {
         let (error, most) =
             [(Failure::Broken, 0.3), (Failure::Busy, 0.1), (Failure::TimedOut, 0.1)]
                 [case.seed as usize % 3];
-        (case.service.error, case.service.errors) = (error, draw.within(0.02..most));
-        case.load *= 1.0 - case.service.errors;
+        let share = draw.within(0.02..most);
+        (case.service.failure, case.service.victims) = (error, Victims::Replica(share));
+        case.load *= 1.0 - share;
     });
 }
 
@@ -73,8 +64,7 @@ fn after_a_stall() {
 #[test]
 fn overload_of_a_service_that_queues() {
     for (case, score) in check(5000, |case, draw| case.load = draw.within(OVERLOAD)) {
-        let is_near_capacity = score.mean_limit < 3.0 * case.service.workers as f64;
-        assert!(is_near_capacity || case.processes > 1, "{case:#?} {score:?}");
+        assert!(score.sent < 1.1, "{case:#?} {score:?}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Services and loads at random.
 
-use super::service::{Failure, Spec, Trouble, Work};
-use super::traffic::Case;
+use super::service::{Failure, Spec, Trouble, Victims, Work};
+use super::world::{Callers, Case};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use std::ops::Range;
 
@@ -19,6 +19,10 @@ impl Draw {
         self.0.random_range(range.start.ln()..range.end.ln()).exp()
     }
 
+    pub fn one_of<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.0.random_range(0..choices.len())]
+    }
+
     /// A healthy service below its capacity.
     pub fn calm(&mut self, seed: u64) -> Case {
         let workers = self.within(6.0..100.0);
@@ -27,12 +31,15 @@ impl Draw {
             mean_work: self.within(workers / 700.0..0.15),
             work: if self.0.random_ratio(1, 6) { Work::Constant } else { Work::Varied },
             sheds: false,
-            errors: 0.0,
-            error: Failure::Broken,
+            victims: Victims::None,
+            failure: Failure::Broken,
+            quota: None,
             trouble: Trouble::None,
         };
         let processes = self.within(1.0..(workers / 2.0).min(16.0)) as usize;
-        Case { service, processes, load: self.within(0.5..0.85), scored_for: 30.0, seed }
+        let (callers, load) = (Callers::Arriving, self.within(0.5..0.85));
+        let scored_from = None;
+        Case { service, processes, callers, load, scored_from, scored_for: 30.0, seed }
     }
 
     /// The slow mode stays well within the timeout.
