@@ -15,9 +15,12 @@ const FAULTS: [Failure; 4] = [
 ];
 
 fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
-    compare(cases(first_seed, shape), |_, plain, ours| {
+    compare(cases(first_seed, shape), |case, plain, ours| {
+        // A batch that completes more of its calls may take longer.
+        let is_batch = matches!(case.callers, Callers::Batch { .. });
+        let gain = if is_batch { (ours.goodput / plain.goodput).max(1.0) } else { 1.0 };
         ours.goodput.min(1.0) >= plain.goodput.min(1.0) - 0.01
-            && ours.time <= plain.time.mul_f64(1.5) + Duration::from_millis(20)
+            && ours.time <= plain.time.mul_f64(1.5 * gain) + Duration::from_millis(20)
     });
 }
 

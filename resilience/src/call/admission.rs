@@ -11,6 +11,7 @@ use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
 use crate::policy::schedule::Schedule;
 use crate::policy::settings::Retries;
+use crate::policy::verdict::Verdict;
 
 /// An attempt that asks to start.
 pub struct Candidate<'a> {
@@ -72,8 +73,8 @@ impl Obstacle<'_> {
     pub(crate) fn unlogged(self) -> Obstacle<'static> {
         match self {
             Self::Wait(until) => Obstacle::Wait(until),
-            Self::Refusal(Refusal { error, objection, .. }) => {
-                Refusal { error, objection, log: None }.into()
+            Self::Refusal(Refusal { error, objection, verdict, .. }) => {
+                Refusal { error, objection, verdict, log: None }.into()
             }
         }
     }
@@ -84,20 +85,26 @@ pub struct Refusal<'a> {
     pub(crate) error: Error,
     /// Whether the call ends, or only uses up this attempt.
     pub(crate) objection: Objection,
+    /// A call that goes on backs off as after this verdict.
+    pub(crate) verdict: Verdict,
     /// Where to count the refusal, if so many may come that only some should be warnings.
     pub(crate) log: Option<&'a RefusalLog>,
 }
 
 impl Refusal<'_> {
+    pub(crate) fn new(error: Error, objection: Objection) -> Self {
+        Self { error, objection, verdict: Verdict::Retry, log: None }
+    }
+
     pub(super) fn ending_call(reason: Reason, error: Error) -> Self {
-        Self { error, objection: Objection::GiveUp(reason), log: None }
+        Self::new(error, Objection::GiveUp(reason))
     }
 
     /// Ends the borrow of the guard that refused.
     #[cold]
     pub(super) fn report(self, settings: &Settings<'_>) -> NotAdmitted {
         let next = match self.objection {
-            Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait),
+            Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait, self.verdict),
             Objection::GiveUp(reason) => {
                 let loudness = self.log.map_or(Loudness::Usual, |log| log.count(settings.clock()));
                 AfterRefusal::GiveUp(Cause { reason, loudness })

@@ -22,7 +22,7 @@ pub enum NotAdmitted {
 pub enum AfterRefusal {
     GiveUp(Cause),
     /// The attempt is used up, and the next should wait at least this long.
-    GoOn(Duration),
+    GoOn(Duration, Verdict),
 }
 
 /// An attempt whose failure the guards have heard of.

@@ -169,13 +169,13 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     /// Makes a failure of a refusal that does not end the call. The predicate is not asked.
     #[cold]
-    pub fn fail_unsent(&mut self, least_wait: Duration) -> Failed {
+    pub fn fail_unsent(&mut self, least_wait: Duration, verdict: Verdict) -> Failed {
         self.refused_attempts = self.refused_attempts.saturating_add(1);
         Failed {
             objection: Some(Objection::Postpone(least_wait)),
             // Nothing was sent, so the retry adds no load.
             retry_is_free: true,
-            ..Failed::new(self.attempt_number(), Verdict::Retry)
+            ..Failed::new(self.attempt_number(), verdict)
         }
     }
 

@@ -5,11 +5,13 @@
 
 use crate::call::admission::{Candidate, Refusal};
 use crate::call::guard::Guard;
+use crate::call::outcome::{Ending, Outcome};
 use crate::error::Error;
 use crate::guard::budget::RetryBudget;
 use crate::limits::tuning::{KEPT_FOR_FIRST_RETRIES, MOST_WITHHELD, WITHHELD_WAIT};
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
+use crate::policy::verdict::Verdict;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -19,6 +21,8 @@ pub(super) struct Account {
     has_retried: AtomicBool,
     /// While a retry is not paid for, how many more attempts may be withheld.
     to_withhold: AtomicU8,
+    /// The last attempt that was sent was told "busy". One that is withheld backs off as far.
+    was_busy: AtomicBool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +42,12 @@ impl Budget<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn record(self, outcome: &Outcome<'_>) {
+        self.account.was_busy.store(outcome.ending == Ending::Busy, Relaxed);
+        self.shared.record(&mut (), outcome);
+    }
+
     #[cold]
     fn pay_or_withhold(self, left: u8, who: &Candidate<'_>) -> Result<(), Refusal<'static>> {
         // The last attempt is sent, so that no refusal hides the failure that the call has met.
@@ -48,7 +58,9 @@ impl Budget<'_> {
         }
         let (name, attempts) = (who.settings.name, who.attempts);
         let error = Error::Limited { name, attempts, waited: Duration::ZERO };
-        Err(Refusal { error, objection: Objection::Postpone(WITHHELD_WAIT), log: None })
+        let verdict =
+            if self.account.was_busy.load(Relaxed) { Verdict::Busy } else { Verdict::Retry };
+        Err(Refusal { verdict, ..Refusal::new(error, Objection::Postpone(WITHHELD_WAIT)) })
     }
 
     fn try_pay(self) -> bool {

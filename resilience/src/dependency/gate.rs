@@ -130,7 +130,7 @@ impl<'call> Gate<'call> {
             Objection::Postpone(wait) => Objection::Postpone(wait.max(WITHHELD_WAIT)),
             give_up => give_up,
         };
-        Refusal { error, objection, log: None }
+        Refusal::new(error, objection)
     }
 
     #[cold]

@@ -74,13 +74,14 @@ impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
 
     /// The refusals of all the keys of a `Dependencies` share their warnings.
     #[cold]
-    fn logged_as_own(&self, Refusal { error, objection, .. }: Refusal<'_>) -> Refusal<'call> {
+    fn logged_as_own(&self, refusal: Refusal<'_>) -> Refusal<'call> {
+        let Refusal { error, objection, verdict, .. } = refusal;
         let family = &self.using.state().subject.family;
         let log = match error {
             Error::CircuitOpen { .. } => &family.refused_by_breaker,
             _ => &family.refused_by_limit,
         };
-        Refusal { error, objection, log: Some(log) }
+        Refusal { error, objection, verdict, log: Some(log) }
     }
 
     #[inline]
@@ -147,7 +148,7 @@ impl<'call: 'step, 'step> Guard for DependencyGuard<'call, 'step> {
             Outcome { is_excused: outcome.is_excused || is_heeded, hint: None, ..outcome };
         let reaction = breaker.record(for_breaker, &outcome).and(of_gate);
         self.limits.record(for_limits, &outcome);
-        (&state.budget).record(&mut (), &outcome);
+        self.using.budget().record(&outcome);
         observe::attempt_ended(&state.subject, outcome.ran_for.unwrap_or_default());
         // After a response, the end of the call does this.
         if outcome.ending != Ending::Response || reaction.change.is_some() {

@@ -10,6 +10,7 @@ use crate::call::outcome::{Outcome, Reaction};
 use crate::error::Error;
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
+use crate::policy::verdict::Verdict;
 use std::time::Duration;
 
 /// The limits of one call. They are one guard, since an attempt may hold a permit from one while it
@@ -66,6 +67,7 @@ impl<'a> Limits<'a> {
         let (name, attempts) = (candidate.settings.name, candidate.attempts);
         let log = self.concurrency.map(|limit| &limit.refusals);
         Refusal {
+            verdict: Verdict::Retry,
             error: Error::Limited { name, attempts, waited },
             objection: Objection::GiveUp(Reason::Limited),
             log: log.or(self.rate.map(|limit| &limit.refusals)),

@@ -26,10 +26,14 @@ pub(crate) const GROWN: f64 = 1.2;
 pub(crate) const BURST: usize = 256;
 /// Or as many as the service has been seen to finish in this many targets, if that is more.
 pub(crate) const BURST_TARGETS: f64 = 3.0;
+/// An open limit reports at least this.
+pub(crate) const LEAST_SHOWN: usize = 20;
 /// A cut to this share of the limit must lower a queueing delay.
 pub(crate) const DEEP_CUT: f64 = 0.5;
 /// A delay within this share of another is unchanged.
 pub(crate) const UNCHANGED: f64 = 0.2;
+/// While a high delay stays unchanged, each round cuts to this share, so that the deep cut comes soon.
+pub(crate) const FURTHER_CUT: f64 = 0.8;
 /// So many rounds at a deep cut give other processes the time to cut too.
 pub(crate) const ROUNDS_AT_DEEP_CUT: u32 = 3;
 /// So many attempts with no response, and none to any later attempt, are no chance.
@@ -96,7 +100,9 @@ pub(crate) const CALLS_PER_PROBE: u32 = 16;
 pub(crate) const HANGING_PROBES: u32 = 5;
 /// An attempt that is held looks again this often.
 pub(crate) const HOLD_STEP: Duration = Duration::from_millis(50);
-/// In a pause the gap between probes is half the pause so far, but at most this.
+/// In a pause the gap between probes is half the pause so far, within these bounds. With fewer early
+/// probes, a pause would make a dry spell of its own at a service that only sheds.
+pub(crate) const SHORTEST_PAUSE_GAP: Duration = Duration::from_millis(10);
 pub(crate) const LONGEST_PAUSE_GAP: Duration = Duration::from_secs(1);
 /// The pace is this many times the recent successes, so that it finds a quota that has grown.
 pub(crate) const PACE: f64 = 1.1;

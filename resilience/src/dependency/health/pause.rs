@@ -4,7 +4,7 @@
 //! Probes go out even under a hint, since the run may have been one tenant's.
 
 use super::passage::{Asker, Passage};
-use crate::limits::tuning::{BUSY_OUTAGE, HOLD_STEP, LONGEST_PAUSE_GAP, STALE};
+use crate::limits::tuning::{BUSY_OUTAGE, HOLD_STEP, LONGEST_PAUSE_GAP, SHORTEST_PAUSE_GAP, STALE};
 use crate::platform::clock::{FAR_FUTURE, Instant};
 use std::time::Duration;
 
@@ -61,6 +61,6 @@ impl Pause {
     /// A short pause soon ends, and a long one costs few probes.
     fn next_probe(&self) -> Instant {
         let so_far = self.last_probe.saturating_duration_since(self.since);
-        self.last_probe + (so_far / 2).clamp(HOLD_STEP, LONGEST_PAUSE_GAP)
+        self.last_probe + (so_far / 2).clamp(SHORTEST_PAUSE_GAP, LONGEST_PAUSE_GAP)
     }
 }

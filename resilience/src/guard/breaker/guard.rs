@@ -10,6 +10,7 @@ use crate::circuit_state::CircuitState;
 use crate::error::Error;
 use crate::platform::clock;
 use crate::policy::decision::Objection;
+use crate::policy::verdict::Verdict;
 use core::time::Duration;
 
 /// A breaker as one call uses it.
@@ -34,6 +35,7 @@ impl<'a> Breaker<'a> {
     fn refusal(self, candidate: &Candidate<'_>, retry_in: Duration) -> Refusal<'a> {
         let (name, attempts) = (candidate.settings.name, candidate.attempts);
         Refusal {
+            verdict: Verdict::Retry,
             error: Error::CircuitOpen { name, attempts, retry_in },
             objection: self.when_open.objection(retry_in),
             log: Some(&self.breaker.refusals),

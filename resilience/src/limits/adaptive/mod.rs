@@ -87,6 +87,13 @@ impl Adaptive {
         })
     }
 
+    /// The limit to report while nobody waits.
+    pub(super) fn shown_limit(&self, in_use: usize) -> usize {
+        let limit =
+            if let Mode::Open(open) = &self.mode { open.shown_limit() } else { self.limit() };
+        self.bounds.clamp(limit.max(in_use + 1))
+    }
+
     pub(super) fn usual_latency(&self) -> Option<Duration> {
         Duration::try_from_secs_f64(self.usual?).ok()
     }
@@ -107,7 +114,7 @@ impl Adaptive {
         if sample.ending != Ending::Response {
             return self.record_failure(sample);
         }
-        if self.silence.is_total {
+        if self.silence.is_total || self.silence.is_disproved_by(sample) {
             self.end_silence(sample);
         }
         self.silence.hear(sample.sent);
@@ -180,7 +187,7 @@ impl Adaptive {
 
     #[cold]
     fn record_failure(&mut self, sample: &Sample) {
-        let Sample { caller, ending, latency, sent, ended, .. } = *sample;
+        let Sample { caller, ending, latency, ended, .. } = *sample;
         if ending == Ending::Busy {
             if let Mode::Shedding(trial) = &mut self.mode {
                 trial.count_busy();
@@ -193,7 +200,7 @@ impl Adaptive {
             return;
         }
         self.round.iter_mut().for_each(|round| round.has_timeouts = true);
-        if self.silence.miss(sent, caller.operation) {
+        if self.silence.miss(sample) {
             self.patience = latency;
             self.sustainable = (self.sustainable * DEEP_CUT).max(1.0);
             self.enter(Mode::Steering(Steering::new(self.sustainable)), ended);
@@ -205,7 +212,7 @@ impl Adaptive {
     #[cold]
     fn end_silence(&mut self, first: &Sample) {
         self.round = None;
-        if !self.silence.was_silent(first.caller.operation) {
+        if !self.silence.was_silent(first.caller.operation) || self.silence.is_disproved_by(first) {
             self.open();
         }
     }

@@ -3,7 +3,7 @@
 
 use super::round::Measured;
 use super::sample::{Load, Seconds};
-use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, SIGNIFICANT_RISE};
+use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN, SIGNIFICANT_RISE};
 
 #[derive(Default)]
 pub(super) struct Open {
@@ -17,6 +17,11 @@ impl Open {
     #[inline]
     pub(super) fn limit(&self) -> usize {
         self.proven.saturating_mul(2).max(BURST)
+    }
+
+    /// Leaves out the room for a burst, which says nothing about the service.
+    pub(super) fn shown_limit(&self) -> usize {
+        self.proven.saturating_mul(2).max(LEAST_SHOWN)
     }
 
     #[inline]

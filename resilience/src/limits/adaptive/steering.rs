@@ -2,7 +2,7 @@
 
 use super::round::{Measured, Reading};
 use super::sample::Seconds;
-use crate::limits::tuning::{DEEP_CUT, MEMORY, ROUNDS_AT_DEEP_CUT, UNCHANGED};
+use crate::limits::tuning::{DEEP_CUT, FURTHER_CUT, MEMORY, ROUNDS_AT_DEEP_CUT, UNCHANGED};
 
 pub(super) struct Steering {
     pub(super) limit: f64,
@@ -52,6 +52,7 @@ impl Steering {
             (self.anchor, self.rounds_at_deep_cut) = (is_high.then_some(queue), 0);
             return None;
         };
+        self.limit = (self.limit * FURTHER_CUT).max(1.0);
         if queue.in_flight <= (DEEP_CUT * anchor.in_flight).max(1.0) {
             self.rounds_at_deep_cut += 1;
         }

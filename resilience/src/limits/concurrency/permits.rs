@@ -67,9 +67,7 @@ impl Permits {
     /// While an adaptive limit holds nobody back, this is above what is in use.
     pub(super) fn limit(&self) -> usize {
         match &self.adaptive {
-            Some(adaptive) if self.queue.is_empty() => {
-                adaptive.bounds.clamp(self.limit.max(self.taken + 1))
-            }
+            Some(adaptive) if self.queue.is_empty() => adaptive.shown_limit(self.taken),
             _ => self.limit,
         }
     }
