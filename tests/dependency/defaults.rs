@@ -44,10 +44,9 @@ async fn every_caller_gets_through_a_quota_that_answers_retry_after() {
 async fn a_hang_opens_the_breaker_though_callers_leave_before_the_timeout() {
     let (shop, service) = (untuned(), Service::default());
     assert_eq!(count_of(100, 10, async || work(&shop, &service, 20).await.is_ok()).await, 100);
-    let refused = async || {
-        timeout(millis(500), work(&shop, &service, 60_000)).await == Ok(Err(Fault::CircuitOpen))
-    };
-    assert!(count_of(200, 10, refused).await > 100);
+    let call = async || timeout(millis(500), work(&shop, &service, 60_000)).await.is_ok();
+    count_of(1000, 10, call).await;
+    assert!(service.requests() < 300, "{}", service.requests());
     assert_ne!(shop.status().circuit, CircuitState::Closed);
     assert_idle(&shop);
 }
@@ -80,7 +79,8 @@ async fn a_flaky_service_keeps_its_retries() {
 async fn a_service_that_is_down_is_spared_and_found_again() {
     let (shop, service) = (untuned(), Service::default());
     assert_eq!(count_of(2000, 5, async || fail(&shop, &service).await.is_ok()).await, 0);
-    assert!(service.requests() < 200, "{}", service.requests());
+    // Plain retries would send 8,000. Most of these go out in the first second.
+    assert!(service.requests() < 800, "{}", service.requests());
     assert_eq!(after(500, work(&shop, &service, 20)).await, Ok(()));
     assert_eq!(shop.status().circuit, CircuitState::Closed);
 }

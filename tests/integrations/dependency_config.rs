@@ -16,6 +16,7 @@ fn tuned() -> DependencyConfig {
         .concurrency(20)
         .rate(100, millis(1000))
         .queue_timeout(millis(200))
+        .share_retry_after(true)
         .budget(0.1)
         .breaker(breaker.slow(millis(2000)).failure_rate(0.5, 20, millis(10_000)))
         .faults(0.05, 0.1, millis(2000))
@@ -25,7 +26,8 @@ fn tuned() -> DependencyConfig {
 fn stored_configs_open_whole_and_are_written_alike() {
     let off = DependencyConfig::new().retries(0).timeout(None).deadline(None).concurrency(None);
     let off = off.share_retry_after(false).budget(None).breaker(None);
-    let expected = [("defaults", DependencyConfig::new()), ("off", off), ("tuned", tuned())];
+    let defaults = DependencyConfig::new().share_retry_after(true);
+    let expected = [("defaults", defaults), ("off", off), ("tuned", tuned())];
     let expected = BTreeMap::from(expected.map(|(name, config)| (name.to_owned(), config)));
     let stored = include_str!("stored_dependencies.toml");
     assert_eq!(toml::from_str::<BTreeMap<_, _>>(stored).unwrap(), expected);

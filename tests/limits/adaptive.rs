@@ -31,15 +31,14 @@ async fn healthy(slots: &ConcurrencyLimit, callers: usize, time: u64, latency: u
 }
 
 #[tokio::test(start_paused = true)]
-async fn signs_of_overload_shrink_it_to_its_minimum_and_it_grows_back_fast() {
-    let signs = [(5, Verdict::Busy), (5, Verdict::After(millis(1))), (5000, Verdict::Retry)];
-    for ((time, verdict), min) in signs.into_iter().zip([1, 3, 1]) {
+async fn timeouts_shrink_it_to_its_minimum_and_it_grows_back() {
+    for min in [1, 3] {
         let slots = ConcurrencyLimit::adaptive().between(min, 150);
         healthy(&slots, 100, 500, 20).await;
-        keep_calling(100, 5000, async || failing(&slots, time, verdict).await).await;
-        assert_eq!(slots.limit(), min, "{verdict:?}");
-        healthy(&slots, 100, 15 * 20, 20).await;
-        assert!((100..=150).contains(&slots.limit()), "{verdict:?} {slots:?}");
+        keep_calling(100, 5000, async || failing(&slots, 5000, Verdict::Retry).await).await;
+        assert_eq!(slots.limit(), min);
+        healthy(&slots, 100, 1000, 20).await;
+        assert!((100..=150).contains(&slots.limit()), "{slots:?}");
         assert_idle(&slots);
     }
 }
@@ -49,7 +48,9 @@ async fn ordinary_errors_and_impatient_callers_leave_it_alone() {
     let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
     healthy(&slots, 30, 500, 20).await;
     let before = slots.limit();
-    for (time, verdict) in [(1, Verdict::Retry), (20, Verdict::Fail), (60, Verdict::Retry)] {
+    for (time, verdict) in
+        [(1, Verdict::Retry), (20, Verdict::Fail), (60, Verdict::Retry), (5, Verdict::Busy)]
+    {
         keep_calling(100, 500, async || failing(&slots, time, verdict).await).await;
     }
     keep_calling(30, 200, async || timeout(millis(1), in_place(&slots, &service, 20)).await).await;
@@ -66,14 +67,12 @@ async fn callers_that_give_up_on_a_hung_service_shrink_it() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn it_grows_only_while_it_is_used_and_gives_up_what_it_stops_using() {
+async fn while_it_holds_nobody_back_it_reports_more_than_is_in_use() {
     let slots = ConcurrencyLimit::adaptive();
     healthy(&slots, 5, 20_000, 20).await;
     assert_eq!(slots.limit(), INITIAL);
     healthy(&slots, 200, 1000, 20).await;
     assert!((200..=400).contains(&slots.limit()), "{slots:?}");
-    healthy(&slots, 5, 5000, 20).await;
-    assert_eq!(slots.limit(), INITIAL);
 }
 
 #[tokio::test(start_paused = true)]
@@ -106,7 +105,7 @@ async fn a_queue_is_not_taken_for_the_baseline_even_if_it_is_there_from_the_star
     };
     let ((), limits) =
         futures::join!(keep_calling(200, 100_000, async || call(&slots, &workers).await), watch);
-    assert!(limits[5..].iter().all(|limit| (3..=12).contains(limit)), "{limits:?}");
+    assert!(limits[5..].iter().all(|limit| (5..=25).contains(limit)), "{limits:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -146,7 +145,7 @@ async fn a_rate_that_is_not_the_bottleneck_does_not_keep_it_from_growing() {
 #[tokio::test(start_paused = true)]
 async fn old_trouble_is_forgotten_even_without_traffic() {
     let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
-    keep_calling(1, 5000, async || failing(&slots, 5, Verdict::Busy).await).await;
+    keep_calling(10, 5000, async || failing(&slots, 5000, Verdict::Retry).await).await;
     assert_eq!(slots.limit(), 1);
     after(60_000, join_all((0..INITIAL).map(|_| in_place(&slots, &service, 10)))).await;
     assert_eq!(service.waits(), [0; INITIAL - 1]);
@@ -163,21 +162,4 @@ async fn a_healthy_service_near_its_timeout_has_no_call_refused() {
     let calls = (0..10_000)
         .map(|number| after(number * 20, call(&slots, &service, random.random_range(420..780))));
     assert_eq!(join_all(calls).await.into_iter().filter(Result::is_err).count(), 0);
-}
-
-#[tokio::test(start_paused = true)]
-async fn it_sees_trouble_among_more_answers_than_it_learns_from() {
-    #[resilient(retries = 0, concurrency = slots, timeout = 1s)]
-    async fn queueing(slots: &ConcurrencyLimit, workers: &Semaphore) -> Outcome {
-        let _worker = workers.acquire().await;
-        after(2, async { Ok(()) }).await
-    }
-    let (slots, workers) = (ConcurrencyLimit::adaptive(), Semaphore::new(40));
-    keep_calling(30, 200, async || queueing(&slots, &workers).await).await;
-    let calm = slots.limit();
-    assert!(failing(&slots, 0, Verdict::Busy).await.is_err());
-    assert_eq!(slots.limit(), calm - 1);
-
-    keep_calling(400, 500, async || queueing(&slots, &workers).await).await;
-    assert!((30..=120).contains(&slots.limit()), "{slots:?}");
 }

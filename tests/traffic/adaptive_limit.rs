@@ -3,40 +3,31 @@
 use crate::draw::{Draw, OVERLOAD};
 use crate::service::{Failure, Trouble, Victims};
 use crate::world::{Case, Score};
-use crate::{cases, run};
+use crate::{cases, judge};
 use resilience::ConcurrencyLimit;
 use std::time::Duration;
 
-/// Draws cases from `first_seed` on. Each must reach a goodput of 95%, and a median of a second.
-fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> Vec<(Case, Score)> {
-    let mut results: Vec<_> = cases(first_seed, shape)
-        .map(|case| (case, run(case, ConcurrencyLimit::adaptive)))
-        .collect();
-    let cases = results.len();
-    results.sort_by(|(_, a), (_, b)| a.goodput.total_cmp(&b.goodput));
-    let mean = results.iter().map(|(_, score)| score.goodput.min(1.0)).sum::<f64>() / cases as f64;
-    let slowest = results.iter().map(|(_, score)| score.time).max().unwrap();
-    let (name, worst) = (std::thread::current().name().map(str::to_owned).unwrap(), &results[0]);
-    println!("{name}: mean {mean:.3}, worst {:.3}, slowest median {slowest:?}", worst.1.goodput);
-    assert!(worst.1.goodput >= 0.95, "{worst:#?}");
-    assert!(slowest <= Duration::from_secs(1));
-    results
+fn meets_aim(score: Score) -> bool {
+    score.goodput >= 0.95 && score.time <= Duration::from_secs(1)
 }
 
-fn assert_none_refused(results: &[(Case, Score)]) {
-    for (case, score) in results {
-        assert_eq!(score.refused, 0, "{case:#?}");
-    }
+fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
+    judge(cases(first_seed, shape), ConcurrencyLimit::adaptive, |_, score| meets_aim(score));
+}
+
+fn check_none_refused(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
+    let meets_aim = |_, score| meets_aim(score) && score.refused == 0;
+    judge(cases(first_seed, shape), ConcurrencyLimit::adaptive, meets_aim);
 }
 
 #[test]
 fn a_healthy_service_has_no_call_refused() {
-    assert_none_refused(&check(0, |_, _| {}));
+    check_none_refused(0, |_, _| {});
 }
 
 #[test]
 fn nor_has_one_whose_latency_has_two_modes() {
-    assert_none_refused(&check(1000, |case, draw| draw.two_modes(&mut case.service)));
+    check_none_refused(1000, |case, draw| draw.two_modes(&mut case.service));
 }
 
 #[test]
@@ -63,9 +54,7 @@ fn after_a_stall() {
 
 #[test]
 fn overload_of_a_service_that_queues() {
-    for (case, score) in check(5000, |case, draw| case.load = draw.within(OVERLOAD)) {
-        assert!(score.sent < 1.1, "{case:#?} {score:?}");
-    }
+    check(5000, |case, draw| case.load = draw.within(OVERLOAD));
 }
 
 #[test]

@@ -24,8 +24,6 @@ pub fn judge(failure: &Failure) -> Verdict {
 }
 
 impl Client for ConcurrencyLimit {
-    const DEADLINE: f64 = 5.0;
-
     #[resilient(retries = 3, backoff = exponential(50ms, 1s), timeout = 1s, deadline = 5s, retry_on = judge, concurrency = self)]
     async fn call(&self, request: &Request) -> Result<(), Failure> {
         request.send().await

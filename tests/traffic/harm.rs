@@ -1,10 +1,11 @@
 //! A default `Dependency` completes what plain retries complete, and about as soon.
 
+use crate::clients::Plain;
 use crate::draw::Draw;
 use crate::quota::Quota;
 use crate::service::{Failure, ONSET, Trouble, Victims, Work};
 use crate::world::{Callers, Case};
-use crate::{cases, compare};
+use crate::{cases, default_dependency, judge, run};
 use std::time::Duration;
 
 const FAULTS: [Failure; 4] = [
@@ -15,7 +16,8 @@ const FAULTS: [Failure; 4] = [
 ];
 
 fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
-    compare(cases(first_seed, shape), |case, plain, ours| {
+    judge(cases(first_seed, shape), default_dependency, |case, ours| {
+        let plain = run(case, || Plain);
         // A batch that completes more of its calls may take longer.
         let is_batch = matches!(case.callers, Callers::Batch { .. });
         let gain = if is_batch { (ours.goodput / plain.goodput).max(1.0) } else { 1.0 };

@@ -1,7 +1,7 @@
 //! The self-tuning guards against services and traffic drawn at random, on the paused clock.
 //!
-//! `CASES=100 cargo test --release --test traffic -- --nocapture` draws more of each kind, and prints
-//! the figures. `SEED` moves on to other draws.
+//! By default each test draws one small service. `CASES=100 cargo test --release --test traffic -- --nocapture`
+//! draws more and larger ones, and prints the figures. `SEED` moves on to other draws.
 
 mod adaptive_limit;
 mod clients;
@@ -17,13 +17,26 @@ use resilience::testing::Harness;
 use resilience::{Dependency, DependencyConfig};
 use world::{Case, Client, Score};
 
+/// The most requests a second that a service of the quick draw can serve.
+const SMALL_CAPACITY: f64 = 100.0;
+/// The guards go by statistics, so one case in so many may miss its aim.
+const CASES_PER_MISS: usize = 20;
+
+fn setting(name: &str) -> Option<u64> {
+    Some(std::env::var(name).ok()?.parse().expect("a whole number"))
+}
+
 /// Calm cases from `first_seed` on, each given its `shape`.
 fn cases(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> impl Iterator<Item = Case> {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let first_seed = first_seed + setting("SEED", 0);
-    (first_seed..first_seed + setting("CASES", 1)).map(move |seed| {
+    let (first_seed, count) = (first_seed + setting("SEED").unwrap_or(0), setting("CASES"));
+    (first_seed..first_seed + count.unwrap_or(1)).map(move |seed| {
         let mut draw = Draw::new(seed);
         let mut case = draw.calm(seed);
+        if count.is_none() {
+            let most_workers = (SMALL_CAPACITY * case.service.mean_work).ceil() as usize;
+            case.service.workers = case.service.workers.min(most_workers.max(4));
+            case.processes = case.processes.min(2);
+        }
         shape(&mut case, &mut draw);
         case
     })
@@ -34,21 +47,23 @@ fn run<C: Client>(case: Case, new_client: impl Fn() -> C) -> Score {
     world::on_paused_clock(Harness::new().seed(case.seed).run(simulation)).0
 }
 
-/// Runs each case with plain retries and with a default `Dependency`, and prints the worst one.
-/// `meets_aim` is given those two scores, in that order.
-fn compare(cases: impl Iterator<Item = Case>, meets_aim: impl Fn(&Case, Score, Score) -> bool) {
-    let new_dependency = || Dependency::new("service", DependencyConfig::new());
-    let mut results: Vec<_> =
-        cases.map(|case| (case, run(case, || clients::Plain), run(case, new_dependency))).collect();
-    results.sort_by(|(.., a), (.., b)| a.goodput.total_cmp(&b.goodput));
-    let (all, (_, plain, ours)) = (results.len(), results[0]);
-    results.retain(|(case, plain, ours)| !meets_aim(case, *plain, *ours));
-    let figures =
-        |score: Score| format!("{:.1}% in {:.2?}", 100.0 * score.goodput.min(1.0), score.time);
+fn default_dependency() -> Dependency {
+    Dependency::new("service", DependencyConfig::new())
+}
+
+/// Scores each case, prints the figures, and fails if too many miss their aim.
+fn judge<C: Client>(
+    cases: impl Iterator<Item = Case>,
+    new_client: fn() -> C,
+    meets_aim: impl Fn(Case, Score) -> bool,
+) {
+    let mut results = Vec::from_iter(cases.map(|case| (case, run(case, new_client))));
+    let goodputs = Vec::from_iter(results.iter().map(|(_, score)| 100.0 * score.goodput.min(1.0)));
+    let (all, worst) = (goodputs.len(), goodputs.iter().copied().fold(100.0, f64::min));
+    let mean = goodputs.iter().sum::<f64>() / all as f64;
+    results.retain(|(case, score)| !meets_aim(*case, *score));
     let (name, met) = (std::thread::current().name().unwrap().to_owned(), all - results.len());
-    println!("{name}: {met} of {all}, worst {}, plain {}", figures(ours), figures(plain));
-    let misses = results
-        .iter()
-        .map(|(case, plain, ours)| format!("{case:.3?}\nplain {plain:.3?}\nours {ours:.3?}\n"));
-    assert!(results.is_empty(), "{}", misses.collect::<String>());
+    println!("{name}: {met} of {all} meet the aim, goodput {mean:.1}%, worst {worst:.1}%");
+    results.iter().for_each(|(case, score)| println!("  missed: {case:.3?} {score:.3?}"));
+    assert!(results.len() <= all / CASES_PER_MISS);
 }

@@ -4,7 +4,7 @@ use crate::draw::{Draw, OVERLOAD};
 use crate::quota::Quota;
 use crate::service::{Failure, ONSET, Trouble, Victims, Work};
 use crate::world::{Callers, Case};
-use crate::{cases, compare};
+use crate::{cases, default_dependency, judge};
 
 /// Scored once the limit has had the time to notice, which depends on the timeout of 10 s.
 fn check_overload(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
@@ -15,7 +15,7 @@ fn check_overload(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
         case.processes = case.processes.min(4);
         shape(case, draw);
     };
-    compare(cases(first_seed, overloaded), |_, _, ours| {
+    judge(cases(first_seed, overloaded), default_dependency, |_, ours| {
         ours.goodput >= 0.9 && ours.time.as_secs() < 5 && ours.failure_time.as_secs() < 10
     });
 }
@@ -73,7 +73,7 @@ fn a_cold_burst() {
         let calls = (case.service.capacity() * draw.within(12.0..20.0)) as usize;
         (case.processes, case.callers) = (1, Callers::Batch { calls, width: calls });
     };
-    compare(cases(46_000, burst), |_, _, ours| ours.goodput >= 0.99);
+    judge(cases(46_000, burst), default_dependency, |_, ours| ours.goodput >= 0.99);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_batch_over_a_quota() {
         let (calls, width) = (200 * per_second as usize, draw.within(30.0..300.0) as usize);
         (case.processes, case.callers) = (case.processes.min(2), Callers::Batch { calls, width });
     };
-    compare(cases(47_000, over_quota), |_, _, ours| {
+    judge(cases(47_000, over_quota), default_dependency, |_, ours| {
         ours.goodput >= 0.98 && ours.time.as_secs() < 300
     });
 }
@@ -97,5 +97,7 @@ fn a_service_that_is_down_is_spared() {
         case.service.trouble = draw.one_of(&[Trouble::Down(200.0), Trouble::Silent(200.0)]);
         (case.processes, case.scored_from) = (case.processes.min(2), Some(ONSET + 40.0));
     };
-    compare(cases(48_000, down), |_, _, ours| ours.sent < 0.5 && ours.failure_time.as_secs() < 2);
+    judge(cases(48_000, down), default_dependency, |_, ours| {
+        ours.sent < 0.5 && ours.failure_time.as_secs() < 2
+    });
 }

@@ -54,9 +54,6 @@ pub struct Score {
 
 /// What one process keeps between its calls, and how it makes one.
 pub trait Client: 'static {
-    /// No call takes longer, in seconds.
-    const DEADLINE: f64 = 30.0;
-
     async fn call(&self, request: &Request) -> Result<(), Failure>;
 }
 
@@ -91,6 +88,7 @@ struct World<C> {
     clients: Vec<C>,
     random: RefCell<SmallRng>,
     calls: Cell<usize>,
+    scored_under_way: Cell<usize>,
     ended: RefCell<Vec<Ended>>,
 }
 
@@ -107,6 +105,7 @@ pub async fn simulate<C: Client>(case: Case, new_client: impl Fn() -> C) -> Scor
         clients: (0..case.processes).map(|_| new_client()).collect(),
         random: SmallRng::seed_from_u64(!case.seed).into(),
         calls: Cell::new(0),
+        scored_under_way: Cell::new(0),
         ended: RefCell::default(),
     });
     let tasks = LocalSet::new();
@@ -136,10 +135,10 @@ impl<C: Client> World<C> {
         lanes.join_all().await;
     }
 
-    /// The load goes on until the last scored call has had its whole deadline.
+    /// The load goes on until the last scored call has ended.
     async fn run_arrivals(self: &Rc<Self>, scored: Range<f64>) {
         let (case, mut time) = (self.case, 0.0);
-        while time < scored.end + C::DEADLINE {
+        while time < scored.end || self.scored_under_way.get() > 0 {
             let gap = -(1.0 - self.random.borrow_mut().random::<f64>()).ln()
                 / (case.load * case.service.capacity());
             time += match case.callers {
@@ -168,9 +167,12 @@ impl<C: Client> World<C> {
             Callers::Leaving(seconds) => Duration::from_secs_f64(seconds),
             _ => Duration::MAX,
         };
+        let is_scored = is_scored && !self.case.service.victims.include(order);
+        self.scored_under_way.set(self.scored_under_way.get() + usize::from(is_scored));
         let result = timeout(patience, self.clients[process].call(&request)).await;
+        self.scored_under_way.set(self.scored_under_way.get() - usize::from(is_scored));
         self.ended.borrow_mut().push(Ended {
-            is_scored: is_scored && !self.case.service.victims.include(order),
+            is_scored,
             result: result.unwrap_or(Err(Failure::TimedOut)),
             took: called.elapsed(),
             sent: request.sent.get(),

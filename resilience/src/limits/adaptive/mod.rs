@@ -195,7 +195,8 @@ impl Adaptive {
             return self.shedding.count(true, caller.is_retry);
         }
         let usual = self.usual_latency().unwrap_or(UNKNOWN_LATENCY);
-        let has_timed_out = ending == Ending::TimedOut || is_overdue(latency, usual);
+        let has_timed_out =
+            ending == Ending::TimedOut || latency >= caller.timeout || is_overdue(latency, usual);
         if !has_timed_out || was_neglected(latency, caller.timeout) {
             return;
         }

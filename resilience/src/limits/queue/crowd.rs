@@ -52,3 +52,38 @@ impl Crowd {
         now + period
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platform::clock::Clock;
+
+    /// Counts so many callers, after so many were lost. Gives `n` for each count after which the
+    /// newest go first, and `r` if waiters are refused too.
+    fn story(counts: &[(usize, usize)]) -> String {
+        let (mut crowd, mut now) = (Crowd::default(), Clock::System.now());
+        let count = |&(callers, lost): &(usize, usize)| {
+            (0..lost).for_each(|_| crowd.count_lost());
+            now = crowd.count(callers, Duration::from_secs(1), now);
+            ['-', 'n', 'r'][usize::from(crowd.is_newest_first()) + usize::from(crowd.is_refusing)]
+        };
+        counts.iter().map(count).collect()
+    }
+
+    #[test]
+    fn a_batch_rises_once_and_a_crowd_again() {
+        assert_eq!(story(&[(10, 0), (500, 0), (510, 0), (500, 0)]), "----");
+        assert_eq!(story(&[(10, 0), (500, 0), (600, 0)]), "--r");
+    }
+
+    #[test]
+    fn callers_that_leave_unserved_count_as_growth() {
+        assert_eq!(story(&[(100, 0), (100, 20), (100, 20)]), "--r");
+    }
+
+    #[test]
+    fn refusals_do_not_keep_a_batch_a_crowd() {
+        let counts = [(10, 0), (50, 0), (90, 0), (90, 500), (90, 0), (90, 0), (90, 0)];
+        assert_eq!(story(&counts), "--rnnn-");
+    }
+}
