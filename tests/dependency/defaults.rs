@@ -82,5 +82,8 @@ async fn a_service_that_is_down_is_spared_and_found_again() {
     // Plain retries would send 8,000. Most of these go out in the first second.
     assert!(service.requests() < 800, "{}", service.requests());
     assert_eq!(after(500, work(&shop, &service, 20)).await, Ok(()));
+    // Another operation's success clears the status only once nobody calls the one that failed.
+    assert_ne!(shop.status().circuit, CircuitState::Closed);
+    assert_eq!(after(2000, work(&shop, &service, 20)).await, Ok(()));
     assert_eq!(shop.status().circuit, CircuitState::Closed);
 }

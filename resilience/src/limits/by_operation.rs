@@ -44,6 +44,10 @@ impl<T> ByOperation<T> {
         self.entries.remove(&operation);
     }
 
+    pub(crate) fn retain(&mut self, is_kept: impl Fn(&T) -> bool) {
+        self.entries.retain(|_, (_, value)| is_kept(value));
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

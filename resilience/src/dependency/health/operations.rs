@@ -1,4 +1,4 @@
-//! The operations that are being watched. One is watched from a failure until it is calm again.
+//! The operations that are being watched. One is watched from a failure until it is calm or idle.
 
 use super::operation::Operation;
 use super::pace::PerSecond;
@@ -61,9 +61,14 @@ impl Operations {
         clock: Clock,
     ) -> Change {
         let (mut all, now) = (lock(&self.watched), clock.now());
+        if report.sign == Sign::Success && all.get(id).is_none() {
+            // The service is up, so an operation that nobody calls any more must not show as down for ever.
+            all.retain(|watched| !watched.operation.is_idle(now));
+            self.is_watching.store(!all.is_empty(), Relaxed);
+        }
         let Watched { operation, limit } = match report.sign {
             Sign::Success | Sign::Nothing => all.get(id)?,
-            _ => all.get_or_insert(id, || Watched { operation: Operation::new(), limit: None }),
+            _ => all.get_or_insert(id, || Watched { operation: Operation::new(now), limit: None }),
         };
         let pace_before = operation.quota.pace(now);
         let change =
@@ -93,7 +98,7 @@ impl Operations {
 
     /// Ends every outage, pause and pace.
     pub(crate) fn reset(&self) {
-        self.change_all(|watched| watched.operation = Operation::new(), true);
+        self.change_all(|watched| watched.operation = Operation::new(Clock::Timer.now()), true);
     }
 
     fn change_all(&self, change: impl Fn(&mut Watched), ends_paces: bool) {

@@ -23,7 +23,8 @@ struct Rig {
 
 impl Rig {
     fn new() -> Self {
-        Self { operation: Operation::new(), now: Clock::System.now() }
+        let now = Clock::System.now();
+        Self { operation: Operation::new(now), now }
     }
 
     fn down() -> Self {
@@ -205,6 +206,19 @@ fn an_outage_or_a_pause_that_nobody_has_met_for_a_while_holds_nobody() {
     for mut rig in [Rig::down(), Rig::paused()] {
         rig.now += STALE;
         assert_eq!([rig.ask(0, false), rig.ask(0, false)], [Passage::Send; 2]);
+    }
+}
+
+#[test]
+fn an_operation_is_idle_once_nobody_calls_it_and_no_hint_holds() {
+    for (sign, time, is_idle) in [
+        (Sign::Failure, 1999, false),
+        (Sign::Failure, 2000, true),
+        (Sign::Busy(millis(9000)), 2000, false),
+    ] {
+        let mut rig = Rig::new();
+        rig.first_attempts(RUN, sign, 100);
+        assert_eq!(rig.operation.is_idle(rig.now + millis(time)), is_idle, "{sign:?} {time}");
     }
 }
 
