@@ -16,7 +16,7 @@ fn main() {
 
     println!("\n| Calls waiting at once | For | ns per call | Bytes per call |\n|--:|---|--:|--:|");
     let waits =
-        [("a backoff", in_backoff as fn(u32)), ("a place", for_place), ("a turn", for_turn)];
+        [("a backoff", in_backoff as fn(u32)), ("a permit", for_permit), ("a token", for_token)];
     for (name, wait_together) in waits {
         for calls in [100_000, 1_000_000] {
             let (started, count) = (Instant::now(), f64::from(calls));
@@ -56,8 +56,8 @@ fn in_backoff(calls: u32) {
     together(calls, headline);
 }
 
-/// The first task holds the only place until all the others wait.
-fn for_place(calls: u32) {
+/// The first task holds the only permit until all the others wait.
+fn for_permit(calls: u32) {
     #[resilient(retries = 0, concurrency = 1)]
     async fn call(input: u64) -> Outcome {
         if input == 0 {
@@ -68,7 +68,7 @@ fn for_place(calls: u32) {
     together(calls, call);
 }
 
-fn for_turn(calls: u32) {
+fn for_token(calls: u32) {
     #[resilient(retries = 0, rate = 10_000/s)]
     async fn call(input: u64) -> Outcome {
         Ok(input)

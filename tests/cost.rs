@@ -76,7 +76,7 @@ fn a_hedge_that_starts_no_copy_allocates_nothing_and_stores_the_body_once() {
 }
 
 #[test]
-fn a_free_place_or_turn_allocates_nothing() {
+fn a_free_permit_or_token_allocates_nothing() {
     #[resilient(retries = 5, deadline = 1s, concurrency = 2, rate = quota)]
     async fn fixed(quota: &RateLimit) -> Outcome {
         work::<0>(false).await

@@ -19,7 +19,7 @@ async fn count_of(calls: u64, gap: u64, call: impl AsyncFn() -> bool) -> usize {
 }
 
 #[tokio::test(start_paused = true)]
-async fn every_caller_gets_through_a_quota_that_answers_retry_after() {
+async fn every_caller_gets_through_a_quota_that_sends_retry_after() {
     for latency in [0, 5, 100] {
         let (shop, service, this_second) = (untuned(), Service::default(), Cell::new((0, 0)));
         let request = async || {

@@ -1,8 +1,10 @@
 //! `dependency`, `Dependency` and `Dependencies`.
 
+mod budget;
 mod defaults;
 mod keyed;
 mod nesting;
+mod operations;
 mod reconfigure;
 mod recovery;
 mod settings;

@@ -5,7 +5,7 @@ use resilience::{CircuitBreaker, CircuitState, DependencyConfig, retry};
 use resilience_tests::{Fault, Service, millis};
 
 #[tokio::test(start_paused = true)]
-async fn it_borrows_the_place_and_pays_the_rate() {
+async fn it_shares_the_permit_and_pays_the_rate() {
     let shop = dependency(DependencyConfig::new().concurrency(1).rate(1, millis(100)));
     let service = Service::default();
     let outer = retry!(dependency = shop, async { work(&shop, &service, 5).await });

@@ -10,7 +10,7 @@ const fn breaker() -> CircuitBreaker {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_slow_answer_reaches_the_caller_and_counts_as_a_failure() {
+async fn a_slow_response_reaches_the_caller_and_counts_as_a_failure() {
     for (time, state) in [(99, CircuitState::Closed), (100, CircuitState::Open)] {
         for ending in [Ending::Success, Ending::Rejection] {
             let breaker = breaker();

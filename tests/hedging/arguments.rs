@@ -1,13 +1,13 @@
 //! Copies share what the body only borrows, and get clones of the rest.
 
-use crate::{NEVER, answer, ok};
+use crate::{NEVER, ok, respond};
 use resilience::{resilient, retry};
 use resilience_tests::{Fault, Outcome, Service, Witness, sendable};
 use std::fmt::Display;
 use std::sync::Arc;
 
 async fn second_wins(service: &Service) -> Outcome<u32> {
-    answer(service, &[NEVER, ok(1)]).await
+    respond(service, &[NEVER, ok(1)]).await
 }
 
 struct NotClone(u32);
@@ -17,15 +17,15 @@ async fn only_what_the_body_consumes_is_cloned() {
     #[resilient(retries = 0, hedge = 50ms)]
     async fn call(
         service: &Service,
-        lent: Witness,
+        borrowed: Witness,
         consumed: Witness,
         unique: NotClone,
     ) -> Outcome<u32> {
-        let (_borrowed, _owned) = (&lent, consumed);
+        let (_borrowed, _owned) = (&borrowed, consumed);
         Ok(second_wins(service).await? + unique.0)
     }
     let (service, log) = (Service::default(), Service::default());
-    let result = call(&service, log.witness("lent"), log.witness("consumed"), NotClone(10));
+    let result = call(&service, log.witness("borrowed"), log.witness("consumed"), NotClone(10));
     assert_eq!(sendable(result).await, Ok(12));
     let clones: Vec<_> =
         log.logged().into_iter().filter(|line| line.starts_with("clone")).collect();
@@ -116,7 +116,7 @@ async fn receivers_generics_and_borrowed_results_work_as_written() {
 async fn any_value_can_be_judged_and_a_fallback_follows() {
     #[resilient(retries = 0, hedge = 50ms, retry_if = Option::is_none, fallback = |_, event| Some(event.attempt))]
     async fn call(service: &Service) -> Option<u32> {
-        answer(service, &[crate::down(100)]).await.ok()
+        respond(service, &[crate::down(100)]).await.ok()
     }
     assert_eq!(call(&Service::default()).await, Some(2));
 }

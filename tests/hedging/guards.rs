@@ -1,6 +1,6 @@
 //! A guard that says no only means no copy.
 
-use crate::{NEVER, answer, down, ok};
+use crate::{NEVER, down, ok, respond};
 use resilience::{
     CallContext, CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig,
     RateLimit, RetryBudget, retry,
@@ -12,7 +12,7 @@ macro_rules! winner {
     ($($option:tt)*) => {
         async {
             let service = Service::default();
-            let call = retry!(retries = 0, hedge = 50ms, $($option)*, async { answer(&service, &[ok(500), ok(1)]).await });
+            let call = retry!(retries = 0, hedge = 50ms, $($option)*, async { respond(&service, &[ok(500), ok(1)]).await });
             let winner = call.await.unwrap();
             assert_eq!(service.requests(), winner);
             winner
@@ -27,7 +27,7 @@ async fn an_empty_budget_leaves_the_running_attempt_alone() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_copy_needs_a_free_place_and_a_free_turn() {
+async fn a_copy_needs_a_free_permit_and_a_free_token() {
     let (one, two) = (ConcurrencyLimit::new(1), ConcurrencyLimit::new(2));
     assert_eq!([winner!(concurrency = one).await, winner!(concurrency = two).await], [1, 2]);
     assert_eq!([one.in_flight(), two.in_flight(), one.waiting()], [0; 3]);
@@ -47,7 +47,7 @@ async fn a_copy_that_a_limit_refuses_costs_no_budget() {
 async fn a_probe_gets_no_copy() {
     let breaker = CircuitBreaker::new(1, millis(0));
     let failing = retry!(retries = 0, breaker = breaker, async {
-        answer(&Service::default(), &[down(1)]).await
+        respond(&Service::default(), &[down(1)]).await
     });
     assert!(failing.await.is_err());
     assert_eq!([winner!(breaker = breaker).await, winner!(breaker = breaker).await], [1, 2]);
@@ -69,7 +69,7 @@ async fn a_loser_teaches_the_breaker_nothing() {
 async fn a_dependency_counts_nothing_once_the_race_is_over() {
     let (shop, service) = (Dependency::new("shop", DependencyConfig::new()), Service::default());
     let call =
-        retry!(dependency = shop, hedge = 50ms, async { answer(&service, &[NEVER, ok(1)]).await });
+        retry!(dependency = shop, hedge = 50ms, async { respond(&service, &[NEVER, ok(1)]).await });
     assert_eq!(call.await, Ok(2));
     assert_eq!((shop.status().in_flight, shop.status().circuit), (0, CircuitState::Closed));
 }

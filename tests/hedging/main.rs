@@ -22,7 +22,7 @@ const fn down(time: u64) -> Reply {
 }
 
 /// Gives each request the next reply, and later ones the last. A success is the request's number.
-async fn answer(service: &Service, replies: &[Reply]) -> Outcome<u32> {
+async fn respond(service: &Service, replies: &[Reply]) -> Outcome<u32> {
     let number = service.arrive();
     let (time, result) = replies[replies.len().min(number as usize) - 1].clone();
     let _running = service.witness(&number.to_string());

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
-/// Answers in 10 to 40 ms, except for the share of requests that take 2 s.
+/// Responds in 10 to 40 ms, except for the share of requests that take 2 s.
 struct Backend {
     slow_share: Cell<f64>,
     requests: Cell<u32>,
@@ -20,7 +20,7 @@ impl Backend {
         Self { slow_share: slow_share.into(), requests: 0.into(), random }
     }
 
-    async fn answer(&self) -> Outcome {
+    async fn respond(&self) -> Outcome {
         self.requests.set(self.requests.get() + 1);
         let is_slow = self.random.borrow_mut().random_bool(self.slow_share.get());
         let time = if is_slow { 2000 } else { self.random.borrow_mut().random_range(10..=40) };
@@ -47,7 +47,7 @@ macro_rules! hedged {
     () => {{
         #[resilient(retries = 0, hedge = p95)]
         async fn call(backend: &Backend) -> Outcome {
-            backend.answer().await
+            backend.respond().await
         }
         call
     }};

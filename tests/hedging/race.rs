@@ -1,6 +1,6 @@
 //! Which copy wins, and what becomes of the others.
 
-use crate::{NEVER, Reply, answer, down, ok};
+use crate::{NEVER, Reply, down, ok, respond};
 use resilience::{Verdict, resilient, retry};
 use resilience_tests::{Fault, Outcome, Service, millis, sendable};
 use std::time::Duration;
@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 
 #[resilient(retries = 1, backoff = fixed(1s), hedge = 50ms, retry_on = Fault::may_pass)]
 async fn call(service: &Service, replies: &[Reply]) -> Outcome<u32> {
-    answer(service, replies).await
+    respond(service, replies).await
 }
 
 /// The result, when it came, and when each request was sent.
@@ -50,7 +50,7 @@ async fn losers_are_dropped_before_the_success_is_reported() {
         retries = 0,
         hedge(after = 50ms, copies = 2),
         on_success = |_| service.log("won"),
-        async { answer(&service, &[NEVER, ok(70), NEVER]).await }
+        async { respond(&service, &[NEVER, ok(70), NEVER]).await }
     );
     assert_eq!((result.await, service.arrivals()), (Ok(2), vec![0, 50, 100]));
     assert_eq!(service.logged(), ["drop 2", "drop 1", "drop 3", "won"]);
@@ -69,7 +69,7 @@ async fn dropping_the_call_drops_every_copy() {
 async fn each_copy_has_its_own_timeout() {
     let service = Service::default();
     let result = retry!(retries = 0, hedge = 50ms, timeout = 100ms, async {
-        answer(&service, &[NEVER, ok(90)]).await
+        respond(&service, &[NEVER, ok(90)]).await
     });
     assert_eq!((result.await, service.clock()), (Ok(2), 140));
 }
@@ -78,11 +78,11 @@ async fn each_copy_has_its_own_timeout() {
 async fn a_deadline_or_a_cancellation_ends_every_copy() {
     let service = Service::default();
     let late = retry!(retries = 3, hedge = 50ms, deadline = 80ms, async {
-        answer(&service, &[NEVER]).await
+        respond(&service, &[NEVER]).await
     });
     assert_eq!((late.await, service.clock()), (Err(Fault::DeadlineExceeded), 80));
     let cancelled = retry!(retries = 3, hedge = 50ms, cancel_on = sleep(millis(80)), async {
-        answer(&service, &[NEVER]).await
+        respond(&service, &[NEVER]).await
     });
     assert_eq!((cancelled.await, service.clock()), (Err(Fault::Cancelled), 160));
     assert_eq!((service.requests(), service.logged().len()), (4, 4));
@@ -102,7 +102,7 @@ async fn copies_have_their_own_numbers_and_one_key() {
         events: &mut Vec<String>,
     ) -> Outcome<(u32, u32)> {
         keys.log(key);
-        Ok((answer(service, &[down(200), down(10), ok(60), NEVER]).await?, n))
+        Ok((respond(service, &[down(200), down(10), ok(60), NEVER]).await?, n))
     }
     let (service, keys, mut events) = (Service::default(), Service::default(), Vec::new());
     assert_eq!(call(&service, &keys, &mut events).await, Ok((3, 3)));
@@ -124,7 +124,7 @@ async fn a_hint_from_any_copy_holds_for_the_retry_and_stops_further_copies() {
         backoff = none,
         hedge(after = 50ms, copies = 3),
         retry_on = judge,
-        async { answer(&service, &[down(400), (10, Err(Fault::Rejected)), ok(1)]).await }
+        async { respond(&service, &[down(400), (10, Err(Fault::Rejected)), ok(1)]).await }
     );
     assert_eq!((result.await, service.arrivals()), (Ok(3), vec![0, 50, 5060]));
 }
@@ -133,7 +133,7 @@ async fn a_hint_from_any_copy_holds_for_the_retry_and_stops_further_copies() {
 async fn the_delay_may_be_absent_at_run_time() {
     #[resilient(retries = 0, hedge = delay)]
     async fn call(service: &Service, delay: Option<Duration>) -> Outcome<u32> {
-        answer(service, &[ok(900), ok(1)]).await
+        respond(service, &[ok(900), ok(1)]).await
     }
     assert_eq!(call(&Service::default(), None).await, Ok(1));
     assert_eq!(call(&Service::default(), Some(Duration::ZERO)).await, Ok(2));

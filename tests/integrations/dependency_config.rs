@@ -1,7 +1,7 @@
 use config::{Config, Environment, File, FileFormat};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use resilience::{Backoff, CircuitBreaker, Dependency, DependencyConfig};
+use resilience::{Backoff, CircuitBreaker, Dependency, DependencyConfig, WhenOpen};
 use resilience_tests::{any_duration, any_policy, millis};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -82,6 +82,10 @@ fn other_spellings_mean_the_same() {
         ("budget = '10%'", "budget = '10 %'"),
         ("concurrency = 20", "concurrency = '20'"),
         ("concurrency = 'adaptive'", "concurrency = 'Adaptive'"),
+        ("concurrency = 'adaptive'", "concurrency = { min = 1, max = 'unlimited' }"),
+        ("concurrency = { min = 4, max = 2000 }", "[concurrency]\nmax = '2_000'\nmin = 4.0"),
+        ("when_open = 'give_up'", "when-open = ' Give Up'"),
+        ("when_open = 'give_up'", "when_open = 'GiveUp'"),
         ("breaker = 'off'", "breaker = false"),
         ("timeout = 'off'", "timeout = false"),
     ] {
@@ -96,6 +100,10 @@ fn a_mistake_names_its_key() {
         ("timeout = '0s'", "`timeout`"),
         ("timout = '1s'", "`timout`"),
         ("concurrency = 0", "`concurrency`"),
+        ("concurrency = { min = 9, max = 4 }", "`concurrency.min`"),
+        ("concurrency = { max = 0 }", "`concurrency.max`"),
+        ("concurrency = { maximum = 4 }", "maximum"),
+        ("when_open = 'off'", "`when_open`"),
         ("rate = 100", "`rate`"),
         ("rate = '0/s'", "`rate`"),
         ("budget = 10", "`budget`"),
@@ -128,8 +136,15 @@ fn any_config_survives_a_round_trip() {
             .budget(random.random_range(-0.1..1.1))
             .breaker(breaker)
             .faults(random.random(), random.random(), any_duration(random));
-        let text = toml::to_string(&config).unwrap();
-        assert_eq!(toml::from_str(&text), Ok(config), "{text}");
+        let when_open =
+            *[WhenOpen::GiveUp, WhenOpen::Wait, WhenOpen::Retry].choose(random).unwrap();
+        let [min, max] =
+            [(); 2].map(|()| random.random::<u64>() as usize >> random.random_range(0..64));
+        let newer = config.clone().concurrency_between(min, max).when_open(when_open);
+        for config in [config, newer.share_retry_after(random.random())] {
+            let text = toml::to_string(&config).unwrap();
+            assert_eq!(toml::from_str(&text), Ok(config), "{text}");
+        }
     }
 }
 
@@ -159,6 +174,23 @@ fn a_status_serializes_for_a_health_page() {
         "concurrency_limit": 20, "in_flight": 0, "waiting": 0, "budget_left": 100,
     });
     assert_eq!(serde_json::to_value(status).unwrap(), expected);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_status_shows_a_pause_while_there_is_one() {
+    let shop = Dependency::new("shop", DependencyConfig::new().share_retry_after(true));
+    let hint = |_: &String| resilience::Verdict::After(millis(1500));
+    let call = resilience::retry!(dependency = shop, retries = 0, retry_on = hint, async {
+        Err::<(), _>(String::new())
+    });
+    assert!(call.await.is_err());
+    assert_eq!(serde_json::to_value(shop.status()).unwrap()["paused_for"], "1s 500ms");
+}
+
+#[test]
+fn keys_that_are_not_set_are_not_written() {
+    let written = toml::Table::try_from(DependencyConfig::new()).unwrap();
+    assert!(!written.contains_key("share_retry_after") && !written.contains_key("when_open"));
 }
 
 #[test]

@@ -211,3 +211,13 @@ async fn a_urls_query_and_credentials_stay_out_of_the_log() {
         assert_eq!(line.matches(&format!("http://{address}/items")).count(), 2, "{line}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn logs_name_the_operation_as_text() {
+    let shop = Dependency::new("shop", DependencyConfig::new().retries(0));
+    let call = retry!(name = "call", dependency = shop.operation("a\nb"), async {
+        Outcome::<()>::Err(Fault::Rejected)
+    });
+    let log = log_of(call).await;
+    assert!(matches!(&log[..], [line] if line.contains(r#"operation="a\nb""#)), "{log:?}");
+}

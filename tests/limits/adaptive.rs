@@ -1,6 +1,6 @@
 //! What moves an adaptive limit, and what does not.
 
-use crate::{after, assert_idle, in_place, work};
+use crate::{after, assert_idle, with_permit, work};
 use futures::future::join_all;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use resilience::{ConcurrencyLimit, Verdict, resilient};
@@ -27,7 +27,7 @@ async fn keep_calling<T>(callers: usize, time: u64, call: impl AsyncFn() -> T) {
 
 async fn healthy(slots: &ConcurrencyLimit, callers: usize, time: u64, latency: u64) {
     let service = Service::default();
-    keep_calling(callers, time, async || in_place(slots, &service, latency).await).await;
+    keep_calling(callers, time, async || with_permit(slots, &service, latency).await).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -53,7 +53,8 @@ async fn ordinary_errors_and_impatient_callers_leave_it_alone() {
     {
         keep_calling(100, 500, async || failing(&slots, time, verdict).await).await;
     }
-    keep_calling(30, 200, async || timeout(millis(1), in_place(&slots, &service, 20)).await).await;
+    keep_calling(30, 200, async || timeout(millis(1), with_permit(&slots, &service, 20)).await)
+        .await;
     assert_eq!(slots.limit(), before);
 }
 
@@ -61,8 +62,10 @@ async fn ordinary_errors_and_impatient_callers_leave_it_alone() {
 async fn callers_that_give_up_on_a_hung_service_shrink_it() {
     let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
     healthy(&slots, 10, 500, 20).await;
-    keep_calling(10, 3000, async || timeout(millis(500), in_place(&slots, &service, 9999)).await)
-        .await;
+    keep_calling(10, 3000, async || {
+        timeout(millis(500), with_permit(&slots, &service, 9999)).await
+    })
+    .await;
     assert_eq!(slots.limit(), 1);
 }
 
@@ -147,7 +150,7 @@ async fn old_trouble_is_forgotten_even_without_traffic() {
     let (slots, service) = (ConcurrencyLimit::adaptive(), Service::default());
     keep_calling(10, 5000, async || failing(&slots, 5000, Verdict::Retry).await).await;
     assert_eq!(slots.limit(), 1);
-    after(60_000, join_all((0..INITIAL).map(|_| in_place(&slots, &service, 10)))).await;
+    after(60_000, join_all((0..INITIAL).map(|_| with_permit(&slots, &service, 10)))).await;
     assert_eq!(service.waits(), [0; INITIAL - 1]);
 }
 

@@ -1,6 +1,6 @@
-//! Places: who gets one, for how long, and who is refused.
+//! Permits: who gets one, for how long, and who is refused.
 
-use crate::{after, assert_idle, in_place, work};
+use crate::{after, assert_idle, with_permit, work};
 use futures::future::join_all;
 use futures::{join, poll};
 use resilience::{CircuitBreaker, ConcurrencyLimit, Error, Reason, Verdict, resilient, transient};
@@ -23,7 +23,7 @@ async fn only_so_many_run_and_without_a_deadline_none_is_refused() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_place_is_free_during_the_predicate_and_the_backoff() {
+async fn a_permit_is_free_during_the_predicate_and_the_backoff() {
     #[resilient(
         retries = 1, backoff = fixed(100ms), concurrency = slots,
         retry_on = |_| { service.log(slots.in_flight()); true },
@@ -32,17 +32,17 @@ async fn a_place_is_free_during_the_predicate_and_the_backoff() {
         service.up_after(1)
     }
     let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
-    let results = join!(flaky(&slots, &service), after(10, in_place(&slots, &service, 200)));
+    let results = join!(flaky(&slots, &service), after(10, with_permit(&slots, &service, 200)));
     assert_eq!((results, service.logged()), ((Ok(()), Ok(())), vec!["0".to_owned()]));
-    assert_eq!(service.arrivals(), [0, 10, 210], "the retry waits for a place too");
+    assert_eq!(service.arrivals(), [0, 10, 210], "the retry waits for a permit too");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_waiter_dropped_anywhere_gives_back_what_it_took() {
     for (dropped, is_granted) in [(0, false), (1, false), (2, false), (0, true)] {
         let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
-        let mut holder = Box::pin(in_place(&slots, &service, 10));
-        let mut waiters = Vec::from([(); 3].map(|()| Box::pin(in_place(&slots, &service, 10))));
+        let mut holder = Box::pin(with_permit(&slots, &service, 10));
+        let mut waiters = Vec::from([(); 3].map(|()| Box::pin(with_permit(&slots, &service, 10))));
         for call in [&mut holder].into_iter().chain(&mut waiters) {
             assert!(poll!(call).is_pending());
         }
@@ -73,7 +73,7 @@ async fn queue_timeout_refuses_and_the_refusal_is_not_retried() {
         let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
         let refused =
             async { (call(&slots, &service, patience).await.unwrap_err(), service.clock()) };
-        let (_, (error, at)) = join!(in_place(&slots, &service, 100), refused);
+        let (_, (error, at)) = join!(with_permit(&slots, &service, 100), refused);
         assert!(
             matches!(error, Error::Limited { name: "call", attempts: 0, waited, .. } if waited == millis(patience))
         );
@@ -90,14 +90,14 @@ async fn hurried(slots: &ConcurrencyLimit, service: &Service, time: u64) -> Outc
 }
 
 #[tokio::test(start_paused = true)]
-async fn time_in_line_counts_against_the_deadline_and_not_the_timeout() {
+async fn time_in_the_queue_counts_against_the_deadline_and_not_the_timeout() {
     let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
-    let results = join!(in_place(&slots, &service, 600), hurried(&slots, &service, 300));
+    let results = join!(with_permit(&slots, &service, 600), hurried(&slots, &service, 300));
     assert_eq!(results, (Ok(()), Ok(())));
 
     let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
     let refused = async { (hurried(&slots, &service, 1).await, service.clock()) };
-    assert_eq!(join!(in_place(&slots, &service, 2000), refused).1, (Err(Fault::Limited), 950));
+    assert_eq!(join!(with_permit(&slots, &service, 2000), refused).1, (Err(Fault::Limited), 950));
 }
 
 #[tokio::test(start_paused = true)]
@@ -116,11 +116,13 @@ async fn an_enclosing_deadline_refuses_only_a_call_that_can_make_the_error() {
         inner().await
     }
     let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
-    let (can, cannot) =
-        (async || hurried(&slots, &service, 1).await, async || in_place(&slots, &service, 1).await);
-    let results = join!(in_place(&slots, &service, 200), within(&can), within(&cannot));
+    let (can, cannot) = (
+        async || hurried(&slots, &service, 1).await,
+        async || with_permit(&slots, &service, 1).await,
+    );
+    let results = join!(with_permit(&slots, &service, 200), within(&can), within(&cannot));
     assert_eq!(results, (Ok(()), Err(Fault::Limited), Err(Fault::DeadlineExceeded)));
-    assert_eq!(service.requests(), 1, "a place that comes at the deadline is not used");
+    assert_eq!(service.requests(), 1, "a permit that comes at the deadline is not used");
     assert_idle(&slots);
 }
 
@@ -133,7 +135,7 @@ async fn the_breaker_is_asked_before_and_after_the_wait_and_hears_of_no_refusal(
     let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
     let breaker = CircuitBreaker::new(1, millis(1000));
     let results = join!(
-        in_place(&slots, &service, 100),
+        with_permit(&slots, &service, 100),
         call(&slots, &breaker),
         after(60, call(&slots, &breaker)),
         after(70, async {

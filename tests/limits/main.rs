@@ -20,12 +20,12 @@ async fn work(service: &Service, time: u64) -> Outcome {
 }
 
 #[resilient(retries = 0, concurrency = slots)]
-async fn in_place(slots: &ConcurrencyLimit, service: &Service, time: u64) -> Outcome {
+async fn with_permit(slots: &ConcurrencyLimit, service: &Service, time: u64) -> Outcome {
     work(service, time).await
 }
 
 #[resilient(retries = 0, rate = quota)]
-async fn in_turn(quota: &RateLimit, service: &Service) -> Outcome {
+async fn with_token(quota: &RateLimit, service: &Service) -> Outcome {
     service.up_after(0)
 }
 

@@ -1,6 +1,6 @@
-//! An attempt lends its place to the calls inside it.
+//! An attempt shares its permit with the calls inside it.
 
-use crate::{after, assert_idle, in_place};
+use crate::{after, assert_idle, with_permit};
 use futures::future::{LocalBoxFuture, join_all};
 use futures::{FutureExt, join, poll};
 use resilience::{ConcurrencyLimit, resilient};
@@ -12,7 +12,7 @@ async fn around<T>(slots: &ConcurrencyLimit, inner: &impl AsyncFn() -> T) -> Out
 }
 
 #[tokio::test(start_paused = true)]
-async fn nesting_at_any_depth_needs_one_place() {
+async fn nesting_at_any_depth_needs_one_permit() {
     fn descend<'a>(slots: &'a ConcurrencyLimit, depth: u32) -> LocalBoxFuture<'a, usize> {
         let inner = async move || match depth {
             0 => after(1, async { slots.in_flight() }).await,
@@ -27,10 +27,10 @@ async fn nesting_at_any_depth_needs_one_place() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn siblings_take_the_lent_place_or_a_free_one() {
+async fn siblings_take_the_shared_permit_or_a_free_one() {
     for (limit, arrivals) in [(1, [0, 10, 20, 30]), (2, [0, 0, 10, 10]), (4, [0; 4])] {
         let (slots, service) = (ConcurrencyLimit::new(limit), Service::default());
-        let fan_out = async || join_all((0..4).map(|_| in_place(&slots, &service, 10))).await;
+        let fan_out = async || join_all((0..4).map(|_| with_permit(&slots, &service, 10))).await;
         around(&slots, &fan_out).await.unwrap();
         assert_eq!(service.arrivals(), arrivals);
         assert_idle(&slots);
@@ -38,26 +38,26 @@ async fn siblings_take_the_lent_place_or_a_free_one() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_place_is_lent_through_another_limit_and_not_to_a_neighbour() {
+async fn a_permit_is_shared_through_another_limit_and_not_with_a_neighbour() {
     let (slots, other, service) =
         (ConcurrencyLimit::new(1), ConcurrencyLimit::new(1), Service::default());
-    let innermost = async || after(5, in_place(&slots, &service, 10)).await;
+    let innermost = async || after(5, with_permit(&slots, &service, 10)).await;
     let middle = async || around(&other, &innermost).await;
-    let _ = join!(around(&slots, &middle), in_place(&slots, &service, 10));
+    let _ = join!(around(&slots, &middle), with_permit(&slots, &service, 10));
     assert_eq!(service.arrivals(), [5, 15]);
 }
 
 #[tokio::test(start_paused = true)]
-async fn nested_calls_that_outlive_their_lender_stay_counted() {
+async fn nested_calls_that_outlive_the_outer_attempt_stay_counted() {
     let (slots, service) = (ConcurrencyLimit::new(1), Service::default());
     let start_two = async || {
-        let mut calls = [(); 2].map(|()| Box::pin(in_place(&slots, &service, 10)));
+        let mut calls = [(); 2].map(|()| Box::pin(with_permit(&slots, &service, 10)));
         assert!(poll!(&mut calls[0]).is_pending() && poll!(&mut calls[1]).is_pending());
         calls
     };
     let escaped = around(&slots, &start_two).await.unwrap();
     assert_eq!((slots.in_flight(), slots.waiting()), (1, 1));
-    let _ = join!(in_place(&slots, &service, 10), join_all(escaped));
+    let _ = join!(with_permit(&slots, &service, 10), join_all(escaped));
     assert_eq!(service.arrivals(), [0, 10, 20]);
     assert_idle(&slots);
 }

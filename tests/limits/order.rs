@@ -1,6 +1,6 @@
 //! First come, first served, except for callers with a deadline in a lasting overload.
 
-use crate::{after, in_place, work};
+use crate::{after, with_permit, work};
 use futures::future::join_all;
 use futures::join;
 use resilience::{ConcurrencyLimit, RateLimit, resilient};
@@ -46,7 +46,7 @@ async fn in_a_lasting_overload_successes_are_quick_and_no_patient_caller_starves
         (ConcurrencyLimit::new(1), Service::default(), Service::default());
     let (waits, _) = join!(
         overload(async || hurried(&slots, &service).await),
-        after(5000, join_all((0..3).map(|_| in_place(&slots, &patient, 10)))),
+        after(5000, join_all((0..3).map(|_| with_permit(&slots, &patient, 10)))),
     );
     assert!(waits.len() >= 1000 && waits[waits.len() / 2] < 20, "{waits:?}");
     assert!(patient.arrivals().iter().all(|at| *at <= 5060), "{:?}", patient.arrivals());

@@ -1,6 +1,6 @@
 //! One caller's `Retry-After` pauses every caller of a rate limit.
 
-use crate::{after, assert_idle, in_place, in_turn, work};
+use crate::{after, assert_idle, with_permit, with_token, work};
 use futures::future::join_all;
 use futures::join;
 use resilience::{ConcurrencyLimit, RateLimit, Verdict, resilient};
@@ -26,7 +26,7 @@ async fn everyone_pauses_and_then_resumes_at_the_set_pace() {
     for (quota, hint, arrivals) in cases {
         let service = Service::default();
         throttled(&quota, 0, hint).await.unwrap_err();
-        join_all((0..3).map(|_| in_turn(&quota, &service))).await;
+        join_all((0..3).map(|_| with_token(&quota, &service))).await;
         assert_eq!(service.arrivals(), arrivals);
     }
 }
@@ -43,7 +43,7 @@ async fn a_later_hint_only_lengthens_it_and_a_success_does_not_end_it() {
             throttled(&quota, 10, 1000),
             throttled(&quota, 100, second_hint),
             slow_success(&quota),
-            after(50, in_turn(&quota, &service)),
+            after(50, with_token(&quota, &service)),
         );
         assert_eq!(service.arrivals(), [resumes]);
     }
@@ -62,7 +62,7 @@ async fn a_caller_that_cannot_outwait_it_is_refused_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn no_place_is_held_through_it_and_the_order_is_kept() {
+async fn no_permit_is_held_through_it_and_the_order_is_kept() {
     #[resilient(retries = 0, concurrency = slots, rate = quota)]
     async fn both(
         slots: &ConcurrencyLimit,
@@ -78,7 +78,7 @@ async fn no_place_is_held_through_it_and_the_order_is_kept() {
     let _ = join!(
         throttled(&quota, 50, 1000),
         join_all([0, 10, 500].map(|name| after(name, both(&slots, &quota, &service, name)))),
-        after(60, in_place(&slots, &unpaused, 10)),
+        after(60, with_permit(&slots, &unpaused, 10)),
     );
     assert_eq!(unpaused.arrivals(), [60]);
     assert_eq!(service.arrivals(), [1050, 1200, 1350]);
@@ -92,6 +92,6 @@ async fn a_harness_that_skips_waits_skips_it() {
     let (quota, service) = (quota(), Service::default());
     let harness = resilience::testing::Harness::new().skip_waits();
     harness.run(throttled(&quota, 0, 2000)).await.0.unwrap_err();
-    in_turn(&quota, &service).await.unwrap();
+    with_token(&quota, &service).await.unwrap();
     assert_eq!(service.clock(), 0);
 }

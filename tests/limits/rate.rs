@@ -1,6 +1,6 @@
-//! Turns: never more than stated, and never fewer.
+//! Tokens: never more than stated, and never fewer.
 
-use crate::{after, in_turn};
+use crate::{after, with_token};
 use futures::future::join_all;
 use futures::{join, poll};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
@@ -12,7 +12,7 @@ use tokio::time::{advance, sleep, timeout};
 const SECOND: Duration = Duration::from_secs(1);
 
 async fn at_once(calls: usize, quota: &RateLimit, service: &Service) {
-    join_all((0..calls).map(|_| in_turn(quota, service))).await;
+    join_all((0..calls).map(|_| with_token(quota, service))).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -43,7 +43,7 @@ async fn an_idle_time_earns_the_burst_and_no_more() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn no_fraction_of_a_turn_is_dropped_even_above_the_timers_resolution() {
+async fn no_fraction_of_a_token_is_dropped_even_above_the_timers_resolution() {
     for (count, in_sequence) in
         [(3, false), (7, true), (700, false), (700, true), (9999, false), (9999, true)]
     {
@@ -51,7 +51,7 @@ async fn no_fraction_of_a_turn_is_dropped_even_above_the_timers_resolution() {
         let calls = 2 * count as usize + 1;
         if in_sequence {
             for _ in 0..calls {
-                in_turn(&quota, &service).await.unwrap();
+                with_token(&quota, &service).await.unwrap();
             }
         } else {
             at_once(calls, &quota, &service).await;
@@ -71,7 +71,7 @@ async fn no_period_holds_too_many_whatever_comes_and_goes() {
         let calls = (0..200).map(|_| {
             let (delay, patience) =
                 (random.random_range(0..10) * period, random.random_range(0..3 * period));
-            let call = in_turn(&quota, &service);
+            let call = with_token(&quota, &service);
             after(delay + random.random_range(0..5), async move {
                 timeout(millis(patience), call).await
             })
@@ -84,12 +84,12 @@ async fn no_period_holds_too_many_whatever_comes_and_goes() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_dropped_waiter_uses_no_turn() {
+async fn a_dropped_waiter_uses_no_token() {
     for dropped in 0..3 {
         let (quota, service) = (RateLimit::new(10, SECOND), Service::default());
-        in_turn(&quota, &service).await.unwrap();
+        with_token(&quota, &service).await.unwrap();
         let patience = |position| millis(if position == dropped { 50 } else { 1000 });
-        join_all((0..3).map(|position| timeout(patience(position), in_turn(&quota, &service))))
+        join_all((0..3).map(|position| timeout(patience(position), with_token(&quota, &service))))
             .await;
         assert_eq!(service.arrivals(), [0, 100, 200], "{dropped}");
     }
@@ -103,7 +103,7 @@ async fn waiters_that_wake_late_do_not_bunch_up() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn waiters_that_are_no_longer_polled_do_not_block_the_line() {
+async fn waiters_that_are_no_longer_polled_do_not_block_the_queue() {
     let (quota, service) = (RateLimit::new(10, SECOND), Service::default());
     let mut forgotten = Box::pin(at_once(11, &quota, &service));
     assert!(poll!(&mut forgotten).is_pending());
@@ -129,7 +129,7 @@ async fn a_high_rate_loses_only_the_time_by_which_timers_are_too_late() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_refused_attempt_uses_no_turn() {
+async fn a_refused_attempt_uses_no_token() {
     #[resilient(retries = 0, rate = quota, breaker = breaker, queue_timeout = 0ms)]
     async fn call(quota: &RateLimit, breaker: &CircuitBreaker) -> Outcome {
         Ok(())

@@ -55,7 +55,7 @@ async fn a_result_that_is_ready_wins_a_tie() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn it_ends_a_wait_in_line_and_blames_no_one() {
+async fn it_ends_a_wait_in_the_queue_and_blames_no_one() {
     #[resilient(retries = 1, cancel_on = sleep(millis(after)), concurrency = slots, breaker = breaker)]
     async fn call(slots: &ConcurrencyLimit, breaker: &CircuitBreaker, after: u64) -> Outcome {
         pending().await

@@ -57,7 +57,7 @@ async fn visibly_borrowed_and_unused_arguments_are_never_cloned() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn arguments_that_are_not_clone_are_lent() {
+async fn arguments_that_are_not_clone_are_borrowed() {
     #[resilient(retries = 1)]
     async fn call(
         service: &Service,

@@ -11,15 +11,15 @@ macro_rules! spans_of_attempts {
     ($(#[$around_impl:meta])* impl; $(#[$attribute:meta])*) => {{
         $(#[$around_impl])*
         trait Client {
-            async fn call(&mut self, lent: Unique, consumed: String) -> Result<(), String>;
+            async fn call(&mut self, borrowed: Unique, consumed: String) -> Result<(), String>;
         }
         struct Spans(Vec<tracing::Id>);
         $(#[$around_impl])*
         impl Client for Spans {
             $(#[$attribute])*
-            async fn call(&mut self, lent: Unique, consumed: String) -> Result<(), String> {
+            async fn call(&mut self, borrowed: Unique, consumed: String) -> Result<(), String> {
                 self.0.extend(Span::current().id());
-                Err(consumed + &lent.get().to_string())
+                Err(consumed + &borrowed.get().to_string())
             }
         }
         let _subscriber = tracing::subscriber::set_default(tracing_subscriber::fmt().with_test_writer().finish());
@@ -85,22 +85,22 @@ async fn under_instrument_the_tail_may_borrow_a_cloned_argument() {
 
 #[test]
 fn instrument_on_a_blocking_function() {
-    #[instrument(skip(count), fields(id = lent.0), err)]
+    #[instrument(skip(count), fields(id = borrowed.0), err)]
     #[resilient(blocking, retries = 1, backoff = none)]
-    fn above(count: &mut u32, lent: Unique, consumed: String) -> Result<(), String> {
-        *count += lent.get();
+    fn above(count: &mut u32, borrowed: Unique, consumed: String) -> Result<(), String> {
+        *count += borrowed.get();
         Err(consumed)
     }
     #[instrument]
     #[resilient(blocking, retries = 1, backoff = none)]
-    fn plain(count: &mut u32, lent: Unique, consumed: String) -> Result<(), String> {
-        *count += lent.get();
+    fn plain(count: &mut u32, borrowed: Unique, consumed: String) -> Result<(), String> {
+        *count += borrowed.get();
         Err(consumed)
     }
     #[resilient(blocking, retries = 1, backoff = none)]
     #[instrument(err)]
-    fn below(count: &mut u32, lent: Unique, consumed: String) -> Result<(), String> {
-        *count += lent.get();
+    fn below(count: &mut u32, borrowed: Unique, consumed: String) -> Result<(), String> {
+        *count += borrowed.get();
         Err(consumed)
     }
     let mut count = 0;

@@ -86,7 +86,7 @@ async fn values_that_the_body_may_consume() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn values_that_are_lent_and_handles_that_are_cloned() {
+async fn values_that_are_borrowed_and_handles_that_are_cloned() {
     same_as_plain!(
         [retries = 0] [retries = 2] [retries = 1, deadline = 1min, before_retry = async |_| {}]
         (exit, lock: Lock, handle: Handle, borrowed: Lock, _guard: Lock, other: Handle, _: Lock) {

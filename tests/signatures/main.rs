@@ -18,7 +18,7 @@ mod traits;
 mod unique_self;
 mod wrappers;
 
-/// Can only be lent.
+/// Can only be borrowed.
 #[derive(Debug, Default, PartialEq)]
 struct Unique(u32);
 

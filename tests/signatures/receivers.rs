@@ -102,7 +102,7 @@ async fn a_receiver_by_value_starts_over() {
 
 impl Unique {
     #[resilient(retries = 1)]
-    async fn lent(self) -> Result<(), String> {
+    async fn borrowed(self) -> Result<(), String> {
         Err(format!("{self:?} {}", self.get()))
     }
 
@@ -115,8 +115,8 @@ impl Unique {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_receiver_that_is_not_clone_is_lent_and_can_be_formatted() {
-    assert_eq!(Unique(1).lent().await.unwrap_err(), "Unique(1) 1");
+async fn a_receiver_that_is_not_clone_is_borrowed_and_can_be_formatted() {
+    assert_eq!(Unique(1).borrowed().await.unwrap_err(), "Unique(1) 1");
     assert_eq!(Unique(1).shown().await.unwrap_err(), "Unique(3)");
 }
 

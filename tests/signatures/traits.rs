@@ -28,7 +28,7 @@ async fn native_methods_and_default_methods() {
 
 #[async_trait]
 trait Boxed: Send + Sync {
-    async fn unique(&mut self, text: String, lent: Unique, pair: (u8, String)) -> Outcome;
+    async fn unique(&mut self, text: String, borrowed: Unique, pair: (u8, String)) -> Outcome;
     async fn owned(self: Arc<Self>, count: u8) -> Outcome;
     async fn detached(service: &Service) -> Outcome
     where
@@ -42,14 +42,14 @@ trait Boxed: Send + Sync {
 
 #[async_trait]
 impl Boxed for Service {
-    #[resilient(retries = lent.0, fresh(text), on_retry = |_, _| self.log("retry"))]
+    #[resilient(retries = borrowed.0, fresh(text), on_retry = |_, _| self.log("retry"))]
     async fn unique(
         &mut self,
         mut text: String,
-        lent: Unique,
+        borrowed: Unique,
         (number, tail): (u8, String),
     ) -> Outcome {
-        text += &format!("{number}{}", lent.get());
+        text += &format!("{number}{}", borrowed.get());
         self.log(text + &{ tail });
         Self::down(self)
     }

@@ -8,15 +8,15 @@ use resilience_wrapping_attribute::wrapped;
 use std::cell::Cell;
 
 #[tokio::test(start_paused = true)]
-async fn kept_lent_and_state_values_carry_on() {
+async fn kept_borrowed_and_state_values_carry_on() {
     #[wrapped]
     #[tracing::instrument(skip_all)]
     #[resilient(retries = 2, keep(count), fresh(text), state(seen = 0))]
-    async fn call(mut count: u32, mut text: String, lent: Unique, cell: Cell<u32>) -> Outcome {
+    async fn call(mut count: u32, mut text: String, borrowed: Unique, cell: Cell<u32>) -> Outcome {
         (count, seen) = (count + 100, seen + 10);
         text.push('!');
         tokio::task::yield_now().await;
-        Err(Fault::Down(count + seen + text.len() as u32 + lent.get() + cell.get()))
+        Err(Fault::Down(count + seen + text.len() as u32 + borrowed.get() + cell.get()))
     }
     assert_eq!(sendable(call(0, "t".into(), Unique(1), 1.into())).await, Err(Fault::Down(334)));
 }

@@ -71,3 +71,21 @@ async fn a_service_that_is_never_ready_times_out() {
     let error = service.oneshot(()).await.unwrap_err();
     assert!(matches!(error.downcast_ref(), Some(Error::TimedOut { attempts: 2, .. })), "{error}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_operation_that_is_down_leaves_the_others_alone() {
+    let shop = shop(DependencyConfig::new().retries(0).when_open(resilience::WhenOpen::GiveUp));
+    let service = service_fn(async |route: &str| {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        if route == "reports" { Err("down") } else { Ok(()) }
+    });
+    let layer =
+        ResilientLayer::new(shop.clone(), on_error, |_| None).operation(|route: &&str| *route);
+    let client = layer.layer(service);
+    for _ in 0..13 {
+        assert_eq!(client.clone().oneshot("reports").await.unwrap_err().to_string(), "down");
+    }
+    let refusal = client.clone().oneshot("reports").await.unwrap_err();
+    assert!(matches!(refusal.downcast_ref(), Some(Error::CircuitOpen { .. })));
+    assert!(client.oneshot("orders").await.is_ok());
+}

@@ -20,9 +20,9 @@ pub struct Argument {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Handling {
     /// Every attempt uses the one value, where it is.
-    Lend,
+    Borrow,
     /// A `&mut T` that the body only uses in place.
-    LendTarget,
+    BorrowTarget,
     /// A `&mut T` that the body might move.
     Reborrow,
     /// A `&mut self` that the body might move, and that must keep its name.

@@ -57,9 +57,9 @@ fn unique(parameter: &Parameter, is_mut: bool, facts: &Facts) -> Option<Handling
     Some(if facts.choice == Choice::Fresh {
         Handling::Reborrow
     } else if is_mut {
-        Handling::Lend
+        Handling::Borrow
     } else if !may_be_moved {
-        Handling::LendTarget
+        Handling::BorrowTarget
     } else if facts.renaming == Renaming::Visible && !facts.body.is_captured {
         Handling::ReborrowAtUses
     } else {
@@ -72,17 +72,17 @@ fn pinned(is_mut: bool, facts: &Facts) -> Handling {
     if facts.is_needed_afterwards && !is_replaced && facts.body.extent > Extent::Borrowed {
         Handling::Repin
     } else {
-        Handling::Lend
+        Handling::Borrow
     }
 }
 
 fn owned(kind: Kind, facts: &Facts) -> Handling {
     if facts.choice == Choice::Keep || !facts.is_needed_afterwards {
-        return Handling::Lend;
+        return Handling::Borrow;
     }
     Handling::Move(match facts.body.extent {
         _ if facts.choice == Choice::Fresh => Successor::Spare(CloneReason::Fresh),
-        Extent::Unused | Extent::Borrowed => return Handling::Lend,
+        Extent::Unused | Extent::Borrowed => return Handling::Borrow,
         Extent::InPlace => Successor::Itself,
         Extent::Consumed if kind != Kind::Unknown => Successor::Spare(CloneReason::Consumed),
         _ => Successor::SpareIfClone,
@@ -136,7 +136,7 @@ pub fn leaves_its_place(handling: Option<Handling>, parameter: &Parameter, facts
     parameter.kind.may_own()
         && match handling {
             Some(Handling::Move(_)) => true,
-            Some(Handling::Lend) => {
+            Some(Handling::Borrow) => {
                 !facts.is_needed_afterwards && facts.body.extent >= Extent::SeemsBorrowed
             }
             _ => false,
@@ -151,7 +151,7 @@ pub fn keeping_drop_order(
 ) -> Option<Handling> {
     // Moving any other unused parameter would hide rustc's warning about it.
     let is_unused_on_purpose = !facts.body.is_used() && parameter.name.starts_with('_');
-    let stays = handling == Some(Handling::Lend) || (handling.is_none() && is_unused_on_purpose);
+    let stays = handling == Some(Handling::Borrow) || (handling.is_none() && is_unused_on_purpose);
     if !stays || !parameter.kind.may_own() || facts.is_in_state() {
         handling
     } else if facts.is_needed_afterwards {

@@ -39,13 +39,14 @@ pub fn plan(
             handling = handling::keeping_drop_order(handling, parameter, &facts);
         }
         follows_moved |= handling::leaves_its_place(handling, parameter, &facts);
-        // Only an `async` block has a reason to hold what it lends.
+        // Only an `async` block has a reason to hold what it borrows.
         let is_needed = |handling: &Handling| {
-            !(options.is_blocking() && matches!(handling, Handling::Lend | Handling::LendTarget))
+            !(options.is_blocking()
+                && matches!(handling, Handling::Borrow | Handling::BorrowTarget))
         };
         let Some(handling) = handling.filter(is_needed) else { continue };
         match handling {
-            Handling::Lend | Handling::Repin | Handling::Move(_) | Handling::Give => {
+            Handling::Borrow | Handling::Repin | Handling::Move(_) | Handling::Give => {
                 parameters.set_mutable(&parameter.ident, true)
             }
             Handling::Clone(_) => parameters.set_mutable(&parameter.ident, false),

@@ -153,7 +153,9 @@ impl Arguments<'_> {
             let Argument { ident, attributes, declared_mut, .. } = argument;
             let value = match argument.handling {
                 Handling::CloneForCopy(reason) => self.cloned(argument, reason),
-                Handling::CloneOrShare => code!(#private::Inspect(&#ident).clone_or_lend(&#ident)),
+                Handling::CloneOrShare => {
+                    code!(#private::Inspect(&#ident).clone_or_borrow(&#ident))
+                }
                 _ => continue,
             };
             let (own, inner) =
@@ -193,8 +195,8 @@ impl Arguments<'_> {
         let hold = |argument: &Argument| {
             let Argument { ident, attributes, .. } = argument;
             let statement = match argument.handling {
-                Handling::Lend | Handling::Give => code!(#private::hold(&mut #ident);),
-                Handling::LendTarget | Handling::ReborrowAtUses => {
+                Handling::Borrow | Handling::Give => code!(#private::hold(&mut #ident);),
+                Handling::BorrowTarget | Handling::ReborrowAtUses => {
                     code!(#private::hold(&mut *#ident);)
                 }
                 Handling::Move(_) | Handling::Clone(_) => {

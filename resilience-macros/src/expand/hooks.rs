@@ -32,13 +32,13 @@ impl Hooks<'_> {
                 Callable::Closure(closure) if closure.asyncness.is_some() => {
                     let (pattern, body) =
                         (&closure.inputs[0], user_code::closure_body(self.paths, closure));
-                    let answer = code!(async { let #pattern = #subject; #body }.await);
-                    let verdict = code_at!(predicate.span()=> #private::verdict(#answer));
+                    let output = code!(async { let #pattern = #subject; #body }.await);
+                    let verdict = code_at!(predicate.span()=> #private::verdict(#output));
                     await_verdict(code!(async { #verdict }))
                 }
                 _ => {
-                    let answer = user_code::call(self.paths, predicate, &[subject], None);
-                    code_at!(predicate.span()=> #private::verdict(#answer))
+                    let output = user_code::call(self.paths, predicate, &[subject], None);
+                    code_at!(predicate.span()=> #private::verdict(#output))
                 }
             }
         };
@@ -102,11 +102,11 @@ impl Hooks<'_> {
     /// Asks a `backoff` closure about retry `step`, and gives an `Option<Duration>`.
     pub fn ceiling(&self, step: TokenStream) -> Option<TokenStream> {
         let Backoff::Closure(closure) = &self.options.backoff.as_ref()?.value else { return None };
-        let (private, answer) = (
+        let (private, output) = (
             self.paths.private_at(closure.span()),
             user_code::call(self.paths, closure, &[step], None),
         );
-        Some(code_at!(closure.span()=> #private::ceiling(#answer)))
+        Some(code_at!(closure.span()=> #private::ceiling(#output)))
     }
 
     /// Makes the function's result out of a `resilience::Error`.
@@ -148,14 +148,14 @@ impl Hooks<'_> {
             let body = user_code::closure_body(self.paths, closure);
             return code!(let #first = #private::identity(#failure); let #second = &#event; #body);
         }
-        let answer =
+        let output =
             user_code::call(self.paths, fallback, &[code!(#failure), code!(&#event)], None);
         if self.options.is_blocking() {
-            return answer;
+            return output;
         }
         let ty = &self.output.ty;
         code_at! {span=>
-            let __later = match #private::Answer::<#ty, _>::now_or_later(#answer) {
+            let __later = match #private::HookOutput::<#ty, _>::now_or_later(#output) {
                 #private::Ok(__answer) => return __answer,
                 #private::Err(__later) => __later,
             };

@@ -8,7 +8,7 @@ use core::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Give up: this is the service's answer. Under `retry_if` it means success, unless the value
+    /// Give up: this is the service's response. Under `retry_if` it means success, unless the value
     /// is an `Err`.
     Stop,
     /// Give up, but the service is at fault: it is a failure for the hooks and the breaker.

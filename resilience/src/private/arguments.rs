@@ -1,4 +1,4 @@
-//! Lets an argument's type decide between a spare clone and a loan.
+//! Lets an argument's type decide between a spare clone and a borrow.
 //!
 //! ```text
 //! let spare = Inspect(&x).spare_if_clone();
@@ -7,7 +7,7 @@
 //! ```
 //!
 //! For a `Clone` type the first branch is unreachable, so the borrow checker lets the body consume
-//! `x`. Any other type is only lent.
+//! `x`. Any other type is only borrowed.
 
 use super::inspect::{Inspect, Otherwise};
 use core::marker::PhantomData;
@@ -194,14 +194,14 @@ impl<T> Owned<T> {
 impl<T: Clone> Inspect<'_, T> {
     /// Under `hedge`, for an argument that the body may or may not consume.
     #[inline]
-    pub fn clone_or_lend(&self, argument: &T) -> T {
+    pub fn clone_or_borrow(&self, argument: &T) -> T {
         argument.clone()
     }
 }
 
 impl Otherwise {
     #[inline]
-    pub fn clone_or_lend<'a, T>(&self, argument: &'a T) -> &'a T {
+    pub fn clone_or_borrow<'a, T>(&self, argument: &'a T) -> &'a T {
         argument
     }
 }

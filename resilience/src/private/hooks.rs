@@ -65,13 +65,13 @@ pub struct Awaited;
     message = "`fallback` must return the function's own result, `{R}`, but this returns `{Self}`",
     label = "expected `{R}`, or a future of it"
 )]
-pub trait Answer<R, Kind> {
+pub trait HookOutput<R, Kind> {
     type Later: Future<Output = R>;
     fn now_or_later(self) -> Result<R, Self::Later>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<R> Answer<R, Immediate> for R {
+impl<R> HookOutput<R, Immediate> for R {
     // Holds no `R`, so the caller's future stays `Send` whatever `R` is.
     type Later = Pending<R>;
 
@@ -82,7 +82,7 @@ impl<R> Answer<R, Immediate> for R {
 }
 
 #[diagnostic::do_not_recommend]
-impl<F: Future> Answer<F::Output, Awaited> for F {
+impl<F: Future> HookOutput<F::Output, Awaited> for F {
     type Later = F;
 
     #[inline]

@@ -76,9 +76,9 @@ impl<'ast> Visit<'ast> for Search {
                 self.mentions_holder(&assign.left) && self.comes_from_attempt(&assign.right)
             }
             Expr::MethodCall(call) => {
-                let lends_uniquely = call.method.to_string().contains("mut");
+                let borrows_uniquely = call.method.to_string().contains("mut");
                 self.mentions_holder(chain_start(&call.receiver))
-                    && (lends_uniquely || self.comes_from_attempt(&call.args))
+                    && (borrows_uniquely || self.comes_from_attempt(&call.args))
             }
             Expr::Reference(reference) => {
                 reference.mutability.is_some() && self.mentions_holder(&reference.expr)

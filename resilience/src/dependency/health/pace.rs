@@ -12,7 +12,7 @@ pub(super) type PerSecond = f64;
 
 /// Whether a success may be the first of a new window.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Turn {
+pub(super) enum Boundary {
     None,
     AfterBusy,
     /// After a long run of "busy", in which nothing was served for a while.
@@ -72,39 +72,39 @@ impl Pace {
     /// The `backlog` is how many calls wait for the pace, or were held in the pause that has ended.
     pub(super) fn count_success(
         &mut self,
-        turn: Turn,
+        boundary: Boundary,
         is_retry: bool,
         backlog: usize,
         now: Instant,
     ) {
         self.has_served_retry |= is_retry;
         self.period.successes = self.period.successes.saturating_add(1);
-        self.period.had_dry_run |= turn == Turn::AfterDryRun;
+        self.period.had_dry_run |= boundary == Boundary::AfterDryRun;
         let length = now.saturating_duration_since(self.period.since);
-        if self.ends_period(turn, length) {
-            self.pacing = self.next_pacing(turn, length, backlog);
+        if self.ends_period(boundary, length) {
+            self.pacing = self.next_pacing(boundary, length, backlog);
             self.period = Period::new(now);
         }
     }
 
-    fn ends_period(&self, turn: Turn, length: Duration) -> bool {
+    fn ends_period(&self, boundary: Boundary, length: Duration) -> bool {
         let has_enough = self.period.successes >= SUCCESSES_PER_PERIOD || length >= SLOW_PERIOD;
         length >= SHORTEST_PERIOD
-            && match (self.pacing, turn) {
-                (None, _) => turn == Turn::AfterDryRun && self.has_served_retry,
-                (Some(_), Turn::AfterDryRun) => has_enough,
-                (Some(pacing), Turn::AfterBusy) => has_enough && length >= pacing.cycle,
-                (Some(pacing), Turn::None) => has_enough && length >= 2 * pacing.cycle,
+            && match (self.pacing, boundary) {
+                (None, _) => boundary == Boundary::AfterDryRun && self.has_served_retry,
+                (Some(_), Boundary::AfterDryRun) => has_enough,
+                (Some(pacing), Boundary::AfterBusy) => has_enough && length >= pacing.cycle,
+                (Some(pacing), Boundary::None) => has_enough && length >= 2 * pacing.cycle,
             }
     }
 
-    fn next_pacing(&self, turn: Turn, length: Duration, backlog: usize) -> Option<Pacing> {
+    fn next_pacing(&self, boundary: Boundary, length: Duration, backlog: usize) -> Option<Pacing> {
         let quota = f64::from(self.period.successes) / length.as_secs_f64();
         // A process that has lost a window to others would otherwise never win its share back.
         let floor = (backlog as f64 / BACKLOG_TIME.as_secs_f64()).min(HIGHEST_FLOOR);
         let rate = (PACE * quota).max(floor);
         let anew = Pacing { rate, quota, peak: rate, cycle: length };
-        let Some(last) = self.pacing.filter(|_| turn != Turn::AfterDryRun) else {
+        let Some(last) = self.pacing.filter(|_| boundary != Boundary::AfterDryRun) else {
             return Some(anew);
         };
         let next = match self.period {

@@ -1,6 +1,6 @@
 //! What one operation does about "busy": when a pause begins and ends, and when it tells of a quota.
 
-use super::pace::{Pace, PerSecond, Turn};
+use super::pace::{Boundary, Pace, PerSecond};
 use super::passage::{Asker, Passage};
 use super::pause::Pause;
 use super::report::{Report, Sign};
@@ -66,14 +66,14 @@ impl Quota {
         now: Instant,
     ) {
         let ended = self.pause.take_if(|pause| report.sent >= pause.since);
-        let turn = match ended {
-            _ if ends_dry_run => Turn::AfterDryRun,
-            Some(_) => Turn::AfterBusy,
-            None => Turn::None,
+        let boundary = match ended {
+            _ if ends_dry_run => Boundary::AfterDryRun,
+            Some(_) => Boundary::AfterBusy,
+            None => Boundary::None,
         };
         let backlog = waiting + ended.map_or(0, |pause| pause.held);
         match &mut self.pace {
-            Some(pace) => pace.count_success(turn, !report.is_first, backlog, now),
+            Some(pace) => pace.count_success(boundary, !report.is_first, backlog, now),
             None => self.pace = ends_dry_run.then(|| Pace::new(!report.is_first, now)),
         }
     }

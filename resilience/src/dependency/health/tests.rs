@@ -1,7 +1,7 @@
 //! A test for each rule of an operation's breaker, pause and pace.
 
 use super::operation::Operation;
-use super::pace::{Pace, Turn};
+use super::pace::{Boundary, Pace};
 use super::run::Run;
 use super::{Asker, Passage, Report, Rules, Sign};
 use crate::circuit_state::CircuitState::{self, Closed, Open};
@@ -264,17 +264,17 @@ fn a_second_dry_run_sets_a_pace_if_retries_are_served() {
     }
 }
 
-/// The rate after each period of two seconds, which has so many successes and ends with that turn.
-fn rates(backlog: usize, periods: &[(u32, Turn)]) -> Vec<Option<f64>> {
+/// The rate after each period of two seconds, which has so many successes and ends with that boundary.
+fn rates(backlog: usize, periods: &[(u32, Boundary)]) -> Vec<Option<f64>> {
     let mut now = Clock::System.now();
     let mut pace = Pace::new(true, now);
-    let period = |&(successes, turn): &(u32, Turn)| {
-        (1..successes).for_each(|_| pace.count_success(Turn::None, false, backlog, now));
-        if turn != Turn::None {
+    let period = |&(successes, boundary): &(u32, Boundary)| {
+        (1..successes).for_each(|_| pace.count_success(Boundary::None, false, backlog, now));
+        if boundary != Boundary::None {
             pace.count_busy();
         }
-        now += millis(if turn == Turn::None { 4000 } else { 2000 });
-        pace.count_success(turn, false, backlog, now);
+        now += millis(if boundary == Boundary::None { 4000 } else { 2000 });
+        pace.count_success(boundary, false, backlog, now);
         pace.rate().map(f64::round)
     };
     periods.iter().map(period).collect()
@@ -282,19 +282,20 @@ fn rates(backlog: usize, periods: &[(u32, Turn)]) -> Vec<Option<f64>> {
 
 #[test]
 fn a_pace_that_meets_no_busy_grows_ever_faster() {
-    let periods = [(200, Turn::AfterDryRun), (440, Turn::None), (484, Turn::None)];
+    let periods = [(200, Boundary::AfterDryRun), (440, Boundary::None), (484, Boundary::None)];
     assert_eq!(rates(0, &periods), [110.0, 121.0, 146.0].map(Some));
 }
 
 #[test]
 fn a_pace_that_only_lowers_the_successes_is_given_up() {
-    let periods = [(200, Turn::AfterDryRun), (100, Turn::AfterBusy), (50, Turn::AfterBusy)];
+    let periods =
+        [(200, Boundary::AfterDryRun), (100, Boundary::AfterBusy), (50, Boundary::AfterBusy)];
     assert_eq!(rates(0, &periods), [Some(110.0), Some(55.0), None]);
 }
 
 #[test]
 fn a_backlog_keeps_the_pace_up() {
-    let rate = |backlog| rates(backlog, &[(2, Turn::AfterDryRun)])[0];
+    let rate = |backlog| rates(backlog, &[(2, Boundary::AfterDryRun)])[0];
     assert_eq!([0, 40, 4000].map(rate), [1.0, 5.0, HIGHEST_FLOOR].map(Some));
 }
 

@@ -156,6 +156,17 @@ fn a_rise_within_the_spread_is_chance() {
 }
 
 #[test]
+fn a_round_with_few_samples_shows_no_overload() {
+    let mut rig = Rig::calm();
+    for (latency, callers) in [(140, 30), (320, 60), (600, 90)] {
+        rig.now += millis(500);
+        rig.load.in_flight = callers;
+        rig.end(Ending::Response, latency);
+    }
+    assert!(rig.is_open());
+}
+
+#[test]
 fn cache_hits_do_not_hide_a_queue() {
     let mut rig = Rig::calm();
     for (latency, callers) in [(140, 30), (140, 30), (320, 60), (320, 60)] {
@@ -218,6 +229,14 @@ fn cache_hits_get_permits_unless_others_time_out() {
         steering.steer(&Reading { bypassing: 3.0, has_timeouts, ..Reading::default() }, 0.1);
         assert_eq!(steering.limit, limit);
     }
+}
+
+#[test]
+fn cache_hits_get_permits_beside_a_short_queue() {
+    let queue = Some(round::Measured { in_flight: 5.0, throughput: 10.0, ..Default::default() });
+    let mut steering = Steering::new(1.0);
+    steering.steer(&Reading { queue, bypassing: 3.0, ..Reading::default() }, 0.1);
+    assert_eq!(steering.limit, 10.0);
 }
 
 #[test]

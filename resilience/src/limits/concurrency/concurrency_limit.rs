@@ -48,7 +48,7 @@ impl ConcurrencyLimit {
 
     /// A limit that finds the service's capacity, and follows it when it changes.
     ///
-    /// It starts at 20, shrinks when the service shows strain, and grows while it is being used.
+    /// It holds nobody back until the service is overloaded.
     /// [The guide](crate::guide::limits#how-adaptive-works) has the rules, and where it does badly.
     #[must_use]
     pub const fn adaptive() -> Self {
@@ -68,7 +68,8 @@ impl ConcurrencyLimit {
         self
     }
 
-    /// How many attempts may run at once now.
+    /// How many attempts may run at once now. While an adaptive limit holds nobody back, this is
+    /// only a number above what is in use.
     #[must_use]
     pub fn limit(&self) -> usize {
         self.read(Permits::limit)

@@ -174,3 +174,50 @@ fn unlock_and_wake(mut state: MutexGuard<'_, impl Queued>) {
     drop(state);
     signals.iter().for_each(|signal| signal.raise());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::limits::queue::waiter::Patience;
+    use crate::platform::clock::Clock;
+    use std::time::Duration;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    /// With a deadline of 15 s, so that the callers are counted each second.
+    fn join(queue: &mut Queue, is_retry: bool, now: Instant) -> Waiter {
+        let (never, deadline) = (Duration::MAX, Some(now + 15 * SECOND));
+        let waiter =
+            Waiter::new(Patience { queue_timeout: never, deadline, timeout: never, is_retry }, now);
+        queue.join(&waiter, now);
+        waiter
+    }
+
+    #[test]
+    fn retries_get_every_other_grant_of_a_self_tuning_queue() {
+        for (is_self_tuning, order) in [(true, [0, 3, 1, 4, 2]), (false, [0, 1, 2, 3, 4])] {
+            let (mut queue, now) =
+                (Queue { is_self_tuning, ..Queue::default() }, Clock::System.now());
+            let waiters =
+                [false, false, false, true, true].map(|is_retry| join(&mut queue, is_retry, now));
+            for expected in order.map(|index| waiters[index].id) {
+                assert!(queue.next() == Some(expected) && queue.serve(expected));
+            }
+        }
+    }
+
+    #[test]
+    fn the_old_waiters_of_a_crowd_are_refused_unless_the_census_shows_a_batch() {
+        for (census, is_refused) in [(None, true), (Some(Arc::new(500.into())), false)] {
+            let mut queue = Queue { is_self_tuning: true, census, ..Queue::default() };
+            let start = Clock::System.now();
+            let oldest = join(&mut queue, false, start);
+            let refusals = [0, 1, 3].map(|second| {
+                let now = start + second * SECOND;
+                (0..10).for_each(|_| _ = join(&mut queue, false, now));
+                queue.review(&oldest, 0, now).is_err()
+            });
+            assert_eq!(refusals, [false, false, is_refused]);
+        }
+    }
+}
