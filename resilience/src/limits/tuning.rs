@@ -18,8 +18,6 @@ pub(crate) const SHORTEST_ROUND: f64 = 0.5;
 pub(crate) const LONGEST_ROUND: f64 = 5.0;
 /// The quickest of so many responses is close to the quickest that there could be.
 pub(crate) const ENOUGH_SAMPLES: u32 = 6;
-/// A rise in the delay may be chance, unless it is this many times the spread within a round.
-pub(crate) const SIGNIFICANT_RISE: f64 = 2.0;
 /// The callers have grown in number once they are this many times what they were.
 pub(crate) const GROWN: f64 = 1.2;
 /// An open limit lets a burst of so many attempts start, or twice what the service has been seen to take.
@@ -53,6 +51,8 @@ pub(crate) const BUSY_MEMORY: f64 = 32.0;
 pub(crate) const ROUNDS_OF_BUSY: u32 = 2;
 /// A trial gives other processes so many rounds to start theirs.
 pub(crate) const ROUNDS_IN_VAIN: u32 = 6;
+/// One that helps ends after this long.
+pub(crate) const LONGEST_TRIAL: Duration = Duration::from_secs(60);
 /// After a trial that has failed, there is no other for so many rounds.
 pub(crate) const ROUNDS_CLEARED: u32 = 60;
 /// Each "busy" takes a permit away, and so many responses bring one back.

@@ -25,7 +25,6 @@ impl Breaker {
     pub(super) fn record(&mut self, report: &Report, now: Instant) -> Change {
         match (report.sign, report.numbers.for_breaker) {
             (Sign::Success, Some(number)) => _ = self.run.succeed(number),
-            (Sign::Success, None) => self.run.forgive(),
             (Sign::Nothing, Some(number)) => self.run.show_nothing(number),
             (_, Some(number)) => self.run.fail(number),
             // Otherwise a hang would take two timeouts to show: one to be watched, and one to count.

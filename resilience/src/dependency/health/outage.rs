@@ -39,8 +39,7 @@ impl Outage {
         if self.is_stale || (asker.is_last && asker.sent_before > 0) {
             return Passage::Send;
         }
-        // Any other probe costs two requests, since its call's last attempt is then sent too.
-        let due = self.last_probe + self.gap() * if asker.is_last { 1 } else { 2 };
+        let due = self.last_probe + self.gap();
         self.calls += u32::from(asker.is_last && !asker.was_held);
         if now >= due || self.calls >= CALLS_PER_PROBE {
             (self.last_probe, self.calls) = (now, 0);

@@ -69,13 +69,6 @@ impl Run {
         was_long
     }
 
-    /// A success without a number, such as a retry's, ends a run that is long.
-    pub(super) fn forgive(&mut self) {
-        if self.is_long() {
-            self.length = 0;
-        }
-    }
-
     /// It is too long to be chance.
     pub(super) fn is_long(&self) -> bool {
         self.length >= self.needed()

@@ -146,11 +146,10 @@ fn timeouts_count_that_were_sent_before_the_operation_was_watched() {
 }
 
 #[test]
-fn any_success_ends_an_outage_and_its_run() {
+fn any_success_ends_an_outage() {
     let mut rig = Rig::down();
     rig.attempts(1, Sign::Success, 1, false);
     assert_eq!(rig.ask(0, false), Passage::Send);
-    rig.first_attempts(3, Sign::Failure, 1000);
     assert_eq!(rig.circuit(), Closed);
 }
 
@@ -165,15 +164,13 @@ fn an_outage_withholds_attempts_but_not_the_last_of_a_call_that_has_failed() {
 }
 
 #[test]
-fn a_last_attempt_is_the_first_choice_for_a_probe() {
+fn a_probe_is_due_after_a_while() {
     let mut rig = Rig::down();
     rig.now += PROBE_GAP;
     assert!(matches!(
-        [rig.ask(0, false), rig.ask(0, true)],
-        [Passage::Withhold(_), Passage::Probe]
+        [rig.ask(0, false), rig.ask(0, false)],
+        [Passage::Probe, Passage::Withhold(_)]
     ));
-    rig.now += 2 * PROBE_GAP;
-    assert_eq!(rig.ask(0, false), Passage::Probe);
 }
 
 #[test]
@@ -198,7 +195,7 @@ fn a_call_that_was_never_sent_waits_for_one_probe() {
 fn probes_that_hang_are_further_apart() {
     let mut rig = Rig::new();
     rig.first_attempts(RUN, Sign::Timeout, 10_000);
-    assert_eq!(rig.ask(0, false), Passage::Withhold(millis(4000)));
+    assert_eq!(rig.ask(0, false), Passage::Withhold(millis(2000)));
 }
 
 #[test]

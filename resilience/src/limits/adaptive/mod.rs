@@ -150,25 +150,26 @@ impl Adaptive {
     #[cold]
     fn end_round(&mut self, reading: &Reading, caller: Caller, load: Load, now: Instant) {
         let (target, queue) = (self.target(caller), reading.queue.unwrap_or_default());
-        self.sustainable = reading.in_flight + queue.throughput * (target - queue.delay);
+        self.sustainable = (reading.in_flight + queue.throughput * (target - queue.delay)).max(1.0);
         match &mut self.mode {
             Mode::Open(open) => {
                 if queue.delay < target / 2.0 || self.usual.is_none() {
-                    self.usual = Some(reading.latency - queue.delay);
+                    self.usual = Some(reading.latency_without_queue);
                 }
                 if open.is_overloaded(reading.queue, target, load, clock::is_limit(caller.timeout))
                 {
                     self.enter(Mode::Steering(Steering::new(1.0)), now);
                 } else if self.shedding.calls_for_trial() {
-                    self.enter(Mode::Shedding(Trial::new(reading.in_flight)), now);
+                    self.enter(Mode::Shedding(Trial::new(reading.in_flight, now)), now);
                 }
             }
             Mode::Shedding(trial) => {
                 if trial.has_failed() {
                     self.open();
                     self.shedding = Shedding::after_failed_trial();
-                } else if queue.delay > target {
-                    self.enter(Mode::Steering(Steering::new(1.0)), now);
+                } else if trial.has_expired(now) {
+                    self.open();
+                    self.shedding = Shedding::default();
                 }
             }
             Mode::Steering(_) => {}
@@ -203,7 +204,6 @@ impl Adaptive {
         self.round.iter_mut().for_each(|round| round.has_timeouts = true);
         if self.silence.miss(sample) {
             self.patience = latency;
-            self.sustainable = (self.sustainable * DEEP_CUT).max(1.0);
             self.enter(Mode::Steering(Steering::new(self.sustainable)), ended);
             self.last_response_or_probe = Some(ended);
         }

@@ -3,7 +3,7 @@
 
 use super::round::Measured;
 use super::sample::{Load, Seconds};
-use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN, SIGNIFICANT_RISE};
+use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN};
 
 #[derive(Default)]
 pub(super) struct Open {
@@ -52,10 +52,10 @@ impl Open {
         let callers = load.in_flight + load.waiting;
         let (least, callers_then) = self.onset.get_or_insert((queue.delay, callers));
         *least = least.min(queue.delay);
-        let has_risen = queue.delay - *least > target.max(SIGNIFICANT_RISE * queue.spread);
+        let has_risen = queue.delay - *least > target;
         // A steady queue that is shorter than the timeout fails nobody.
         let is_steady =
             has_timeout && load.waiting == 0 && callers as f64 <= GROWN * *callers_then as f64;
-        queue.has_enough_samples && has_risen && !is_steady
+        has_risen && !is_steady
     }
 }

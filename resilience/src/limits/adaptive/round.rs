@@ -31,6 +31,8 @@ pub(super) struct Reading {
     pub(super) queue: Option<Measured>,
     /// The mean latency of all the responses.
     pub(super) latency: Seconds,
+    /// What that would have been with no queue.
+    pub(super) latency_without_queue: Seconds,
     /// How many attempts were in flight for those responses, on average.
     pub(super) in_flight: f64,
     /// The same for those that may have bypassed the queue.
@@ -47,7 +49,6 @@ pub(super) struct Measured {
     pub(super) throughput: f64,
     /// How far the mean response was above the quickest.
     pub(super) spread: Seconds,
-    pub(super) has_enough_samples: bool,
 }
 
 impl Round {
@@ -109,12 +110,14 @@ impl Round {
                 in_flight: in_flight as f64,
                 throughput: samples / length,
                 spread,
-                has_enough_samples: self.samples >= ENOUGH_SAMPLES,
             }
         };
+        let (queue, responses) = (self.least.map(measure), f64::from(self.responses.max(1)));
+        let queued = samples * queue.map_or(0.0, |queue| queue.delay);
         Reading {
-            queue: self.least.map(measure),
-            latency: latency / f64::from(self.responses.max(1)),
+            queue,
+            latency: latency / responses,
+            latency_without_queue: (latency - queued).max(0.0) / responses,
             in_flight: latency / length,
             bypassing: self.bypassing / length,
             has_timeouts: self.has_timeouts,

@@ -1,12 +1,13 @@
 //! Follows a service that sheds its excess with "busy", and so has no queue to measure.
 //!
 //! "Busy" may as well come from a tenant or a replica, and then a lower limit only does harm. So the
-//! limit is a trial: it falls to half at the most, and is given up if that does not help.
+//! limit is a trial: it falls below half only while that helps, and is given up if it does not.
 
 use crate::limits::tuning::{
-    BUSY_MEMORY, DEEP_CUT, MOSTLY_BUSY, RESPONSES_PER_BUSY, ROUNDS_CLEARED, ROUNDS_IN_VAIN,
-    ROUNDS_OF_BUSY,
+    BUSY_MEMORY, DEEP_CUT, LONGEST_TRIAL, MOSTLY_BUSY, RESPONSES_PER_BUSY, ROUNDS_CLEARED,
+    ROUNDS_IN_VAIN, ROUNDS_OF_BUSY,
 };
+use crate::platform::clock::Instant;
 
 /// The signs of shedding, while the limit is open.
 #[derive(Default)]
@@ -54,13 +55,14 @@ pub(super) struct Trial {
     responses: u32,
     busy: u32,
     rounds_in_vain: u32,
+    began: Instant,
 }
 
 impl Trial {
     /// The service has been taking so many attempts at once.
-    pub(super) fn new(in_flight: f64) -> Self {
+    pub(super) fn new(in_flight: f64, began: Instant) -> Self {
         let (limit, floor) = (in_flight.max(1.0), (DEEP_CUT * in_flight).max(1.0));
-        Self { limit, floor, responses: 0, busy: 0, rounds_in_vain: 0 }
+        Self { limit, floor, responses: 0, busy: 0, rounds_in_vain: 0, began }
     }
 
     pub(super) fn count_busy(&mut self) {
@@ -76,10 +78,16 @@ impl Trial {
     /// Ends a round. The limit helps if responses are more than twice as common as "busy".
     pub(super) fn has_failed(&mut self) -> bool {
         if self.responses > self.busy.saturating_mul(2) {
-            *self = Self::new(self.limit);
+            *self = Self::new(self.limit, self.began);
         } else {
             (self.responses, self.busy, self.rounds_in_vain) = (0, 0, self.rounds_in_vain + 1);
         }
         self.rounds_in_vain >= ROUNDS_IN_VAIN
+    }
+
+    /// One bad replica says "busy" too seldom to start a trial, but often enough to keep its limit
+    /// down. So every trial ends, and a service that still sheds soon starts the next.
+    pub(super) fn has_expired(&self, now: Instant) -> bool {
+        !(self.began..self.began + LONGEST_TRIAL).contains(&now)
     }
 }

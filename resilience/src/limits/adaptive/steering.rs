@@ -23,10 +23,8 @@ impl Steering {
 
     pub(super) fn steer(&mut self, reading: &Reading, target: Seconds) -> Option<BaselineHasMoved> {
         let Some(queue) = reading.queue else {
-            // Timeouts beside nothing but cache hits may be a queue that is longer than the timeout.
-            if !reading.has_timeouts {
-                self.limit += reading.bypassing + 1.0;
-            }
+            // Every response was too quick to have queued, so there is room for twice as many.
+            self.limit += reading.bypassing + 1.0;
             return None;
         };
         self.spread += (queue.spread - self.spread) / f64::from(MEMORY);
@@ -35,9 +33,8 @@ impl Steering {
         // By Little's law, each second of delay is a second's worth of attempts. It starts from what
         // was in flight then, so a change that has not shown yet is not made twice.
         let correction = queue.throughput * (target - queue.delay);
-        let bypassing = if correction > 0.0 { reading.bypassing } else { 0.0 };
         // One more permit counts most for the process that has fewest, which evens out their shares.
-        self.limit = (queue.in_flight + correction + bypassing + 1.0).max(1.0);
+        self.limit = (queue.in_flight + correction + 1.0).max(1.0);
         self.check_baseline(queue, target)
     }
 

@@ -146,27 +146,6 @@ fn a_growing_delay_with_the_same_callers_is_no_overload() {
 }
 
 #[test]
-fn a_rise_within_the_spread_is_chance() {
-    let mut rig = Rig::calm();
-    for (quickest, callers) in [(300, 30), (420, 60)] {
-        rig.load.in_flight = callers;
-        (0..6).for_each(|step| rig.end(Ending::Response, quickest + 100 * step));
-    }
-    assert!(rig.is_open());
-}
-
-#[test]
-fn a_round_with_few_samples_shows_no_overload() {
-    let mut rig = Rig::calm();
-    for (latency, callers) in [(140, 30), (320, 60), (600, 90)] {
-        rig.now += millis(500);
-        rig.load.in_flight = callers;
-        rig.end(Ending::Response, latency);
-    }
-    assert!(rig.is_open());
-}
-
-#[test]
 fn cache_hits_do_not_hide_a_queue() {
     let mut rig = Rig::calm();
     for (latency, callers) in [(140, 30), (140, 30), (320, 60), (320, 60)] {
@@ -196,6 +175,15 @@ fn the_quickest_of_a_few_responses_is_taken_for_too_slow() {
     assert_eq!(round.reading(now, 0.1).queue.unwrap().delay, 0.0);
 }
 
+#[test]
+fn the_delay_is_taken_only_off_the_responses_that_queued() {
+    let now = Clock::System.now();
+    let mut round = Round::new(now, 0.1);
+    round.add(0.75, 0.25, 2);
+    (0..3).for_each(|_| round.add_bypassing(0.0));
+    assert_eq!(round.reading(now, 0.1).latency_without_queue, 0.0625);
+}
+
 // Steering.
 
 #[test]
@@ -209,13 +197,7 @@ fn the_limit_moves_by_the_throughput_times_the_excess_delay_and_one_more() {
 
 #[test]
 fn a_wide_spread_raises_the_target() {
-    let queue = round::Measured {
-        delay: 0.15,
-        in_flight: 50.0,
-        throughput: 100.0,
-        spread: 0.5,
-        has_enough_samples: true,
-    };
+    let queue = round::Measured { delay: 0.15, in_flight: 50.0, throughput: 100.0, spread: 0.5 };
     let (mut steering, reading) =
         (Steering::new(1.0), Reading { queue: Some(queue), ..Reading::default() });
     (0..10).for_each(|_| _ = steering.steer(&reading, 0.1));
@@ -223,20 +205,10 @@ fn a_wide_spread_raises_the_target() {
 }
 
 #[test]
-fn cache_hits_get_permits_unless_others_time_out() {
-    for (has_timeouts, limit) in [(false, 14.0), (true, 10.0)] {
-        let mut steering = Steering::new(10.0);
-        steering.steer(&Reading { bypassing: 3.0, has_timeouts, ..Reading::default() }, 0.1);
-        assert_eq!(steering.limit, limit);
-    }
-}
-
-#[test]
-fn cache_hits_get_permits_beside_a_short_queue() {
-    let queue = Some(round::Measured { in_flight: 5.0, throughput: 10.0, ..Default::default() });
-    let mut steering = Steering::new(1.0);
-    steering.steer(&Reading { queue, bypassing: 3.0, ..Reading::default() }, 0.1);
-    assert_eq!(steering.limit, 10.0);
+fn a_round_of_nothing_but_quick_responses_raises_the_limit() {
+    let mut steering = Steering::new(10.0);
+    steering.steer(&Reading { bypassing: 3.0, ..Reading::default() }, 0.1);
+    assert_eq!(steering.limit, 14.0);
 }
 
 #[test]
@@ -351,7 +323,7 @@ fn mostly_busy_starts_a_trial_only_if_retries_are_served() {
 
 #[test]
 fn busy_takes_a_permit_down_to_half_and_responses_bring_it_back() {
-    let mut trial = Trial::new(20.0);
+    let mut trial = Trial::new(20.0, Clock::System.now());
     trial.count_busy();
     assert_eq!(trial.limit, 19.0);
     (0..50).for_each(|_| trial.count_busy());
@@ -367,4 +339,16 @@ fn a_trial_that_does_not_help_ends_and_is_not_soon_repeated() {
         assert!(rig.is_open());
         rig.busy_rounds(1, true);
     }
+}
+
+#[test]
+fn a_trial_that_helps_ends_too_and_may_be_repeated() {
+    let mut rig = Rig::mostly_busy(true);
+    // Each of these takes half of the longest trial.
+    rig.rounds(500, 20, 10);
+    assert!(!rig.is_open());
+    rig.rounds(500, 20, 10);
+    assert!(rig.is_open());
+    rig.busy_rounds(5, true);
+    assert!(!rig.is_open());
 }
