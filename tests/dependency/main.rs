@@ -10,6 +10,7 @@ mod recovery;
 mod settings;
 mod status;
 mod unwritten;
+mod way_back;
 
 use resilience::{Dependency, DependencyConfig, resilient};
 use resilience_tests::{Outcome, Service, millis};

@@ -147,3 +147,35 @@ fn a_batch_over_a_token_bucket() {
         case.callers = Callers::Batch { calls: 3000, width: draw.within(16.0..200.0) as usize };
     });
 }
+
+#[test]
+fn most_replicas_are_broken() {
+    check(35_000, |case, draw| {
+        let share = draw.within(0.5..0.65);
+        case.service.victims = Victims::Replica(share);
+        case.load *= 1.0 - share;
+    });
+}
+
+#[test]
+fn a_batch_whose_quota_is_lifted() {
+    check(37_000, |case, draw| {
+        let (per_second, window) = (draw.within(20.0..60.0), draw.one_of(&[1.0, 2.0]));
+        batch(case, draw.within(30.0..200.0), 60.0);
+        let sends_hints = draw.one_of(&[false, true]);
+        case.service.quota =
+            Some(Quota { per_second, window, is_token_bucket: false, sends_hints });
+        case.service.trouble = Trouble::QuotaEnds;
+    });
+}
+
+/// Such a batch cannot be told from one that is over a quota, so it is slowed down.
+#[test]
+fn a_batch_sorted_by_tenants_of_which_some_are_throttled_loses_few_calls() {
+    let sorted = |case: &mut Case, draw: &mut Draw| {
+        batch(case, draw.within(16.0..64.0), 10.0);
+        case.service.victims = Victims::Stretches(draw.within(50.0..300.0) as usize);
+        case.service.failure = Failure::Busy;
+    };
+    judge(cases(36_000, sorted), default_dependency, |_, ours| ours.goodput >= 0.95);
+}

@@ -47,6 +47,8 @@ pub enum Victims {
     Operation,
     /// Every attempt of so many calls in a row, from the 500th on.
     Records(usize),
+    /// The same for every third stretch of so many calls.
+    Stretches(usize),
 }
 
 impl Victims {
@@ -57,6 +59,7 @@ impl Victims {
             Self::Tenant(share) => order.tenant < share,
             Self::Operation => order.operation == 1,
             Self::Records(count) => (500..500 + count).contains(&order.number),
+            Self::Stretches(count) => order.number / count % 3 == 1,
         }
     }
 
@@ -83,6 +86,8 @@ pub enum Trouble {
     Work(f64),
     /// From then on, it has this many times the workers.
     Workers(f64),
+    /// From then on, it has no quota.
+    QuotaEnds,
 }
 
 /// In seconds, like every `f64` time here.
@@ -186,6 +191,7 @@ impl Service {
                 Some(Failure::Broken)
             }
             _ if spec.victims.include(order) => Some(spec.failure),
+            Trouble::QuotaEnds if since_onset >= 0.0 => None,
             _ => {
                 let quota = spec.quota?;
                 let wait = self.meter.count(quota, now).err()?;

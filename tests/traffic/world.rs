@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
-use tokio::task::{JoinSet, LocalSet, spawn_local};
+use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, advance, sleep_until, timeout};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,7 +137,7 @@ impl<C: Client> World<C> {
 
     /// The load goes on until the last scored call has ended.
     async fn run_arrivals(self: &Rc<Self>, scored: Range<f64>) {
-        let (case, mut time) = (self.case, 0.0);
+        let (case, mut time, mut calls) = (self.case, 0.0, JoinSet::new());
         while time < scored.end || self.scored_under_way.get() > 0 {
             let gap = -(1.0 - self.random.borrow_mut().random::<f64>()).ln()
                 / (case.load * case.service.capacity());
@@ -152,7 +152,10 @@ impl<C: Client> World<C> {
             sleep_until(self.started + Duration::from_secs_f64(time)).await;
             let process = self.random.borrow_mut().random_range(0..case.processes);
             let (world, is_scored) = (Rc::clone(self), scored.contains(&time));
-            spawn_local(async move { world.call(process, is_scored).await });
+            calls.spawn_local(async move { world.call(process, is_scored).await });
+            while let Some(ended) = calls.try_join_next() {
+                ended.expect("no call panics");
+            }
         }
     }
 
