@@ -9,8 +9,10 @@ use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN};
 pub(super) struct Open {
     /// The most attempts at once that the service has been seen to take.
     proven: usize,
-    /// The least delay since it passed the target, and the number of callers then.
+    /// The least delay since it passed the target, and the number of callers when it last was near that.
     onset: Option<(Seconds, usize)>,
+    /// In the last round, the delay was a target above that.
+    had_risen: bool,
 }
 
 impl Open {
@@ -46,16 +48,22 @@ impl Open {
         has_timeout: bool,
     ) -> bool {
         let Some(queue) = queue.filter(|queue| queue.delay > target) else {
-            self.onset = None;
+            (self.onset, self.had_risen) = (None, false);
             return false;
         };
         let callers = load.in_flight + load.waiting;
         let (least, callers_then) = self.onset.get_or_insert((queue.delay, callers));
         *least = least.min(queue.delay);
-        let has_risen = queue.delay - *least > target;
+        let rise = queue.delay - *least;
+        // At a service that has moved away, the callers grow for a while and the delay does not.
+        if rise < target / 2.0 {
+            *callers_then = callers;
+        }
+        // One round's quickest response may be slow by chance.
+        let had_risen = std::mem::replace(&mut self.had_risen, rise > target);
         // A steady queue that is shorter than the timeout fails nobody.
         let is_steady =
             has_timeout && load.waiting == 0 && callers as f64 <= GROWN * *callers_then as f64;
-        has_risen && !is_steady
+        had_risen && self.had_risen && !is_steady
     }
 }

@@ -33,7 +33,7 @@ impl Rig {
     fn steering() -> Self {
         let mut rig = Self::calm();
         rig.rounds(1, 140, 30);
-        rig.rounds(1, 320, 60);
+        rig.rounds(2, 320, 60);
         rig.load.waiting = 5;
         rig
     }
@@ -146,9 +146,27 @@ fn a_growing_delay_with_the_same_callers_is_no_overload() {
 }
 
 #[test]
+fn one_slow_round_is_chance() {
+    let mut rig = Rig::calm();
+    [(140, 30), (320, 60), (140, 60)]
+        .into_iter()
+        .for_each(|(time, callers)| rig.rounds(1, time, callers));
+    assert!(rig.is_open());
+}
+
+#[test]
+fn callers_that_grew_before_the_delay_did_are_no_overload() {
+    let mut rig = Rig::calm();
+    [(140, 30), (140, 60), (320, 60)]
+        .into_iter()
+        .for_each(|(time, callers)| rig.rounds(2, time, callers));
+    assert!(rig.is_open());
+}
+
+#[test]
 fn cache_hits_do_not_hide_a_queue() {
     let mut rig = Rig::calm();
-    for (latency, callers) in [(140, 30), (140, 30), (320, 60), (320, 60)] {
+    for (latency, callers) in [(140, 30), (140, 30), (320, 60), (320, 60), (320, 60)] {
         rig.load.in_flight = callers;
         (0..6).for_each(|_| {
             [1, latency].into_iter().for_each(|time| rig.end(Ending::Response, time))
@@ -162,7 +180,7 @@ fn ever_slower_operations_are_no_queue() {
     let mut rig = Rig::calm();
     for (operation, latency, callers) in [("list", 140, 30), ("report", 320, 60)] {
         rig.call(operation);
-        rig.rounds(1, latency, callers);
+        rig.rounds(2, latency, callers);
     }
     assert!(rig.is_open());
 }
