@@ -95,3 +95,16 @@ async fn the_adaptive_limit_keeps_within_its_bounds() {
     assert_eq!(service.arrivals(), [[0; 5], [4000; 5]].concat());
     assert_eq!(shop.status().concurrency_limit, Some(5));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_unshared_hint_delays_only_its_own_call() {
+    #[resilient(dependency = shop, retries = 1, jitter = none, retry_on = |_| Verdict::AfterUnshared(millis(5000)))]
+    async fn redirected(shop: &Dependency, service: &Service) -> Outcome {
+        service.down()
+    }
+    let (shop, service) = (dependency(DependencyConfig::new()), Service::default());
+    join_all((0..100).map(|call| after(call * 20, redirected(&shop, &service)))).await;
+    let expected =
+        [0, 5000].into_iter().flat_map(|wait| (0..100).map(move |call| wait + call * 20));
+    assert_eq!(service.arrivals(), Vec::from_iter(expected));
+}

@@ -143,7 +143,7 @@ impl DependencyConfig {
     }
 
     /// Makes the limit adaptive, within `min..=max`, as
-    /// [`ConcurrencyLimit::between`](crate::ConcurrencyLimit::between) does.
+    /// [`ConcurrencyLimit::between`](crate::ConcurrencyLimit::between) does. If `min` is above `max`, `max` wins.
     #[must_use]
     pub const fn concurrency_between(self, min: usize, max: usize) -> Self {
         // A config file holds 32 bits, and any more is as good as no maximum.

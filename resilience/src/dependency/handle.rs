@@ -78,6 +78,7 @@ impl Dependency {
     ///
     /// The guards judge each [operation](crate::guide::dependencies#operations) by itself. So use this
     /// where one function makes unlike requests. Logs show the name, and metrics do not.
+    /// Only calls are affected: `status`, `force_open`, `reset` and `reconfigure` still cover the whole dependency.
     ///
     /// ```
     /// # use resilience::{Dependency, DependencyConfig, resilient};

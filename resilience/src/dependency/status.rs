@@ -23,7 +23,7 @@ pub struct DependencyStatus {
     pub waiting: usize,
     /// How many retries the budget could pay for, or `None` if it is turned off.
     pub budget_left: Option<u32>,
-    /// How much longer callers are expected to be paused, if any are. It is serialized only then, as
-    /// text such as `"1s 500ms"`.
+    /// How much longer callers are expected to be paused, if any are. By default a probe may end
+    /// the pause sooner. It is serialized only while there is one, as text such as `"1s 500ms"`.
     pub paused_for: Option<Duration>,
 }

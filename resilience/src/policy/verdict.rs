@@ -3,8 +3,8 @@ use core::time::Duration;
 /// What a `retry_on` or `retry_if` predicate makes of a result.
 ///
 /// A predicate may return `bool` instead: `true` is [`Retry`](Self::Retry) and `false` is
-/// [`Stop`](Self::Stop). Every verdict but `Stop`, `Progress` and `Uncounted` counts against a
-/// circuit breaker.
+/// [`Stop`](Self::Stop). Every verdict but `Stop`, `Progress`, `Uncounted` and `AfterUnshared` counts
+/// against a circuit breaker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -33,7 +33,8 @@ pub enum Verdict {
     /// call that gets this verdict every time.
     Uncounted(Duration),
     /// Like [`After`](Self::After), for a hint that says nothing about other calls, such as one from
-    /// the target of a redirect. It pauses nobody else.
+    /// the target of a redirect. It pauses nobody else, and guards take it for a proper response.
+    /// Its retry costs budget.
     AfterUnshared(Duration),
 }
 
@@ -56,7 +57,7 @@ impl Verdict {
 
     #[inline]
     pub(crate) fn blames_service(self) -> bool {
-        !matches!(self, Self::Stop | Self::Progress)
+        !matches!(self, Self::Stop | Self::Progress | Self::AfterUnshared(_))
     }
 }
 
