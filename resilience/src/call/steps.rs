@@ -117,7 +117,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     #[inline(always)]
     pub(crate) fn candidate<'a>(&self, settings: &'a Settings<'a>) -> Candidate<'a> {
-        let attempts = self.failed_attempts.saturating_sub(self.refused_attempts);
+        let attempts = self.failed_attempts - self.refused_attempts;
         Candidate {
             settings,
             attempts,

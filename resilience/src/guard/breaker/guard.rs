@@ -31,9 +31,10 @@ impl<'a> Breaker<'a> {
         Self { when_open, ..self }
     }
 
-    #[inline]
-    fn refusal(self, candidate: &Candidate<'_>, retry_in: Duration) -> Refusal<'a> {
-        let (name, attempts) = (candidate.settings.name, candidate.attempts);
+    /// It takes no `Candidate`, which every successful attempt would then have to build.
+    #[cold]
+    #[inline(never)]
+    fn refusal(self, name: &'static str, attempts: u32, retry_in: Duration) -> Refusal<'a> {
         Refusal {
             verdict: Verdict::Retry,
             error: Error::CircuitOpen { name, attempts, retry_in },
@@ -58,7 +59,9 @@ impl Guard for Breaker<'_> {
             return Ok(());
         }
         let check = self.breaker.read(|circuit, limits| circuit.check(limits, clock::now()));
-        check.map_err(|retry_in| self.refusal(candidate, retry_in).into())
+        check.map_err(|retry_in| {
+            self.refusal(candidate.settings.name, candidate.attempts, retry_in).into()
+        })
     }
 
     #[inline(always)]
@@ -68,7 +71,8 @@ impl Guard for Breaker<'_> {
         candidate: &Candidate<'_>,
     ) -> Result<Change, Refusal<'_>> {
         let admitted = self.breaker.admit(ticket, candidate.settings);
-        admitted.map_err(|retry_in| self.refusal(candidate, retry_in))
+        admitted
+            .map_err(|retry_in| self.refusal(candidate.settings.name, candidate.attempts, retry_in))
     }
 
     #[inline(always)]

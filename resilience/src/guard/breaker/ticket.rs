@@ -33,6 +33,16 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// Out of line, so that an attempt without a watch pays for one check.
+    #[cold]
+    #[inline(never)]
+    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        match &self.probe {
+            Some(probe) => probe::inside(probe, poll),
+            None => poll(),
+        }
+    }
+
     /// Zero if the attempt is not timed.
     pub(super) fn ran_for(&self) -> Nanoseconds {
         self.stopwatch.elapsed(&mut Now::on(Clock::Timer)).unwrap_or(0)
@@ -58,8 +68,8 @@ impl Ticket for BreakerTicket {
     #[inline]
     fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
         match &*self.watch {
-            Some(Watch { probe: Some(probe), .. }) => probe::inside(probe, poll),
-            _ => poll(),
+            Some(watch) => watch.around(poll),
+            None => poll(),
         }
     }
 
