@@ -18,7 +18,7 @@ use resilience::{Dependency, DependencyConfig};
 use world::{Case, Client, Score};
 
 /// The most requests a second that a service of the quick draw can serve.
-const SMALL_CAPACITY: f64 = 100.0;
+const SMALL_CAPACITY: f64 = 60.0;
 /// The guards go by statistics, so one case in so many may miss its aim.
 const CASES_PER_MISS: usize = 20;
 

@@ -4,13 +4,14 @@ use crate::draw::{Draw, OVERLOAD};
 use crate::quota::Quota;
 use crate::service::{Failure, ONSET, Trouble, Victims, Work};
 use crate::world::{Callers, Case};
-use crate::{cases, default_dependency, judge};
+use crate::{cases, default_dependency, judge, setting};
 
 /// Scored once the limit has had the time to notice, which depends on the timeout of 10 s.
 fn check_overload(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
     let overloaded = |case: &mut Case, draw: &mut Draw| {
         // A smaller service keeps the run short.
-        case.service.mean_work = case.service.mean_work.max(case.service.workers as f64 / 250.0);
+        let capacity = if setting("CASES").is_some() { 250.0 } else { 25.0 };
+        case.service.mean_work = case.service.mean_work.max(case.service.workers as f64 / capacity);
         (case.load, case.scored_from, case.scored_for) = (draw.within(OVERLOAD), Some(40.0), 40.0);
         case.processes = case.processes.min(4);
         shape(case, draw);

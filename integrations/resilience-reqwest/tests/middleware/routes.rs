@@ -12,7 +12,9 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 const LATENCY: Duration = Duration::from_millis(20);
-const CALLS: u32 = 3000;
+const CALLS: u32 = 800;
+/// Between calls, so that they go on for over a minute.
+const GAP: Duration = Duration::from_millis(80);
 
 /// Stands in for the network, so that the clock can be paused.
 struct Host {
@@ -63,9 +65,9 @@ async fn the_others_succeed_at_once_and_the_bad_one_is_spared() {
         let client = builder(&hosts).with_arc(host.clone()).build();
         let url = |call, route| format!("http://shop.test/users/{}/{route}", id(call));
         // The healthy route is rare, so long runs of the host's requests fail.
-        let reports = (0..CALLS).map(|call| get(&client, LATENCY * call, url(call, "report")));
+        let reports = (0..CALLS).map(|call| get(&client, GAP * call, url(call, "report")));
         let orders =
-            (0..CALLS).step_by(100).map(|call| get(&client, LATENCY * call, url(call, "orders")));
+            (0..CALLS).step_by(100).map(|call| get(&client, GAP * call, url(call, "orders")));
         let (_, orders) = futures::join!(join_all(reports), join_all(orders));
         assert!(orders.iter().all(|time| *time == Some(LATENCY)), "{status:?} {orders:?}");
         let sent = host.reports.load(Relaxed);

@@ -1,0 +1,5 @@
+//! One program, so that it links once and its tests wait side by side.
+
+mod once;
+mod retries;
+mod routes;
