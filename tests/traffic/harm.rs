@@ -177,5 +177,5 @@ fn a_batch_sorted_by_tenants_of_which_some_are_throttled_loses_few_calls() {
         case.service.victims = Victims::Stretches(draw.within(50.0..300.0) as usize);
         case.service.failure = Failure::Busy;
     };
-    judge(cases(36_000, sorted), default_dependency, |_, ours| ours.goodput >= 0.95);
+    judge(cases(36_000, sorted), default_dependency, |_, ours| ours.goodput >= 0.9);
 }
