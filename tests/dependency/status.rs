@@ -8,7 +8,10 @@ use tokio::time::{sleep, timeout};
 async fn it_counts_the_attempts_that_run_and_wait_under_limits_of_their_own() {
     let shop = dependency(DependencyConfig::new());
     let (slots, quota) = (ConcurrencyLimit::new(2), RateLimit::new(1, millis(1000)));
-    let work = async || Outcome::Ok(sleep(millis(100)).await);
+    let work = async || {
+        sleep(millis(100)).await;
+        Outcome::Ok(())
+    };
     let by_permit =
         (0..5).map(|_| retry!(dependency = shop, concurrency = slots, async { work().await }));
     let by_token = (0..3).map(|_| retry!(dependency = shop, rate = quota, async { work().await }));

@@ -2,6 +2,8 @@
 
 #![cfg(not(test))]
 #![allow(dead_code, unused_imports, unexpected_cfgs)]
+// The mutex here is not `Sync`, since loom runs all its threads on one.
+#![allow(clippy::arc_with_non_send_sync)]
 
 mod platform;
 

@@ -77,7 +77,10 @@ impl<'call> Gate<'call> {
         let asker = self.asker(who, held_since);
         match operations.ask(id, asker, self.rules, clock) {
             Passage::Send => Ok(()),
-            Passage::Probe => Ok(ticket.is_probe = true),
+            Passage::Probe => {
+                ticket.is_probe = true;
+                Ok(())
+            }
             Passage::Withhold(retry_in) => Err(self.refusal(who, retry_in).into()),
             Passage::Hold(until) => {
                 ticket.waiting.get_or_insert_default().held_since = Some(asker.since);
