@@ -200,7 +200,7 @@ fn a_pattern() {
 #[expect(redundant_semicolons, reason = "the plain function's, after a whole statement")]
 fn a_statement() {
     check! {
-        ($s:stmt, $n:ident) = (let n = 1, n) in { $s $n } == 1;
+        ($s:stmt, $n:ident) = (let n = 1, n) in { $s $n + 1 } == 2;
         ($s:stmt, $n:ident) = (let n: u8 = 1, n) in { $s; $n } == 1;
         ($s:stmt, $n:ident) = (let n = true && false, n) in { if false { panic!() } $s; $n } == false;
         ($s:stmt, $n:ident) = (let Some(n) = Some(1) else { panic!() }, n) in { $s -$n } == -1;
