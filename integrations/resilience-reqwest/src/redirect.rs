@@ -3,7 +3,7 @@
 use reqwest::{Response, Url};
 use resilience::Verdict;
 
-/// An extension of a response that came from another URL than the request's.
+/// The mark on a response that came from another URL than the request's.
 #[derive(Clone, Copy)]
 pub(crate) struct Redirected {
     to_another_origin: bool,
@@ -15,12 +15,8 @@ impl Redirected {
         let (url, to_another_origin) =
             (response.url(), response.url().origin() != requested.origin());
         if to_another_origin || (url.path(), url.query()) != (requested.path(), requested.query()) {
-            response.extensions_mut().insert(Self { to_another_origin });
+            Self { to_another_origin }.put_on(response);
         }
-    }
-
-    pub(crate) fn of(response: &Response) -> Option<Self> {
-        response.extensions().get().copied()
     }
 
     /// Another origin's hint says nothing about the other requests to this one.
@@ -29,5 +25,30 @@ impl Redirected {
             Verdict::After(hint) if self.to_another_origin => Verdict::AfterUnshared(hint),
             _ => verdict,
         }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Redirected {
+    fn put_on(self, response: &mut Response) {
+        response.extensions_mut().insert(self);
+    }
+
+    pub(crate) fn of(response: &Response) -> Option<Self> {
+        response.extensions().get().copied()
+    }
+}
+
+/// In a browser, a response has no extensions, so a header carries the mark.
+#[cfg(target_arch = "wasm32")]
+impl Redirected {
+    const HEADER: &str = "resilience-redirected";
+
+    fn put_on(self, response: &mut Response) {
+        response.headers_mut().insert(Self::HEADER, u16::from(self.to_another_origin).into());
+    }
+
+    pub(crate) fn of(response: &Response) -> Option<Self> {
+        response.headers().get(Self::HEADER).map(|value| Self { to_another_origin: value == "1" })
     }
 }
