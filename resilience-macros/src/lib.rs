@@ -25,6 +25,7 @@ macro_rules! bail {
 mod arguments;
 mod attribute;
 mod block;
+mod derive;
 mod editor;
 mod expand;
 mod input;
@@ -52,6 +53,12 @@ pub fn retry(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn retry_stream(input: TokenStream) -> TokenStream {
     expand_with([input], |[input]| block::expand(input, Form::Stream))
+}
+
+// `from` and `source` are thiserror's attributes. They are declared here so that they work without it.
+#[proc_macro_derive(Classify, attributes(classify, from, source))]
+pub fn classify(input: TokenStream) -> TokenStream {
+    derive::expand(input.into()).into()
 }
 
 #[doc(hidden)]

@@ -35,11 +35,11 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | limits, dependencies, hedging, idempotency keys, `blocking`, a breaker's `slow`, and [`Classify`] for `io::Error` and `dyn Error` |
+//! | `std` (default) | limits, dependencies, hedging, idempotency keys, `blocking`, a breaker's `slow`, and [`Classify`](trait@Classify) for `io::Error` and boxed errors |
 //! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
 //! | `futures-timer` (default) | the timer for every other executor |
 //! | `embassy-time-05` | embassy's timer and clock, for [microcontrollers](guide::targets), and `seed_jitter` |
-//! | `http`, `reqwest-013`, `tonic-014`, `sqlx-09`, `anyhow` | [`Classify`] for that library's types; with `http`, a [`CallContext`] in headers; with `reqwest-013`, `error_for_status` |
+//! | `anyhow`, `http`, `hyper-1`, `redis-1`, `reqwest-012`, `reqwest-013`, `reqwest-middleware-05`, `sqlx-08`, `sqlx-09`, `tokio-postgres-07`, `tonic-014`, `tower-05` | [`Classify`](trait@Classify) for that library's types; with `http`, a [`CallContext`] in headers; with reqwest, `error_for_status` |
 //! | `tracing` | [an event](guide::observing) for each retry, give-up and breaker change |
 //! | `metrics` | counters for the same, and gauges and histograms for each [`Dependency`] |
 //! | `serde` | [`Policy`] and [`DependencyConfig`] from and to a [config file](guide::config) |
@@ -92,8 +92,10 @@ pub mod testing;
 pub mod __private;
 
 pub use circuit_state::CircuitState;
+#[cfg(feature = "reqwest-012")]
+pub use classify::status_error::reqwest_012;
 #[cfg(feature = "reqwest-013")]
-pub use classify::status_error::{StatusError, error_for_status};
+pub use classify::status_error::reqwest_013::{StatusError, error_for_status};
 pub use classify::{Classify, transient, unsent};
 pub use context::call_context::{CallContext, Scoped, inherit, time_left};
 #[cfg(feature = "std")]
@@ -135,3 +137,7 @@ pub use resilience_macros::retry;
 #[cfg_attr(feature = "stream", doc = include_str!("../docs/retry_stream.md"))]
 #[cfg_attr(not(feature = "stream"), doc(hidden))]
 pub use resilience_macros::retry_stream;
+
+#[doc = include_str!("guide/links.md")]
+#[doc = include_str!("../docs/derive.md")]
+pub use resilience_macros::Classify;

@@ -1,6 +1,6 @@
 use crate::redirect::Redirected;
 use reqwest::Response;
-use reqwest_middleware::{Error, Result};
+use reqwest_middleware::Result;
 use resilience::{Classify, Verdict};
 use std::fmt;
 use std::sync::Arc;
@@ -43,19 +43,14 @@ impl RetryIf {
     /// What this predicate says of a result, so that one of your own can build on it.
     #[must_use]
     pub fn judge(&self, result: &Result<Response>) -> Verdict {
-        let outcome: &dyn Classify = match result {
-            Ok(response) => response,
-            Err(Error::Reqwest(error)) => error,
-            Err(Error::Middleware(error)) => error,
-        };
         let is_redirected =
             result.as_ref().is_ok_and(|response| Redirected::of(response).is_some());
         match &self.0 {
             Kind::Own(predicate) => predicate(result),
-            Kind::Transient => outcome.transient(),
+            Kind::Transient => result.transient(),
             // The server may have acted on the request before it redirected.
-            Kind::Unsent if is_redirected && outcome.unsent() != Verdict::Stop => Verdict::Fail,
-            Kind::Unsent => outcome.unsent(),
+            Kind::Unsent if is_redirected && result.unsent() != Verdict::Stop => Verdict::Fail,
+            Kind::Unsent => result.unsent(),
         }
     }
 }

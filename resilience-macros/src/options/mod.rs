@@ -9,7 +9,7 @@ mod parse;
 mod queries;
 mod row;
 mod schedule;
-mod suggest;
+pub mod suggest;
 mod table;
 mod units;
 mod validate;

@@ -26,6 +26,7 @@ impl Finding {
         Self { verdict, effect: Effect::Possible, is_final: true }
     }
 
+    #[cfg(feature = "std")]
     pub(super) const fn had_no_effect(verdict: Verdict) -> Self {
         Self { verdict, effect: Effect::None, is_final: true }
     }

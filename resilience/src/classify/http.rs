@@ -1,13 +1,12 @@
-//! Statuses and `Retry-After`, as RFC 9110 defines them.
+//! HTTP's statuses, as RFC 9110 defines them.
 
 use super::finding::Finding;
 use super::predicates::Classify;
-use super::{grpc, hint};
-use crate::platform::clock;
+use super::{grpc, http_hints, numbers};
 use crate::policy::verdict::Verdict;
-use http::header::{DATE, RETRY_AFTER};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use http::{HeaderMap, Response, StatusCode};
-use std::time::{Duration, SystemTime};
 
 /// Needs the `http` feature. Unsent: 421, 425 and 429. Transient only: 408, and every status from
 /// 500 up but those that will not pass, such as 501, which are [`Verdict::Fail`].
@@ -23,7 +22,8 @@ impl Classify for StatusCode {
     }
 }
 
-/// Needs the `http` feature. Judges the status, and obeys `Retry-After` on one that is retried.
+/// Needs the `http` feature. Judges the status, and obeys the server's
+/// [hint](crate::guide::what_to_retry#hints-from-the-server) on one that is retried.
 ///
 /// A gRPC error that is in the headers, as in a trailers-only response, is judged by its code.
 impl<B> Classify for Response<B> {
@@ -57,42 +57,28 @@ pub(super) fn examine_response(status: StatusCode, headers: &HeaderMap) -> Findi
         return Finding::may_have_run(verdict);
     }
     let finding = examine_status(status);
-    if finding.verdict.retries() {
-        let verdict = retry_after(headers).map_or(finding.verdict, Verdict::After);
-        Finding { verdict, ..finding }
-    } else if status == StatusCode::PAYLOAD_TOO_LARGE {
-        // Section 15.5.14: with a hint, the refusal is temporary.
-        retry_after(headers).map_or(finding, |wait| Finding::had_no_effect(Verdict::After(wait)))
-    } else {
-        finding
-    }
+    let declined = |wait| Finding::had_no_effect(Verdict::After(wait));
+    let hinted = match status {
+        // GitHub throttles with this status.
+        StatusCode::FORBIDDEN => http_hints::first(headers).map(declined),
+        // Section 15.5.14: with `Retry-After`, the refusal is temporary.
+        StatusCode::PAYLOAD_TOO_LARGE => http_hints::retry_after(headers).map(declined),
+        _ if finding.verdict.retries() => http_hints::first(headers)
+            .map(|wait| Finding { verdict: Verdict::After(wait), ..finding }),
+        _ => None,
+    };
+    hinted.unwrap_or(finding)
 }
 
 /// A gRPC call that fails before its first message is a 200 with the gRPC status in its headers.
 fn grpc_verdict(headers: &HeaderMap) -> Option<Verdict> {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
-    let code = hint::whole_number(text("grpc-status")?)?;
-    // The message is percent-encoded. A space is the only such character in those that matter.
+    let code = numbers::whole_number(text("grpc-status")?)?;
+    // The message is percent-encoded. A space is the only such character in the phrases that matter.
     let message = text("grpc-message").unwrap_or_default().replace("%20", " ");
-    Some(grpc::verdict(code, &message, headers.get(grpc::PUSHBACK).map(|value| value.as_bytes())))
-}
-
-/// Section 10.2.3: a number of seconds, or a date.
-pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let read = |text: &str| {
-        hint::seconds(text).or_else(|| {
-            let date = httpdate::parse_http_date(text).ok()?;
-            Some(date.duration_since(time_at_server(headers)).unwrap_or_default())
-        })
-    };
-    // A proxy may have added a second header. The longest satisfies both.
-    headers.get_all(RETRY_AFTER).iter().filter_map(|value| read(value.to_str().ok()?.trim())).max()
-}
-
-/// A date in a hint comes from the server's clock, which may be far from ours.
-fn time_at_server(headers: &HeaderMap) -> SystemTime {
-    let stated = headers.get(DATE).and_then(|value| value.to_str().ok());
-    stated
-        .and_then(|text| httpdate::parse_http_date(text).ok())
-        .unwrap_or_else(clock::calendar_time)
+    // gRPC lets a sender pad its base64, or not.
+    let details = text("grpc-status-details-bin").unwrap_or_default().trim_end_matches('=');
+    let details = STANDARD_NO_PAD.decode(details).unwrap_or_default();
+    let pushback = headers.get(grpc::PUSHBACK).map(|value| value.as_bytes());
+    Some(grpc::Status { code, message: &message, details: &details, pushback }.verdict())
 }

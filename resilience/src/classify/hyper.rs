@@ -1,26 +1,40 @@
-//! The connection under reqwest and tonic.
+//! hyper, hyper-util and h2, which also carry the requests of reqwest and tonic.
 
 use super::finding::{Effect, Finding};
+use super::link::{AnyError, find};
+use crate::platform::http_client;
 use crate::policy::verdict::Verdict;
 use h2::Reason;
-use std::error::Error as _;
 
-pub(super) fn examine(error: &hyper::Error) -> Finding {
+pub(super) fn examine(error: &AnyError) -> Option<Finding> {
+    examine_pool(error)
+        .or_else(|| find(error).map(examine_hyper))
+        .or_else(|| find(error).map(examine_http2))
+}
+
+/// hyper-util's other errors are a mistake in the request, or only wrap one of hyper's.
+pub(super) fn examine_pool(error: &AnyError) -> Option<Finding> {
+    let could_not_connect = find(error).is_some_and(http_client::could_not_connect);
+    could_not_connect.then_some(Finding::had_no_effect(Verdict::Retry))
+}
+
+fn examine_hyper(error: &hyper::Error) -> Finding {
     if error.is_parse() {
         // The reply is not HTTP, so the address is most likely wrong.
         Finding::may_have_run(Verdict::Stop)
     } else if error.is_user() {
         Finding::unless_cause_is_known(Verdict::Stop, Effect::Possible)
-    } else if error.source().is_some_and(|cause| cause.is::<h2::Error>()) {
+    } else if error.to_string() == "http2 error" {
+        // Only this wording tells it from an error in a response's body, which proves that the request ran.
         Finding::unless_cause_is_known(Verdict::Retry, Effect::AsTheCauseSays)
     } else {
         Finding::unless_cause_is_known(Verdict::Retry, Effect::Possible)
     }
 }
 
-pub(super) fn examine_http2(error: &h2::Error) -> Finding {
+fn examine_http2(error: &h2::Error) -> Finding {
     if let Some(cause) = error.get_io() {
-        let verdict = super::io::examine(cause).map_or(Verdict::Retry, |cause| cause.verdict);
+        let verdict = super::io::examine_kind(cause).map_or(Verdict::Retry, |cause| cause.verdict);
         return Finding::may_have_run(verdict);
     }
     // How h2 ends a connection whose bytes make no sense as frames.

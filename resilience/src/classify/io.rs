@@ -1,10 +1,18 @@
 use super::finding::Finding;
+use super::link::{AnyError, find};
 use crate::platform::os_error;
 use crate::policy::verdict::Verdict;
 use std::io::{Error, ErrorKind};
 
+pub(super) fn examine(error: &AnyError) -> Option<Finding> {
+    let error = find::<Error>(error)?;
+    // One of our errors gets the same verdict before and after it has become an `io::Error`.
+    let ours = error.get_ref().and_then(|inner| super::ours::examine(inner));
+    ours.or_else(|| examine_kind(error))
+}
+
 /// `None` where the kind says nothing, so that the errors inside it and around it decide.
-pub(super) fn examine(error: &Error) -> Option<Finding> {
+pub(super) fn examine_kind(error: &Error) -> Option<Finding> {
     Some(match error.kind() {
         // `WriteZero` is a closed connection or a full buffer, depending on who reports it.
         ErrorKind::Other | ErrorKind::WriteZero => return None,

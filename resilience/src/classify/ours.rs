@@ -1,3 +1,5 @@
+use super::finding::Finding;
+use super::link::{AnyError, find};
 use super::predicates::Classify;
 use crate::error::Error;
 use crate::policy::verdict::Verdict;
@@ -15,4 +17,8 @@ impl Classify for Error {
             Self::CircuitOpen { .. } => Verdict::Fail,
         }
     }
+}
+
+pub(super) fn examine(error: &AnyError) -> Option<Finding> {
+    find::<Error>(error).map(|error| Finding::may_have_run(error.transient()))
 }

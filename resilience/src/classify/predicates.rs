@@ -5,14 +5,15 @@ use crate::policy::verdict::Verdict;
 /// An error or a response that knows whether a retry may help.
 ///
 /// The predicates [`transient`] and [`unsent`] call it. Each implementation below says what it
-/// retries, and which feature it needs. [The guide](crate::guide::what_to_retry#your-own-errors) shows
-/// how to implement it for your own errors.
+/// retries, and which feature it needs. For your own errors, [derive it](derive@crate::Classify).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say which of its values are worth retrying",
     label = "needs `resilience::Classify`",
-    note = "for another library's type, enable its feature: `http`, `reqwest-013`, `tonic-014`, \
-            `sqlx-09` or `anyhow`",
-    note = "for your own type, implement `resilience::Classify` or write a predicate"
+    note = "for your own type, add `#[derive(resilience::Classify)]`, or write a predicate",
+    note = "for a library's type, enable the feature of `resilience` for the version that you use: \
+            `anyhow`, `http`, `hyper-1` (with hyper-util and h2), `redis-1`, `reqwest-012`, \
+            `reqwest-013`, `reqwest-middleware-05`, `sqlx-08`, `sqlx-09`, `tokio-postgres-07`, \
+            `tonic-014` or `tower-05`"
 )]
 pub trait Classify {
     /// Retries what may work next time. Use it for idempotent operations.
@@ -42,7 +43,7 @@ pub fn unsent<T: Classify + ?Sized>(outcome: &T) -> Verdict {
 }
 
 /// Turns a verdict that would retry into `Fail`, which still counts against a breaker.
-pub(super) fn without_retry(verdict: Verdict) -> Verdict {
+pub(crate) fn without_retry(verdict: Verdict) -> Verdict {
     if verdict.retries() { Verdict::Fail } else { verdict }
 }
 

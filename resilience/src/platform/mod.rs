@@ -8,7 +8,7 @@
 
 mod capabilities;
 pub(crate) mod clock;
-#[cfg(feature = "reqwest-013")]
+#[cfg(feature = "hyper-1")]
 pub(crate) mod http_client;
 pub(crate) mod random;
 #[cfg_attr(not(feature = "std"), path = "time/embassy.rs")]

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod conversions;
+mod derive;
 mod error_text;
 mod hooks;
 mod inspect;
@@ -11,6 +12,7 @@ mod outcome;
 
 pub use arguments::*;
 pub use conversions::*;
+pub use derive::*;
 pub use error_text::*;
 pub use hooks::*;
 pub use inspect::Inspect;
