@@ -194,3 +194,60 @@ async fn a_layer_around_the_channel_judges_a_trailers_only_status_as_the_client_
         );
     }
 }
+
+/// The verdicts for a status that a server sends: the client's, and that of a layer around its channel.
+async fn verdicts_at_both_levels(status: Status) -> [resilience::Verdict; 2] {
+    let listener = closed_port().listen(1).unwrap();
+    let endpoint = Endpoint::from_shared(format!("http://{}", listener.local_addr().unwrap()));
+    let refuses =
+        axum::Router::new().fallback(async move || status.into_http::<axum::body::Body>());
+    tokio::spawn(Server::builder().serve_with_incoming(refuses, TcpIncoming::from(listener)));
+
+    let (sender, heard) = std::sync::mpsc::channel();
+    let channel = tower::ServiceExt::map_response(endpoint.unwrap().connect_lazy(), move |reply| {
+        sender.send(transient(&reply)).unwrap();
+        reply
+    });
+    let status = HealthClient::new(channel).check(HealthCheckRequest::default()).await.unwrap_err();
+    [transient(&status), heard.recv().unwrap()]
+}
+
+#[tokio::test]
+async fn retry_info_is_a_hint() {
+    use tonic_types::{ErrorDetails, StatusExt};
+    let with_delay = |code, delay| {
+        let mut details = ErrorDetails::with_retry_info(delay);
+        details.add_quota_failure_violation("tenant", "requests").add_help_link("quotas", "url");
+        Status::with_error_details(code, "slow down", details)
+    };
+    for wait in [0, 1, 1500, 3_000_000].map(millis) {
+        let status = with_delay(Code::ResourceExhausted, Some(wait));
+        assert_eq!(verdicts_at_both_levels(status).await, [After(wait); 2]);
+    }
+    assert_eq!(verdicts_at_both_levels(with_delay(Code::Unavailable, None)).await, [Retry; 2]);
+    let not_retried = with_delay(Code::NotFound, Some(millis(5)));
+    assert_eq!(verdicts_at_both_levels(not_retried).await, [Stop; 2]);
+
+    let mut forbidden = with_delay(Code::Unavailable, Some(millis(5)));
+    forbidden.metadata_mut().insert("grpc-retry-pushback-ms", "-1".parse().unwrap());
+    assert_eq!(verdicts_at_both_levels(forbidden).await, [Fail; 2]);
+}
+
+#[tokio::test]
+async fn a_message_that_is_too_large_is_no_fault_of_the_service() {
+    for message in [
+        "grpc: received message larger than max (5000 vs. 4096)",
+        "grpc: received message after decompression larger than max 4096",
+        "Received message that decompresses to a size larger than 4096",
+        "grpc: message too large (4294967296 bytes)",
+        "gRPC message exceeds maximum size 4096: 5000",
+        "Received message exceeds the maximum configured message size.",
+        "message size 5000 is larger than configured max 4096",
+        "Error decompressing: size limit, of 4096 bytes, exceeded while decompressing message",
+    ] {
+        let status = Status::resource_exhausted(message);
+        assert_eq!(verdicts_at_both_levels(status).await, [Stop; 2], "{message}");
+    }
+    let quota = Status::resource_exhausted("message quota exceeded");
+    assert_eq!(verdicts_at_both_levels(quota).await, [Busy; 2]);
+}

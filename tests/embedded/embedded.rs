@@ -188,3 +188,26 @@ fn a_breaker_of_the_functions_own_takes_run_time_settings() {
     }
     chip::run(async { assert_eq!([attempts().await, attempts().await], [Err(2), Err(0)]) });
 }
+
+#[test]
+fn the_derive_needs_no_std() {
+    use resilience::{Verdict, transient};
+    #[derive(resilience::Classify)]
+    enum Failure {
+        Guard(Error),
+        #[classify(source)]
+        Chain(Error),
+        #[classify(busy)]
+        BusIsTaken,
+    }
+    chip::run(async {
+        let hang =
+            retry!(retries = 0, timeout = 1s, async { pending::<Result<(), Error>>().await });
+        let late = hang.await.unwrap_err();
+        let failures = [Failure::Guard(late.clone()), Failure::Chain(late), Failure::BusIsTaken];
+        assert_eq!(
+            failures.each_ref().map(transient),
+            [Verdict::Retry, Verdict::Retry, Verdict::Busy]
+        );
+    });
+}

@@ -218,3 +218,17 @@ async fn the_error_is_found_under_anyhow_context() {
     let server = Server::start([CUT_SHORT, status(502)]).await;
     assert_eq!((download(&server.url).await.unwrap(), server.requests()), ("ok".into(), 3));
 }
+
+#[tokio::test]
+async fn a_body_that_stalls_is_transient_however_it_is_read() {
+    use futures::TryStreamExt;
+    const HEAD: &str = "HTTP/1.1 200 OK\r\ncontent-length: 100\r\n\r\n";
+    let server = Server::start([Reply::Stall(HEAD), Reply::Stall(HEAD)]).await;
+    let request = async || client().get(&server.url).timeout(millis(300)).send().await;
+    let whole = async { request().await?.bytes().await.map(drop) };
+    let streamed = async { request().await?.bytes_stream().try_next().await.map(drop) };
+    for result in <[_; 2]>::from(tokio::join!(whole, streamed)) {
+        let error = anyhow::Error::new(result.unwrap_err());
+        assert_eq!((transient(&error), unsent(&error)), (Retry, Fail), "{error:?}");
+    }
+}

@@ -10,6 +10,8 @@ pub enum Reply {
     /// A status, and header lines.
     Status(u16, String),
     Raw(&'static str),
+    /// Sends this, and then nothing.
+    Stall(&'static str),
     Reset,
     Silence,
 }
@@ -54,6 +56,10 @@ async fn serve(mut stream: TcpStream, reply: Reply) -> std::io::Result<()> {
             stream.write_all(format!("{head}{headers}\r\nok").as_bytes()).await
         }
         Reply::Raw(text) => stream.write_all(text.as_bytes()).await,
+        Reply::Stall(text) => {
+            stream.write_all(text.as_bytes()).await?;
+            std::future::pending().await
+        }
         Reply::Reset => stream.set_zero_linger(),
         Reply::Silence => std::future::pending().await,
     }

@@ -3,14 +3,17 @@
 mod chains;
 mod config;
 mod dependency_config;
+mod derive;
 mod faults;
 mod harness;
 mod headers;
+mod hints;
 mod http2_client;
 #[path = "../support/http2_server.rs"]
 mod http2_server;
 mod http_client;
 mod http_server;
+mod hyper_and_tower;
 mod observing;
 mod status_error;
 mod stream_cuts;

@@ -1,11 +1,12 @@
-//! sqlx against real databases.
+//! The SQL clients against real databases.
 
 mod postgres;
+mod postgres_clients;
 mod sqlite;
 
-use resilience::Verdict;
+use resilience::{Classify, Verdict};
 
-fn verdicts<T: std::fmt::Debug>(result: sqlx::Result<T>) -> (Verdict, Verdict) {
-    let error = result.unwrap_err();
+fn verdicts<T>(result: Result<T, impl Classify>) -> (Verdict, Verdict) {
+    let Err(error) = result else { panic!("it succeeded") };
     (resilience::transient(&error), resilience::unsent(&error))
 }
