@@ -81,6 +81,8 @@ mod observe;
 mod platform;
 mod policy;
 mod retrier;
+#[cfg(feature = "std")]
+pub mod store;
 #[cfg(feature = "stream")]
 #[doc(hidden)]
 mod stream;
@@ -114,7 +116,7 @@ pub use key::IdempotencyKey;
 #[cfg(feature = "std")]
 pub use limits::concurrency::ConcurrencyLimit;
 #[cfg(feature = "std")]
-pub use limits::rate::RateLimit;
+pub use limits::rate::{Cost, RateLimit};
 #[cfg(feature = "embassy-time-05")]
 pub use platform::random::seed_jitter;
 pub use policy::backoff::Backoff;

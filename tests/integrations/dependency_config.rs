@@ -27,7 +27,9 @@ fn stored_configs_open_whole_and_are_written_alike() {
     let off = DependencyConfig::new().retries(0).timeout(None).deadline(None).concurrency(None);
     let off = off.share_retry_after(false).budget(None).breaker(None);
     let defaults = DependencyConfig::new().share_retry_after(true);
-    let expected = [("defaults", defaults), ("off", off), ("tuned", tuned())];
+    let bursting = DependencyConfig::new().rate(60, millis(60_000)).burst(60);
+    let expected =
+        [("defaults", defaults), ("off", off), ("tuned", tuned()), ("bursting", bursting)];
     let expected = BTreeMap::from(expected.map(|(name, config)| (name.to_owned(), config)));
     let stored = include_str!("stored_dependencies.toml");
     assert_eq!(toml::from_str::<BTreeMap<_, _>>(stored).unwrap(), expected);
@@ -208,4 +210,18 @@ fn what_is_not_written_is_written_and_compared_as_its_value() {
     assert_eq!(read(&written.to_string()), long);
     assert_ne!(long.clone().deadline(millis(30_000)), long);
     assert_eq!(read("timeout = '1s'"), read("timeout = '1s'\ndeadline = '30s'"));
+}
+
+#[test]
+fn a_burst_needs_a_rate_in_either_order() {
+    let read = toml::from_str::<DependencyConfig>;
+    let expected = DependencyConfig::new().burst(1000).rate(5, millis(1000));
+    assert_eq!(read("burst = '1,000'\nrate = '5/s'").unwrap(), expected);
+    for (text, cause) in
+        [("burst = 5", "`rate` is missing"), ("rate = '5/s'\nburst = 0", "`burst`")]
+    {
+        assert!(read(text).unwrap_err().to_string().contains(cause), "{text}");
+    }
+    let without_rate = DependencyConfig::new().burst(5);
+    assert_eq!(read(&toml::to_string(&without_rate).unwrap()).unwrap(), without_rate);
 }

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-type Applicant = Attempt<(), <Limits<'static> as Guard>::Ticket>;
+type Applicant = Attempt<(), <Limits<'static, 0> as Guard>::Ticket>;
 
 struct Guarded {
     slots: ConcurrencyLimit,
@@ -34,7 +34,10 @@ fn sleep(attempt: &Applicant) {
 }
 
 /// `Err` has the time to ask again.
-fn ask(attempt: &mut Applicant, limits: Limits<'_>) -> Result<(), Option<Instant>> {
+fn ask<const N: usize>(
+    attempt: &mut Applicant,
+    limits: Limits<'_, N>,
+) -> Result<(), Option<Instant>> {
     match call().admit::<true, _, _>(SETTINGS, attempt, limits) {
         Ok(_) => Ok(()),
         Err(NotAdmitted::Wait(until)) => Err(until),
@@ -123,12 +126,14 @@ fn when_the_head_of_a_rate_limit_leaves_the_next_takes_over_its_timer() {
     const PERIOD: Duration = Duration::from_secs(1);
     model(|| {
         let quota = Rc::new(RateLimit::new(1, PERIOD));
-        assert!(ask(&mut Applicant::default(), Limits::NONE.rate(&quota)).is_ok());
+        assert!(ask(&mut Applicant::default(), Limits::NONE.rate([quota.cost(1)])).is_ok());
         let mut head = Applicant::default();
-        assert!(ask(&mut head, Limits::NONE.rate(&quota)).is_err());
+        assert!(ask(&mut head, Limits::NONE.rate([quota.cost(1)])).is_err());
         let next = on_thread(&quota, |quota| {
             let mut attempt = Applicant::default();
-            while ask(&mut attempt, Limits::NONE.rate(quota)).unwrap_err() != Some(now() + PERIOD) {
+            while ask(&mut attempt, Limits::NONE.rate([quota.cost(1)])).unwrap_err()
+                != Some(now() + PERIOD)
+            {
                 sleep(&attempt);
             }
         });

@@ -1,11 +1,13 @@
-//! `concurrency`, `rate` and `queue_timeout`. `tests/overload` tries the adaptive limit at length.
+//! `concurrency`, `rate` and `queue_timeout`. `tests/traffic` tries the adaptive limit at length.
 
 mod adaptive;
 mod concurrency;
+mod costs;
 mod nesting;
 mod order;
 mod pause;
 mod rate;
+mod reference_model;
 mod threads;
 
 use resilience::{ConcurrencyLimit, RateLimit, resilient};

@@ -40,6 +40,9 @@ mod migrating {}
 #[doc = include_str!("../../resilience/docs/observing.md")]
 mod observing {}
 
+#[doc = include_str!("../../resilience/docs/quotas.md")]
+mod quotas {}
+
 #[doc = include_str!("../../resilience/docs/recipes.md")]
 mod recipes {}
 

@@ -17,9 +17,10 @@ pub fn before_retry(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
 pub fn after_attempt(parameters: &[Parameter], options: &Options) -> Vec<Usage> {
     let hooks =
         options.written().filter(|option| option.properties.contains(&Property::RunsAfterAttempt));
-    let guards = options.guards().filter_map(|(_, guard)| match guard.source {
+    let sources = options.guards().flat_map(|(_, guard)| guard.source.into_parts());
+    let guards = sources.filter_map(|source| match source {
         Source::Shared(expr) => Some(expr),
-        Source::Own { .. } => None,
+        Source::Own { .. } | Source::Rates(_) => None,
     });
     let code = hooks.filter_map(|option| option.value.code()).chain(guards);
     usage::in_expressions(parameters, code)

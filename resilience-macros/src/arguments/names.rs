@@ -25,7 +25,10 @@ pub fn check(parameters: &[Parameter], options: &Options) -> syn::Result<()> {
     }
 
     for (key, GuardUse { type_name, source, .. }) in options.guards() {
-        let Source::Own { settings, .. } = source else { continue };
+        let settings = source.into_parts().into_iter().flat_map(|part| match part {
+            Source::Own { settings, .. } => settings,
+            Source::Shared(_) | Source::Rates(_) => Vec::new(),
+        });
         let mentions = usage::mentions(parameters, code!(#(#settings;)*));
         if let Some((parameter, _)) = parameters.iter().zip(mentions).find(|(_, is_used)| *is_used)
         {

@@ -3,8 +3,10 @@
 //! ```text
 //! budget = 10%                  =>   static BUDGET: RetryBudget = RetryBudget::new(0.1);
 //!                                    step(&BUDGET)
-//! breaker = self.b, rate = R    =>   step((Breaker::new(&self.b), Limits::NONE.rate(&R)))
-//! dependency = shop, rate = R   =>   step(DependencyGuard::new(&dependency).rate(&R))
+//! breaker = self.b, rate = R    =>   step((Breaker::new(&self.b), Limits::NONE.rate([rate(&R)])))
+//! dependency = shop, rate = R   =>   step(DependencyGuard::new(&dependency).rate([rate(&R)]))
+//! rate = [R, T.cost(n)]         =>   let cost = n;
+//!                                    step(Limits::NONE.rate([rate(&R), rate(&T.cost(cost))]))
 //! ```
 
 use super::local::{Local, Using};
@@ -12,7 +14,8 @@ use crate::options::{Asked, Composite, GuardUse, Options, Source};
 use crate::paths::Paths;
 use crate::syntax::first_span;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
+use syn::Expr;
 
 pub struct Guards<'a> {
     options: &'a Options,
@@ -44,13 +47,19 @@ impl<'a> Guards<'a> {
     }
 
     fn add(&mut self, key: &Ident, GuardUse { type_name, source, asked, part_of }: GuardUse) {
+        let (name, span) = (key.to_string(), Span::mixed_site());
+        let reference = self.reference(&name, &Ident::new(type_name, span), source);
+        self.written.push(Written { option: Ident::new(&name, span), reference, asked, part_of });
+    }
+
+    /// Declares what the reference relies on, under names that contain `name`.
+    fn reference(&mut self, name: &str, type_name: &Ident, source: Source) -> TokenStream {
         let (Paths { root, private, .. }, span) = (self.paths, Span::mixed_site());
-        let (name, type_name) = (key.to_string(), Ident::new(type_name, span));
         let (own, ty) = (
             format_ident!("__RESILIENCE_{}", name.to_uppercase(), span = span),
             code!(#root::#type_name),
         );
-        let reference = match source {
+        match source {
             // Coerces through references, `Arc`s and lock guards. A wrong type gives the same error
             // at each use, which rustc shows once.
             Source::Shared(expr) => {
@@ -69,8 +78,37 @@ impl<'a> Guards<'a> {
                 });
                 code!(#made)
             }
+            Source::Rates(rates) => {
+                let rates = rates.into_iter().enumerate().map(|(index, (source, cost))| {
+                    self.rate(&format!("{name}{index}"), type_name, source, cost)
+                });
+                let rates: Vec<_> = rates.collect();
+                code!([#(#rates),*])
+            }
+        }
+    }
+
+    fn rate(&mut self, name: &str, ty: &Ident, source: Source, cost: Option<Expr>) -> TokenStream {
+        let limit = match source {
+            Source::Shared(expr) => expr.into_token_stream(),
+            own => self.reference(name, ty, own),
         };
-        self.written.push(Written { option: Ident::new(&name, span), reference, asked, part_of });
+        let span = first_span(&limit);
+        let cost = cost.map(|cost| {
+            if matches!(cost, Expr::Lit(_)) {
+                return code_at!(span=> .cost(#cost));
+            }
+            // rustc's advice for a wrong type is to add a conversion after this span.
+            let end = cost.to_token_stream().into_iter().last().map_or(span, |token| token.span());
+            let variable =
+                format_ident!("__cost_{name}", span = Span::mixed_site().located_at(end));
+            self.declarations.extend(code!(let #variable = #cost;));
+            code_at!(span=> .cost(#variable))
+        });
+        let private = self.paths.private_at(span);
+        let convert = if self.options.is_blocking() { "rate_for_blocking" } else { "rate" };
+        let convert = Ident::new(convert, span);
+        code_at!(span=> #private::#convert(&(#limit) #cost))
     }
 
     /// Whether an attempt holds a ticket from any guard.

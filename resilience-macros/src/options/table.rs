@@ -174,8 +174,9 @@ options! {
     concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, NeedsRetries, NeedsStd],
     /// Lets only so many of the function's attempts start in a period, evenly spaced, as in
     /// `5000/min` or `1/250ms`. A `Retry-After` pauses all callers. `rate = expr` names a shared
-    /// [`RateLimit`].
-    rate: guard::rate::Rate = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
+    /// [`RateLimit`], and with `.cost(n)` each attempt takes `n` tokens. `rate = [A, B.cost(n)]` obeys
+    /// several.
+    rate: guard::rate::Rates = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
     /// Refuses an attempt that has waited this long for `concurrency` or `rate`. `0ms` refuses at
     /// once. By default, it waits as long as `deadline` allows.
     queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],

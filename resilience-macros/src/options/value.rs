@@ -45,6 +45,18 @@ pub enum Source {
     Shared(Expr),
     /// One for the function. `settings` are the run-time expressions within `value`.
     Own { value: TokenStream, settings: Vec<Expr> },
+    /// Rate limits, each with the expression for its cost, which is evaluated once for the call.
+    Rates(Vec<(Source, Option<Expr>)>),
+}
+
+impl Source {
+    /// Itself, or the limits of a list.
+    pub fn into_parts(self) -> Vec<Self> {
+        match self {
+            Self::Rates(rates) => rates.into_iter().map(|(source, _)| source).collect(),
+            single => vec![single],
+        }
+    }
 }
 
 /// Which steps borrow a guard, and so evaluate its expression.

@@ -40,11 +40,12 @@ impl<'de> Visitor<'de> for DependencyTable {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<DependencyConfig, A::Error> {
-        const OWN_KEYS: [&str; 10] = [
+        const OWN_KEYS: [&str; 11] = [
             "timeout",
             "deadline",
             "concurrency",
             "rate",
+            "burst",
             "queue_timeout",
             "share_retry_after",
             "budget",
@@ -54,6 +55,7 @@ impl<'de> Visitor<'de> for DependencyTable {
         ];
         let keys = [&POLICY_KEYS[..], &OWN_KEYS].concat();
         let (mut table, mut config) = (Table::new(map, ""), DependencyConfig::new());
+        let (mut rate, mut burst) = (None, None);
         while let Some(key) = table.next_key(&keys)? {
             match key {
                 "timeout" => config.timeout = table.value(key, TIME_LIMIT)?,
@@ -62,7 +64,8 @@ impl<'de> Visitor<'de> for DependencyTable {
                     let word = Scalar { key, syntax: CONCURRENCY };
                     set(&mut config.concurrency, table.map.next_value_seed(WordOrTable(word))?);
                 }
-                "rate" => set(&mut config.rate, table.value(key, RATE)?),
+                "rate" => rate = table.value(key, RATE)?,
+                "burst" => burst = table.value(key, POSITIVE)?,
                 "queue_timeout" => set(&mut config.queue_timeout, table.value(key, LIMIT)?),
                 "share_retry_after" => config.shares_retry_after = table.value(key, SWITCH)?,
                 "when_open" => config.when_open = table.value(key, WHEN_OPEN)?,
@@ -78,6 +81,12 @@ impl<'de> Visitor<'de> for DependencyTable {
                 _ => read_policy_key(&mut table, key, &mut config.policy)?,
             }
         }
+        // Beside `rate = "off"` it is kept, so that a rate can be turned off for a while.
+        if rate.is_none() && burst.is_some() {
+            return Err(Error::custom("`rate` is missing, and `burst` needs it"));
+        }
+        set(&mut config.rate, rate);
+        set(&mut config.rate.burst, burst);
         Ok(config)
     }
 }

@@ -1,5 +1,6 @@
 //! Writes every guard, also at its default, so that a stored file says what it means.
-//! `share_retry_after` and `when_open` have no word for their defaults, and are then left out.
+//! `share_retry_after` and `when_open` have no word for their defaults, and are then left out. So is
+//! a `burst` of 1, which an older release could not read.
 
 use super::spelling;
 use super::words::{ADAPTIVE, OFF, WHEN_OPEN};
@@ -37,6 +38,7 @@ impl Serialize for DependencyConfig {
             ("deadline", Some(limit(self.effective_deadline()))),
             ("concurrency", Some(concurrency)),
             ("rate", Some(rate(self.rate))),
+            ("burst", (self.rate.burst > 1).then_some(Value::Count(self.rate.burst))),
             ("queue_timeout", Some(limit(self.queue_timeout))),
             ("share_retry_after", self.shares_retry_after.map(Value::Switch)),
             ("budget", Some(budget)),
@@ -74,7 +76,7 @@ fn rate(rate: Rate) -> Value {
         "1h" => "h",
         other => other,
     };
-    if rate == Rate::UNLIMITED {
+    if rate.period.is_zero() {
         Value::Word(OFF)
     } else {
         Value::Text(format!("{}/{period}", rate.count))

@@ -156,7 +156,14 @@ impl DependencyConfig {
     /// does. A `period` of zero means no rate.
     #[must_use]
     pub const fn rate(self, count: u32, period: Duration) -> Self {
-        Self { rate: Rate::new(count, period), ..self }
+        Self { rate: Rate::new(count, period).with_burst(self.rate.burst), ..self }
+    }
+
+    /// Lets this many attempts start at once after an idle time, as
+    /// [`RateLimit::burst`](crate::RateLimit::burst) does. Without a [`rate`](Self::rate) it does nothing.
+    #[must_use]
+    pub const fn burst(self, attempts: u32) -> Self {
+        Self { rate: self.rate.with_burst(attempts), ..self }
     }
 
     /// Refuses an attempt that has waited this long for the limits. With `None`, it waits as long as
@@ -209,6 +216,10 @@ impl DependencyConfig {
 impl DependencyConfig {
     pub(crate) fn effective_timeout(&self) -> Duration {
         self.timeout.unwrap_or(deadline::DEFAULT_TIMEOUT)
+    }
+
+    pub(crate) fn effective_rate(&self) -> Rate {
+        if self.rate.period.is_zero() { Rate::UNLIMITED } else { self.rate }
     }
 
     pub(crate) fn effective_deadline(&self) -> Duration {

@@ -103,7 +103,7 @@ impl<'call> Gate<'call> {
         }
         let pace = &mut ticket.waiting.get_or_insert_default().pace;
         if let Some((limit, admission)) = pace {
-            Limits::NONE.rate(limit).queue(admission, who).map_err(Obstacle::unlogged)?;
+            Limits::NONE.rate([limit.cost(1)]).queue(admission, who).map_err(Obstacle::unlogged)?;
         }
         (*pace, ticket.has_token) = (None, true);
         Ok(())

@@ -10,7 +10,7 @@ use crate::call::settings::Settings;
 use crate::error::Error;
 use crate::guard::breaker::{Breaker, BreakerTicket, CircuitBreaker, WhenOpen};
 use crate::limits::concurrency::ConcurrencyLimit;
-use crate::limits::rate::RateLimit;
+use crate::limits::rate::Cost;
 use crate::limits::{Admission, Limits};
 use crate::observe;
 use crate::platform::clock::Now;
@@ -19,27 +19,29 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll};
 
 /// `'call` is the whole call, and `'step` the borrow of any guards written beside the dependency.
-pub struct DependencyGuard<'call, 'step> {
+pub struct DependencyGuard<'call, 'step, const RATES: usize> {
     using: &'call Using,
     /// A breaker with numbers, which is left out while it could not refuse.
     breaker: Option<&'step CircuitBreaker>,
     rules: Rules,
     when_open: Option<WhenOpen>,
-    limits: Limits<'step>,
+    limits: Limits<'step, RATES>,
 }
 
-impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
+impl<'call: 'step, 'step> DependencyGuard<'call, 'step, 1> {
     #[inline(always)]
     pub fn new(using: &'call Using) -> Self {
         let (state, config) = (using.state(), using.config());
         let (rules, when_open) = (Rules::of(config), config.when_open);
-        let limits = Limits::NONE.concurrency(&state.concurrency).rate(&state.rate);
+        let limits = Limits::NONE.concurrency(&state.concurrency).rate([state.rate.cost(1)]);
         // The enclosing attempt has passed the breaker for a nested call, and reports to it.
         let breaker = Some(&state.breaker)
             .filter(|breaker| !using.is_nested && (!rules.breaker || !breaker.is_closed()));
         Self { using, breaker, rules, when_open, limits }
     }
+}
 
+impl<'call: 'step, 'step, const RATES: usize> DependencyGuard<'call, 'step, RATES> {
     // Each of these is an option written beside the dependency, which wins over its own.
 
     #[inline]
@@ -58,8 +60,9 @@ impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
     }
 
     #[inline]
-    pub fn rate(self, limit: &'step RateLimit) -> Self {
-        Self { limits: self.limits.rate(limit), ..self }
+    pub fn rate<const N: usize>(self, rates: [Cost<'step>; N]) -> DependencyGuard<'call, 'step, N> {
+        let Self { using, breaker, rules, when_open, limits } = self;
+        DependencyGuard { using, breaker, rules, when_open, limits: limits.rate(rates) }
     }
 
     /// In the order in which they are asked.
@@ -93,7 +96,7 @@ impl<'call: 'step, 'step> DependencyGuard<'call, 'step> {
     }
 }
 
-impl<'call: 'step, 'step> Guard for DependencyGuard<'call, 'step> {
+impl<'call: 'step, 'step, const RATES: usize> Guard for DependencyGuard<'call, 'step, RATES> {
     type Ticket = DependencyTicket<'call>;
 
     const CAN_WAIT: bool = true;

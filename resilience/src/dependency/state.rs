@@ -36,7 +36,7 @@ impl State {
             operations: Operations::default(),
             budget: RetryBudget::new(0.0),
             concurrency: ConcurrencyLimit::of(config.concurrency),
-            rate: RateLimit::of(config.rate),
+            rate: RateLimit::of(config.effective_rate()),
             in_flight: AtomicUsize::new(0),
             waiting: AtomicUsize::new(0),
             #[cfg(feature = "metrics")]
@@ -56,7 +56,7 @@ impl State {
         self.operations.limit_to(Rules::of(config));
         self.budget.set_funding(config.budget);
         self.concurrency.resize(config.concurrency);
-        self.rate.set(config.rate, config.shares_retry_after == Some(true));
+        self.rate.set(config.effective_rate(), config.shares_retry_after == Some(true));
     }
 
     pub(super) fn status(&self) -> DependencyStatus {

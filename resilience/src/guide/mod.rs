@@ -30,6 +30,7 @@ pages! {
     migrating: "migrating.md",
     observing: "observing.md",
     performance: "performance.md",
+    quotas: "quotas.md",
     recipes: "recipes.md",
     storm: "storm.md",
     targets: "targets.md",

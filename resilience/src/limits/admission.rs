@@ -5,11 +5,11 @@
 
 use super::concurrency::{ConcurrencyLimit, Permit};
 use super::queue::{Delay, Patience, Waiter};
-use super::rate::{RateLimit, Token};
+use super::rate::{Cost, Token};
 use crate::call::admission::Candidate;
 use crate::call::guard::Ticket;
 use crate::call::outcome::Ending;
-use crate::platform::clock::{Clock, Instant, Now, earliest};
+use crate::platform::clock::{Clock, Instant, Now, TIMER_SLACK, earliest};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -38,30 +38,30 @@ impl Admission {
         self.waiting.as_ref().map_or(Duration::ZERO, |waiting| waiting.waiter.waited(clock.now()))
     }
 
-    /// Takes a permit and a token, if that needs no wait.
+    /// Takes a permit and the tokens, if that needs no wait.
     #[inline(always)]
     pub(super) fn try_enter(
         &mut self,
         concurrency: Option<&ConcurrencyLimit>,
-        rate: Option<&RateLimit>,
+        rates: &[Cost<'_>],
         who: &Candidate<'_>,
     ) -> bool {
         concurrency.is_none_or(|limit| self.permit.try_take(limit, who))
-            && rate.is_none_or(|limit| limit.try_take(who.settings.clock()))
+            && Token::try_take(rates, who.settings.clock())
     }
 
     /// Goes as far as the limits allow, after [`try_enter`](Self::try_enter) has failed.
     #[cold]
     pub(super) fn queue(
         &mut self,
-        rate: Option<&RateLimit>,
+        rates: &[Cost<'_>],
         clock: Clock,
         patience: Patience,
     ) -> Result<(), Blocked> {
         let (now, has_waited) = (clock.now(), self.has_waited());
         let permit = &mut self.permit;
         let Waiting { token, waiter } = &mut **self.waiting.get_or_insert_with(|| {
-            Box::new(Waiting { token: Token::new(rate), waiter: Waiter::new(patience, now) })
+            Box::new(Waiting { token: Token::new(rates), waiter: Waiter::new(patience, now) })
         });
         let too_late_at = waiter.too_late_at(permit.usual_latency().max(token.usual_latency()));
         let give_up_at = earliest(too_late_at, waiter.queue_timeout_at());
@@ -94,10 +94,14 @@ impl Admission {
                 recheck_at
             }
         };
-        if gives_up_by(now) {
-            return Err(refusal);
+        if !gives_up_by(now) {
+            Err(Blocked::Until(earliest(recheck_at, give_up_at)))
+        } else if token.awaits_store() && too_late_at.is_none_or(|at| now < at) {
+            // `queue_timeout` limits the wait for a quota, and not for the news that there is room in it.
+            Err(Blocked::Until(Some(now + TIMER_SLACK)))
+        } else {
+            Err(refusal)
         }
-        Err(Blocked::Until(earliest(recheck_at, give_up_at)))
     }
 
     /// Tells the limits how the attempt ended, if it was timed and they have not been told yet.

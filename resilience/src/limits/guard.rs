@@ -3,7 +3,7 @@
 use super::admission::{Admission, Blocked};
 use super::concurrency::ConcurrencyLimit;
 use super::queue::Patience;
-use super::rate::RateLimit;
+use super::rate::Cost;
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::{Guard, Ticket};
 use crate::call::outcome::{Outcome, Reaction};
@@ -13,32 +13,34 @@ use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
 
-/// The limits of one call. They are one guard, since an attempt may hold a permit from one while it
-/// waits for the other.
+/// The limits of one call. They are one guard, since an attempt may hold a permit while it waits
+/// for tokens.
 #[derive(Clone, Copy)]
-pub struct Limits<'a> {
+pub struct Limits<'a, const RATES: usize> {
     concurrency: Option<&'a ConcurrencyLimit>,
-    rate: Option<&'a RateLimit>,
+    rates: [Cost<'a>; RATES],
 }
 
-impl<'a> Limits<'a> {
-    pub const NONE: Self = Self { concurrency: None, rate: None };
+impl Limits<'_, 0> {
+    pub const NONE: Self = Self { concurrency: None, rates: [] };
+}
 
+impl<'a, const RATES: usize> Limits<'a, RATES> {
     #[inline]
     pub fn concurrency(self, limit: &'a ConcurrencyLimit) -> Self {
         Self { concurrency: Some(limit), ..self }
     }
 
     #[inline]
-    pub fn rate(self, limit: &'a RateLimit) -> Self {
-        Self { rate: Some(limit), ..self }
+    pub fn rate<const N: usize>(self, rates: [Cost<'a>; N]) -> Limits<'a, N> {
+        Limits { concurrency: self.concurrency, rates }
     }
 
-    /// Passes a server's hint on to the other callers of the rate limit. Says whether they are paused.
+    /// Passes a server's hint on to the other callers of each rate limit. Says whether any are paused.
     #[inline]
     pub(crate) fn share_hint(self, outcome: &Outcome<'_>) -> bool {
-        let (Some(hint), Some(limit)) = (outcome.hint, self.rate) else { return false };
-        limit.heed_retry_after(hint, outcome.settings.clock())
+        let (Some(hint), clock) = (outcome.hint, outcome.settings.clock()) else { return false };
+        self.rates.map(|cost| cost.limit.heed_retry_after(hint, clock)).contains(&true)
     }
 
     #[cold]
@@ -57,7 +59,7 @@ impl<'a> Limits<'a> {
             timeout: settings.timeout,
             is_retry: candidate.attempts > 0,
         };
-        admission.queue(self.rate, settings.clock(), patience).map_err(|blocked| match blocked {
+        admission.queue(&self.rates, settings.clock(), patience).map_err(|blocked| match blocked {
             Blocked::Until(recheck_at) => Obstacle::Wait(recheck_at),
             Blocked::Refused { waited } => self.refusal(candidate, waited).into(),
         })
@@ -70,19 +72,19 @@ impl<'a> Limits<'a> {
             verdict: Verdict::Retry,
             error: Error::Limited { name, attempts, waited },
             objection: Objection::GiveUp(Reason::Limited),
-            log: log.or(self.rate.map(|limit| &limit.refusals)),
+            log: log.or(self.rates.first().map(|cost| &cost.limit.refusals)),
         }
     }
 }
 
-impl Guard for Limits<'_> {
+impl<const RATES: usize> Guard for Limits<'_, RATES> {
     type Ticket = Admission;
 
     const CAN_WAIT: bool = true;
 
     #[inline(always)]
     fn queue(&self, ticket: &mut Admission, candidate: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
-        if !ticket.has_waited() && ticket.try_enter(self.concurrency, self.rate, candidate) {
+        if !ticket.has_waited() && ticket.try_enter(self.concurrency, &self.rates, candidate) {
             return Ok(());
         }
         self.wait(ticket, candidate)

@@ -9,6 +9,8 @@ mod hooks;
 mod inspect;
 pub mod options;
 mod outcome;
+#[cfg(feature = "std")]
+mod rates;
 
 pub use arguments::*;
 pub use conversions::*;
@@ -17,6 +19,8 @@ pub use error_text::*;
 pub use hooks::*;
 pub use inspect::Inspect;
 pub use outcome::*;
+#[cfg(feature = "std")]
+pub use rates::*;
 
 pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;

@@ -7,5 +7,6 @@ mod signal;
 mod waiter;
 mod waiters;
 
+pub(crate) use signal::Signal;
 pub(crate) use waiter::{Delay, Id, Patience, Waiter};
 pub(crate) use waiters::{Queue, Queued, Shared, TurnedAway};

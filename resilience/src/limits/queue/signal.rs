@@ -13,7 +13,7 @@ struct State {
 }
 
 impl Signal {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(Mutex::new(State::default()))
     }
 

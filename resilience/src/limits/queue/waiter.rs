@@ -45,7 +45,7 @@ impl Waiter {
     }
 
     /// How far off its deadline was when it began to wait.
-    pub(super) fn time_to_deadline(&self) -> Option<Duration> {
+    pub(crate) fn time_to_deadline(&self) -> Option<Duration> {
         self.patience.deadline.map(|deadline| deadline.saturating_duration_since(self.since))
     }
 

@@ -10,6 +10,7 @@ use crate::platform::clock::{self, Instant};
 use crate::platform::sync::{Arc, Mutex, MutexGuard, lock};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 /// Position is by `Id`, so a waiter can leave from anywhere, and keeps its position if it rejoins.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Queue {
     /// other grant goes to the oldest of these.
     patient: BTreeMap<Id, Arc<Signal>>,
     last_served_was_hurried: bool,
+    /// While the newest go first, this one stays in front of them.
+    kept_in_front: Option<Id>,
     /// Says whether `crowd` or `order` decides who is next.
     pub(crate) is_self_tuning: bool,
     /// Counts all the callers, where many of them are neither in the queue nor known to the limit.
@@ -50,15 +53,37 @@ impl Queue {
 
     /// Does nothing if the waiter is in the queue already.
     pub(crate) fn join(&mut self, waiter: &Waiter, now: Instant) {
-        let signal = Arc::clone(&waiter.signal);
-        let keeps_position = self.is_self_tuning && waiter.patience.is_retry;
-        match waiter.time_to_deadline().filter(|_| !keeps_position) {
-            _ if self.contains(waiter.id) => {}
-            None => _ = self.patient.insert(waiter.id, signal),
-            Some(time_left) => {
-                self.hurried.insert(waiter.id, signal);
+        if !self.contains(waiter.id) {
+            if let Some(time_left) = self.insert(waiter) {
                 self.order.count_arrival(self.len(), time_left, now);
             }
+        }
+    }
+
+    /// Gives the time to the deadline of a waiter that is hurried.
+    fn insert(&mut self, waiter: &Waiter) -> Option<Duration> {
+        let keeps_position = self.is_self_tuning && waiter.patience.is_retry;
+        let time_left = waiter.time_to_deadline().filter(|_| !keeps_position);
+        let waiters = if time_left.is_some() { &mut self.hurried } else { &mut self.patient };
+        waiters.insert(waiter.id, Arc::clone(&waiter.signal));
+        time_left
+    }
+
+    /// Whether the waiter is next, or would be if it joined.
+    pub(crate) fn would_be_next(&mut self, waiter: &Waiter) -> bool {
+        if self.contains(waiter.id) {
+            return self.next() == Some(waiter.id);
+        }
+        self.insert(waiter);
+        let is_next = self.next() == Some(waiter.id);
+        self.hurried.remove(&waiter.id).or_else(|| self.patient.remove(&waiter.id));
+        is_next
+    }
+
+    /// For a head that needs many tokens. Newer waiters would take them one by one as they come.
+    pub(crate) fn keep_in_front(&mut self, id: Id) {
+        if self.hurried.contains_key(&id) {
+            self.kept_in_front = Some(id);
         }
     }
 
@@ -101,6 +126,7 @@ impl Queue {
 
     fn remove(&mut self, id: Id) -> bool {
         let left = self.hurried.remove(&id).or_else(|| self.patient.remove(&id));
+        self.kept_in_front.take_if(|kept| *kept == id);
         if self.hurried.is_empty() {
             (self.crowd, self.order) = Default::default();
         }
@@ -121,7 +147,7 @@ impl Queue {
         } else if !is_newest_first {
             self.hurried.keys().next().into_iter().chain(patient).min()
         } else {
-            self.hurried.keys().next_back()
+            self.kept_in_front.as_ref().or(self.hurried.keys().next_back())
         };
         next.copied()
     }
@@ -129,6 +155,11 @@ impl Queue {
     /// Wakes a waiter that is in the queue, once the lock is free.
     pub(crate) fn wake(&mut self, id: Id) {
         self.to_wake.extend(self.signal(id).cloned());
+    }
+
+    /// Raises any other signal, once the lock is free.
+    pub(crate) fn raise(&mut self, signal: &Arc<Signal>) {
+        self.to_wake.push(Arc::clone(signal));
     }
 
     fn signal(&self, id: Id) -> Option<&Arc<Signal>> {
@@ -180,7 +211,6 @@ mod tests {
     use super::*;
     use crate::limits::queue::waiter::Patience;
     use crate::platform::clock::Clock;
-    use std::time::Duration;
 
     const SECOND: Duration = Duration::from_secs(1);
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 pub(crate) struct Rate {
     pub(crate) count: u32,
     pub(crate) period: Duration,
-    pub(super) burst: u32,
+    pub(crate) burst: u32,
 }
 
 impl Rate {
@@ -20,6 +20,11 @@ impl Rate {
             _ => Self { count, period, burst: 1 },
         }
     }
+
+    /// 0 counts as 1.
+    pub(crate) const fn with_burst(self, burst: u32) -> Self {
+        Self { burst: if burst == 0 { 1 } else { burst }, ..self }
+    }
 }
 
 /// Time in units of a nanosecond divided by the rate's `count`. The gap between two tokens is a
@@ -28,77 +33,85 @@ type Units = i128;
 
 pub(super) struct Pace {
     units_per_nanosecond: u32,
-    gap: Units,
-    /// How far ahead of the even pace a burst may get.
-    tolerance: Units,
-    /// How far the tokens taken are ahead of the even pace. Below zero, time has gone unused.
+    /// In units. It is narrower than the others, which makes it cheaper to multiply.
+    gap: u64,
+    burst: u32,
+    /// How far the tokens taken are ahead of the even pace. At zero the limit is full, and below that,
+    /// time has gone unused.
     ahead: Units,
+    /// The time left of a pause. Once that is over, it is negative until tokens are taken.
+    hold: Option<Units>,
     /// For so long after a waiter woke late, a newcomer too may use the time that was lost.
     catch_up_for: Nanoseconds,
 }
 
 impl Pace {
     pub(super) fn new(Rate { count, period, burst }: Rate) -> Self {
-        let gap = period.min(FAR_FUTURE).as_nanos() as Units;
-        Self {
-            units_per_nanosecond: count,
-            gap,
-            tolerance: gap * Units::from(burst.saturating_sub(1)),
-            ahead: 0,
-            catch_up_for: 0,
-        }
+        let gap = nanoseconds(period.min(FAR_FUTURE));
+        Self { units_per_nanosecond: count, gap, burst, ahead: 0, hold: None, catch_up_for: 0 }
     }
 
-    /// The share of a gap that was still to be waited stays the same, up to one gap.
+    /// The tokens that are missing stay missing, up to the new burst.
     pub(super) fn changed_to(&self, rate: Rate) -> Self {
         let mut changed = Self::new(rate);
-        let share = (self.ahead as f64 / self.gap.max(1) as f64).clamp(0.0, 1.0);
-        changed.ahead = (changed.gap as f64 * share) as Units;
+        let missing = (self.ahead as f64 / self.gap.max(1) as f64).clamp(0.0, rate.burst.into());
+        changed.ahead = (changed.gap as f64 * missing) as Units;
         changed
     }
 
     pub(super) fn set_gap(&mut self, gap: Duration) {
-        self.gap = self.units(gap);
+        self.gap = nanoseconds(gap).saturating_mul(self.units_per_nanosecond.into());
     }
 
     #[inline]
     pub(super) fn pass_time(&mut self, elapsed: Nanoseconds) {
-        self.ahead -= Units::from(elapsed) * Units::from(self.units_per_nanosecond);
+        let units = Units::from(elapsed) * Units::from(self.units_per_nanosecond);
+        self.ahead -= units;
+        if let Some(hold) = &mut self.hold {
+            *hold -= units;
+        }
         self.catch_up_for = self.catch_up_for.saturating_sub(elapsed);
     }
 
+    /// The limit holds `cost` tokens, or is full.
     #[inline]
-    pub(super) fn is_due(&self) -> bool {
-        self.ahead <= self.tolerance
+    pub(super) fn is_due(&self, cost: u32) -> bool {
+        self.ahead <= self.spare_beside(cost) && self.hold.is_none_or(|left| left <= 0)
     }
 
-    pub(super) fn has_been_due_for(&self, time: Duration) -> bool {
-        self.ahead <= self.tolerance - self.units(time)
+    pub(super) fn has_been_due_for(&self, cost: u32, time: Duration) -> bool {
+        self.until_due(cost) <= -self.units(time)
     }
 
-    /// The time until a token is due, for someone with so many others in front.
-    pub(super) fn due_in(&self, in_front: usize) -> Duration {
-        let units = (self.ahead - self.tolerance).max(0) as u128;
-        let units = units.saturating_add((self.gap as u128).saturating_mul(in_front as u128));
-        let nanoseconds = units.div_ceil(self.units_per_nanosecond.into());
-        Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX)).min(FAR_FUTURE)
+    /// The time until `cost` is due, for someone with so many tokens to be taken in front.
+    pub(super) fn due_in(&self, cost: u32, in_front: u64) -> Duration {
+        self.time(self.until_due(cost).max(0) + self.worth(in_front.try_into().unwrap_or(u32::MAX)))
     }
 
-    /// Takes a token that is due. Unused time is forgotten, so idling earns no more than the burst.
+    /// How long the limit takes to earn so many tokens.
+    pub(super) fn time_to_earn(&self, tokens: u32) -> Duration {
+        self.time(self.worth(tokens))
+    }
+
+    /// Takes tokens that are due. Unused time is forgotten, so idling earns no more than the burst.
     #[inline]
-    pub(super) fn take(&mut self) {
+    pub(super) fn take(&mut self, cost: u32) {
+        if self.hold.is_some() {
+            self.resume(cost);
+        }
         if self.catch_up_for == 0 {
             self.ahead = self.ahead.max(0);
         }
-        self.ahead += self.gap;
+        self.ahead += self.worth(cost);
     }
 
     /// The same for a waiter. A timer always fires a little late, and that time is not forgotten: a
     /// high rate could not be kept. But making it up narrows the next gap, so a low rate gets a tick.
-    pub(super) fn take_after_wait(&mut self) {
+    pub(super) fn take_after_wait(&mut self, cost: u32) {
         const TICK: Duration = Duration::from_millis(1);
+        self.resume(cost);
         let slack = self.units(TIMER_SLACK);
-        let forgiven = match self.gap {
+        let forgiven = match self.worth(cost) {
             gap if gap < slack => slack,
             _ if self.ahead < -slack => 0,
             gap if gap < 10 * slack => slack,
@@ -106,12 +119,48 @@ impl Pace {
         };
         self.ahead = self.ahead.max(-forgiven);
         self.catch_up_for = if self.ahead < 0 { nanoseconds(TICK) } else { 0 };
-        self.take();
+        self.take(cost);
     }
 
-    /// No token is due before `time` has passed, and then only one.
+    /// Gives back tokens that were paid and not used, or takes those that were used and not paid.
+    pub(super) fn settle(&mut self, paid: u32, used: u32) {
+        let owed = self.worth(used) - self.worth(paid);
+        self.ahead = (self.ahead.max(0) + owed).max(0);
+    }
+
+    /// No token is due before `time` has passed.
     pub(super) fn hold_for(&mut self, time: Duration) {
-        self.ahead = self.ahead.max(self.tolerance + self.units(time));
+        self.hold = self.hold.max(Some(self.units(time)));
+    }
+
+    /// At the end of a pause the limit holds only the cost of the first attempt, so that the callers
+    /// resume one by one.
+    #[cold]
+    fn resume(&mut self, cost: u32) {
+        if let Some(since_end) = self.hold.take() {
+            self.ahead = self.ahead.max(since_end + self.spare_beside(cost));
+        }
+    }
+
+    fn until_due(&self, cost: u32) -> Units {
+        let until_held = self.ahead - self.spare_beside(cost);
+        self.hold.map_or(until_held, |hold| hold.max(until_held))
+    }
+
+    /// What a full limit holds beyond `cost`.
+    #[inline]
+    fn spare_beside(&self, cost: u32) -> Units {
+        self.worth(self.burst.saturating_sub(cost))
+    }
+
+    #[inline]
+    fn worth(&self, tokens: u32) -> Units {
+        Units::from(self.gap) * Units::from(tokens)
+    }
+
+    fn time(&self, units: Units) -> Duration {
+        let nanoseconds = units.unsigned_abs().div_ceil(self.units_per_nanosecond.into());
+        Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX)).min(FAR_FUTURE)
     }
 
     #[inline]
@@ -128,14 +177,14 @@ mod tests {
 
     /// Takes every token that is due.
     fn drain(pace: &mut Pace) -> usize {
-        std::iter::from_fn(|| pace.is_due().then(|| pace.take())).count()
+        std::iter::from_fn(|| pace.is_due(1).then(|| pace.take(1))).count()
     }
 
     #[test]
     fn idling_earns_the_burst_and_no_more() {
         let mut pace = Pace::new(Rate { burst: 3, ..Rate::new(10, SECOND) });
         assert_eq!(drain(&mut pace), 3);
-        assert_eq!((pace.due_in(0), pace.due_in(2)), (SECOND / 10, 3 * SECOND / 10));
+        assert_eq!((pace.due_in(1, 0), pace.due_in(1, 2)), (SECOND / 10, 3 * SECOND / 10));
         pace.pass_time(nanoseconds(60 * SECOND));
         assert_eq!(drain(&mut pace), 3);
     }
@@ -144,8 +193,8 @@ mod tests {
     fn a_gap_that_is_no_whole_number_of_nanoseconds_does_not_drift() {
         let (mut pace, mut elapsed) = (Pace::new(Rate::new(3, SECOND)), Duration::ZERO);
         for _ in 0..3000 {
-            pace.take_after_wait();
-            let wait = pace.due_in(0);
+            pace.take_after_wait(1);
+            let wait = pace.due_in(1, 0);
             pace.pass_time(nanoseconds(wait));
             elapsed += wait;
         }
@@ -156,7 +205,7 @@ mod tests {
     fn after_a_hold_only_one_token_is_due() {
         let mut pace = Pace::new(Rate { burst: 5, ..Rate::new(10, SECOND) });
         pace.hold_for(2 * SECOND);
-        assert_eq!(pace.due_in(0), 2 * SECOND);
+        assert_eq!(pace.due_in(1, 0), 2 * SECOND);
         pace.pass_time(nanoseconds(2 * SECOND));
         assert_eq!(drain(&mut pace), 1);
     }
@@ -164,8 +213,33 @@ mod tests {
     #[test]
     fn a_new_rate_keeps_the_share_of_a_gap_that_is_left() {
         let mut pace = Pace::new(Rate::new(1, 10 * SECOND));
-        pace.take();
+        pace.take(1);
         pace.pass_time(nanoseconds(5 * SECOND));
-        assert_eq!(pace.changed_to(Rate::new(1, SECOND)).due_in(0), SECOND / 2);
+        assert_eq!(pace.changed_to(Rate::new(1, SECOND)).due_in(1, 0), SECOND / 2);
+    }
+
+    #[test]
+    fn a_cost_above_the_burst_is_due_when_the_limit_is_full_and_leaves_a_debt() {
+        let mut pace = Pace::new(Rate::new(10, SECOND).with_burst(5));
+        pace.take(2);
+        assert_eq!([3, 4, 5, 50].map(|cost| pace.due_in(cost, 0).as_millis()), [0, 100, 200, 200]);
+        pace.pass_time(nanoseconds(SECOND));
+        pace.take(50);
+        assert_eq!(pace.due_in(1, 0).as_millis(), 4600);
+        pace.settle(50, 3);
+        assert_eq!(drain(&mut pace), 2);
+        pace.settle(1000, 0);
+        assert_eq!(drain(&mut pace), 5);
+    }
+
+    #[test]
+    fn a_hold_outlasts_a_refund_and_then_lets_one_large_cost_through() {
+        let mut pace = Pace::new(Rate::new(10, SECOND).with_burst(100));
+        pace.hold_for(SECOND);
+        pace.settle(50, 0);
+        assert_eq!([0, 40].map(|cost| pace.due_in(cost, 0)), [SECOND; 2]);
+        pace.pass_time(nanoseconds(SECOND));
+        pace.take(40);
+        assert_eq!(pace.due_in(40, 0), 4 * SECOND);
     }
 }

@@ -1,4 +1,5 @@
 use super::pace::Rate;
+use super::stock::Stock;
 use super::tokens::Tokens;
 use crate::limits::queue::Shared;
 use crate::observe::RefusalLog;
@@ -11,9 +12,10 @@ use std::time::Duration;
 /// Spaces out the starts of attempts, to keep within a quota. Retries count too.
 /// Needs the `std` feature.
 ///
-/// Name it in `rate = ...`. At most `count + burst - 1` attempts start in any `period`, and the others
-/// wait in a queue. Give the calls a `deadline` or a `queue_timeout`, or it grows for as long as they
-/// come too fast. A server's `Retry-After` [pauses every caller](crate::guide::limits#rate).
+/// Name it in `rate = ...`. It is a token bucket: it earns `count` tokens in each `period`, holds up to
+/// `burst`, and an attempt takes one, or its [`cost`](Self::cost). So at most `count + burst - 1` attempts start in
+/// any `period`, and the others wait in a queue. Give the calls a `deadline` or a `queue_timeout`, or it grows for as long as they
+/// come too fast. A server's `Retry-After` [pauses every caller](crate::guide::quotas#when-the-server-says-to-wait).
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new limit at every use.
 ///
@@ -35,6 +37,7 @@ use std::time::Duration;
 /// }
 /// # }
 /// ```
+#[doc(alias("token bucket", "TokenBucket", "throttle", "quota", "GCRA", "RateLimiter"))]
 pub struct RateLimit {
     rate: Rate,
     shares_retry_after: AtomicBool,
@@ -43,7 +46,20 @@ pub struct RateLimit {
     is_wide_open: AtomicBool,
     /// Made at the first use, since a `const fn` cannot allocate.
     shared: OnceLock<Arc<Shared<Tokens>>>,
+    open_stock: Option<Arc<OpenStock>>,
     pub(crate) refusals: RefusalLog,
+}
+
+/// Lets the limit's supply from a store end, once the last handle is dropped.
+struct OpenStock(Arc<Shared<Tokens>>);
+
+impl Drop for OpenStock {
+    fn drop(&mut self) {
+        self.0.update(|tokens| {
+            tokens.stock.iter_mut().for_each(|stock| stock.is_closed = true);
+            tokens.call_for_stock();
+        });
+    }
 }
 
 impl RateLimit {
@@ -53,10 +69,11 @@ impl RateLimit {
         Self::of(Rate::new(count, period))
     }
 
-    /// Lets this many attempts start at once after an idle time. The default is 1, and 0 counts as 1.
+    /// Lets the limit save up this many tokens in an idle time, so that as many attempts can start at
+    /// once. The default is 1, and 0 counts as 1.
     #[must_use]
-    pub const fn burst(mut self, attempts: u32) -> Self {
-        self.rate.burst = attempts;
+    pub const fn burst(mut self, tokens: u32) -> Self {
+        self.rate = self.rate.with_burst(tokens);
         self
     }
 
@@ -68,12 +85,33 @@ impl RateLimit {
         self
     }
 
+    /// This limit, for a call whose every attempt takes so many tokens. Write it in `rate = ...`, which
+    /// reads `tokens` once for the call.
+    ///
+    /// An attempt starts once the limit holds that many, or is full. It then takes them all, in debt if
+    /// need be, so no cost is too large. Smaller calls do not overtake it.
+    /// [The guide](crate::guide::quotas) has an example.
+    pub const fn cost(&self, tokens: u32) -> Cost<'_> {
+        Cost { limit: self, tokens }
+    }
+
+    /// Corrects an estimated [`cost`](Self::cost): gives back the tokens that were `paid` and not `used`,
+    /// or takes those that were used beyond it. The limit never holds more than its burst.
+    pub fn settle(&self, paid: u32, used: u32) {
+        self.settle_on(Clock::Timer, paid, used);
+    }
+
+    pub(super) fn settle_on(&self, clock: Clock, paid: u32, used: u32) {
+        self.shared().update(|tokens| tokens.settle(paid, used, clock.now()));
+    }
+
     pub(crate) const fn of(rate: Rate) -> Self {
         Self {
             rate,
             shares_retry_after: AtomicBool::new(true),
             is_wide_open: AtomicBool::new(false),
             shared: OnceLock::new(),
+            open_stock: None,
             refusals: RefusalLog::new(),
         }
     }
@@ -85,6 +123,21 @@ impl RateLimit {
         (tokens.queue.is_self_tuning, tokens.queue.census) = (true, Some(census));
         drop(tokens);
         limit
+    }
+
+    pub(super) fn set_stock(&mut self, stock: Stock) {
+        self.shared().lock().stock = Some(stock.into());
+        self.is_wide_open.store(false, Relaxed);
+        self.open_stock = Some(Arc::new(OpenStock(Arc::clone(self.shared()))));
+    }
+
+    /// Another value for the same limit, if that gets its tokens from a store.
+    pub(crate) fn further_handle(&self) -> Self {
+        let open_stock = self.open_stock.clone();
+        let same_settings =
+            Self::of(self.rate).share_retry_after(self.shares_retry_after.load(Relaxed));
+        same_settings.shared.get_or_init(|| Arc::clone(self.shared()));
+        Self { open_stock, ..same_settings }
     }
 
     pub(crate) fn waiting(&self) -> usize {
@@ -107,17 +160,17 @@ impl RateLimit {
         });
     }
 
-    /// Takes a token if that needs no wait.
+    /// Takes the tokens if that needs no wait.
     #[inline]
-    pub(crate) fn try_take(&self, clock: Clock) -> bool {
-        self.is_wide_open.load(Relaxed) || self.try_take_under_lock(clock)
+    pub(super) fn try_take(&self, cost: u32, clock: Clock) -> bool {
+        self.is_wide_open.load(Relaxed) || self.try_take_under_lock(cost, clock)
     }
 
     #[inline]
-    fn try_take_under_lock(&self, clock: Clock) -> bool {
+    fn try_take_under_lock(&self, cost: u32, clock: Clock) -> bool {
         // The clock is read under the lock, so that no thread brings an earlier time than the last.
         let mut tokens = self.shared().lock();
-        let is_taken = tokens.try_take(clock.now());
+        let is_taken = tokens.try_take(cost, clock.now());
         if tokens.is_wide_open() {
             self.is_wide_open.store(true, Relaxed);
         }
@@ -128,7 +181,7 @@ impl RateLimit {
     pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) -> bool {
         self.shares_retry_after.load(Relaxed)
             && self.shared().update(|tokens| {
-                tokens.pause(hint, clock.now());
+                tokens.heed_hint(hint, clock.now());
                 self.is_wide_open.store(tokens.is_wide_open(), Relaxed);
                 tokens.is_paused()
             })
@@ -137,6 +190,23 @@ impl RateLimit {
     #[inline]
     pub(super) fn shared(&self) -> &Arc<Shared<Tokens>> {
         self.shared.get_or_init(|| Shared::new(Tokens::new(self.rate)))
+    }
+}
+
+/// A rate limit, and how many of its tokens each attempt of a call takes. Made by [`RateLimit::cost`].
+#[derive(Debug)]
+#[must_use = "this takes no tokens by itself; write it in `rate = ...`"]
+pub struct Cost<'a, Limit = RateLimit> {
+    pub(crate) limit: &'a Limit,
+    pub(crate) tokens: u32,
+}
+
+// By hand, since a derive would ask the same of the limit.
+impl<Limit> Copy for Cost<'_, Limit> {}
+
+impl<Limit> Clone for Cost<'_, Limit> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 

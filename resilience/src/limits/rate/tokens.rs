@@ -1,24 +1,37 @@
 //! The state of a rate limit. It takes no lock, and is told the time.
 //!
-//! A token is taken at the moment that its attempt starts, never booked ahead. So a waiter that is
+//! Tokens are taken at the moment that their attempt starts, never booked ahead. So a waiter that is
 //! dropped has nothing to give back, and waiters that wake late cannot bunch up.
 //!
-//! Invariant: the head of the queue is awake, or sleeps until the next token is due. Whatever makes
+//! Invariant: the head of the queue is awake, or sleeps until its tokens are due. Whatever makes
 //! another waiter the head also wakes it.
 
+use super::demand::Demand;
 use super::pace::{Pace, Rate};
+use super::stock::Stock;
 use crate::limits::pause::Resume;
 use crate::limits::queue::{Delay, Id, Queue, Queued, Waiter};
-use crate::platform::clock::{self, FAR_FUTURE, Instant};
+use crate::platform::clock::{self, FAR_FUTURE, Instant, TIMER_SLACK};
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-/// A head that leaves its token unused for this long is not being polled, and is passed over.
+/// A head that leaves its tokens unused for this long is not being polled, and is passed over.
 const GRACE: Duration = Duration::from_millis(250);
 
+/// What keeps a waiter from its tokens. A later variant is the greater obstacle.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Ready,
+    /// It is first, and its tokens are due in this long.
+    First(Duration),
+    Behind,
+}
+
 pub(super) struct Tokens {
-    rate: Rate,
+    pub(super) rate: Rate,
     pace: Pace,
+    /// If a store keeps the count, the tokens come from here, and `pace` serves only for estimates.
+    pub(super) stock: Option<Box<Stock>>,
     /// Sets the pace after a pause, if there is no rate.
     resume: Option<Resume>,
     pause_left: Duration,
@@ -26,14 +39,27 @@ pub(super) struct Tokens {
     /// `static` limit survives going from one test's paused clock to the next.
     now: Option<Instant>,
     pub(super) queue: Queue,
+    pub(super) demand: Demand,
+    /// For so long the head is known to wait for another limit, so it is not taken to be stuck.
+    head_is_excused_for: Duration,
     /// The waiters that hold a permit in a concurrency limit, which a pause makes them give back.
     holding_permits: BTreeSet<Id>,
 }
 
 impl Tokens {
     pub(super) fn new(rate: Rate) -> Self {
-        let (resume, pause_left, now, queue, holding_permits) = Default::default();
-        Self { rate, pace: Pace::new(rate), resume, pause_left, now, queue, holding_permits }
+        Self {
+            rate,
+            pace: Pace::new(rate),
+            stock: None,
+            resume: None,
+            pause_left: Duration::ZERO,
+            now: None,
+            queue: Queue::default(),
+            demand: Demand::default(),
+            head_is_excused_for: Duration::ZERO,
+            holding_permits: BTreeSet::new(),
+        }
     }
 
     /// A pause goes on, unless `keeps_pause` is false.
@@ -67,93 +93,137 @@ impl Tokens {
     /// Nothing can delay an attempt until the next pause or change of rate.
     #[inline]
     pub(super) fn is_wide_open(&self) -> bool {
-        self.rate.period.is_zero() && self.resume.is_none() && self.queue.is_empty()
+        self.rate.period.is_zero()
+            && self.resume.is_none()
+            && self.stock.is_none()
+            && self.queue.is_empty()
     }
 
     #[inline]
-    fn catch_up(&mut self, now: Instant) {
+    pub(super) fn catch_up(&mut self, now: Instant) {
         let Some(before) = self.now.replace(now) else { return };
         let elapsed = clock::nanoseconds_between(before, now);
         self.pace.pass_time(elapsed);
-        if self.is_paused() {
-            self.pause_left = self.pause_left.saturating_sub(Duration::from_nanos(elapsed));
+        if self.is_paused() || !self.queue.is_empty() {
+            self.count_down(Duration::from_nanos(elapsed));
         }
     }
 
-    /// For an attempt that has not waited.
+    #[cold]
+    fn count_down(&mut self, elapsed: Duration) {
+        self.pause_left = self.pause_left.saturating_sub(elapsed);
+        self.head_is_excused_for = self.head_is_excused_for.saturating_sub(elapsed);
+        self.stock.iter_mut().for_each(|stock| stock.pass_time(elapsed));
+    }
+
+    /// For an attempt that has not waited. A store's tokens are ordered for waiters only.
     #[inline]
-    pub(super) fn try_take(&mut self, now: Instant) -> bool {
+    pub(super) fn try_take(&mut self, cost: u32, now: Instant) -> bool {
         self.catch_up(now);
-        let is_free = self.queue.is_empty() && self.pace.is_due();
+        let is_free = self.queue.is_empty() && self.stock.is_none() && self.pace.is_due(cost);
         if is_free {
             // The callers no longer come faster than the pace, so they have resumed.
             if self.resume.is_some() {
                 self.resume = None;
                 self.pace.set_gap(Duration::ZERO);
             }
-            self.pace.take();
+            self.pace.take(cost);
         }
         is_free
     }
 
     /// During a pause, puts the waiter in the queue.
-    pub(super) fn heed_pause(&mut self, waiter: &Waiter, now: Instant) -> Option<Delay> {
+    pub(super) fn heed_pause(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Option<Delay> {
         self.catch_up(now);
-        self.is_paused().then(|| self.wait(waiter, now))
+        self.is_paused().then(|| self.wait(waiter, cost, now))
     }
 
-    /// Takes a token, or puts the waiter in the queue.
+    pub(super) fn standing(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Standing {
+        self.catch_up(now);
+        if !self.queue.would_be_next(waiter) && !self.may_pass_stuck_head(waiter.id) {
+            return Standing::Behind;
+        }
+        match &self.stock {
+            None if self.pace.is_due(cost) => Standing::Ready,
+            None => Standing::First(self.pace.due_in(cost, 0)),
+            Some(stock) if stock.holds(cost) && !self.is_paused() => Standing::Ready,
+            Some(stock) => Standing::First(stock.next_in.max(self.pause_left)),
+        }
+    }
+
+    fn may_pass_stuck_head(&self, id: Id) -> bool {
+        let Some(cost) = self.queue.next().map(|head| self.demand.cost_of(head)) else {
+            return false;
+        };
+        let has_left_tokens_unused = match &self.stock {
+            None => self.pace.has_been_due_for(cost, GRACE),
+            Some(stock) => stock.holds(cost) && stock.unused_for >= GRACE,
+        };
+        has_left_tokens_unused && self.head_is_excused_for.is_zero() && self.queue.contains(id)
+    }
+
+    /// Takes the tokens, or puts the waiter in the queue.
     pub(super) fn ask(
         &mut self,
         waiter: &Waiter,
+        cost: u32,
         holds_permit: bool,
         now: Instant,
     ) -> Option<Delay> {
-        self.catch_up(now);
-        let head = self.queue.next();
-        let was_in_queue = self.queue.contains(waiter.id);
-        let is_first = head.is_none_or(|head| head == waiter.id);
-        let head_is_stuck = was_in_queue && !is_first && self.pace.has_been_due_for(GRACE);
-        if !(self.pace.is_due() && (is_first || head_is_stuck)) {
+        if self.standing(waiter, cost, now) != Standing::Ready {
             if holds_permit {
                 self.holding_permits.insert(waiter.id);
             }
-            return Some(self.wait(waiter, now));
+            return Some(self.wait(waiter, cost, now));
         }
+        let was_in_queue = self.queue.contains(waiter.id);
+        // The queue counts whom it serves.
+        self.queue.join(waiter, now);
         // Whoever is passed over joins again, in the same position, if it is ever polled.
-        while let Some(in_front) =
-            self.queue.next().filter(|next| head_is_stuck && *next != waiter.id)
+        while let Some(stuck) = self.queue.next().filter(|next| was_in_queue && *next != waiter.id)
         {
-            self.queue.wake(in_front);
-            self.queue.leave(in_front);
+            self.queue.wake(stuck);
+            self.queue.leave(stuck);
+            self.forget(stuck);
         }
         if let Some(resume) = &mut self.resume {
-            self.pace.set_gap(resume.next_gap(self.queue.len()));
+            self.pace.set_gap(resume.next_gap(self.queue.len()) / cost.max(1));
         }
-        if was_in_queue {
-            self.pace.take_after_wait();
-        } else {
-            self.pace.take();
+        match &mut self.stock {
+            Some(stock) => stock.take(cost),
+            None if was_in_queue => self.pace.take_after_wait(cost),
+            None => self.pace.take(cost),
         }
-        self.holding_permits.remove(&waiter.id);
         self.queue.serve(waiter.id);
+        self.forget(waiter.id);
+        self.head_is_excused_for = Duration::ZERO;
         self.wake_head_unless(None);
         None
     }
 
-    fn wait(&mut self, waiter: &Waiter, now: Instant) -> Delay {
+    fn wait(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Delay {
         let head_before = self.queue.next();
         self.queue.join(waiter, now);
+        self.demand.add(waiter, cost);
+        self.call_for_stock();
         let Ok(review_at) = self.queue.review(waiter, 0, now) else {
             self.wake_head_unless(head_before);
             return Delay::TurnedAway;
         };
         let sleep = if self.queue.next() == Some(waiter.id) {
-            self.pace.due_in(0)
+            if cost > 1 {
+                self.queue.keep_in_front(waiter.id);
+            }
+            match self.stock {
+                None => self.pace.due_in(cost, 0),
+                Some(_) if self.is_paused() => self.pause_left,
+                // It is woken when tokens are delivered.
+                Some(_) => FAR_FUTURE,
+            }
         } else {
             self.wake_head_unless(head_before);
             // It is woken when it becomes the head. This is only in case the head is stuck.
-            self.pace.due_in(self.queue.len()).max(waiter.waited(now)) + GRACE
+            self.pace.due_in(cost, self.demand.total()).max(waiter.waited(now)) + GRACE
         };
         let recheck_at = clock::earliest(clock::expiry(|| now, sleep), review_at);
         match self.pause_left {
@@ -162,11 +232,60 @@ impl Tokens {
         }
     }
 
+    /// Whether a waiter that lets others go first would need this long to get its `cost` again.
+    pub(super) fn takes_to_earn(&self, cost: u32, time: Duration) -> bool {
+        time <= self.pace.time_to_earn(cost) + TIMER_SLACK
+    }
+
+    /// The head keeps its position while it waits this long for another limit.
+    pub(super) fn excuse_head(&mut self, time: Duration) {
+        self.head_is_excused_for = time.saturating_add(GRACE);
+    }
+
     pub(super) fn leave(&mut self, id: Id) {
         let head_before = self.queue.next();
-        self.holding_permits.remove(&id);
         self.queue.leave(id);
+        self.forget(id);
+        if head_before == Some(id) {
+            self.head_is_excused_for = Duration::ZERO;
+        }
         self.wake_head_unless(head_before);
+    }
+
+    fn forget(&mut self, id: Id) {
+        self.holding_permits.remove(&id);
+        self.demand.remove(id);
+        self.call_for_stock();
+    }
+
+    pub(super) fn settle(&mut self, paid: u32, used: u32, now: Instant) {
+        self.catch_up(now);
+        match &mut self.stock {
+            Some(stock) => stock.settle(paid, used),
+            None => self.pace.settle(paid, used),
+        }
+        self.call_for_stock();
+        self.wake_head_unless(None);
+    }
+
+    /// The server has asked for a pause, which a store passes on to the other processes.
+    pub(super) fn heed_hint(&mut self, time: Duration, now: Instant) {
+        self.pause(time, now);
+        self.stock.iter_mut().for_each(|stock| stock.report_pause(time.min(FAR_FUTURE)));
+        self.call_for_stock();
+    }
+
+    /// The store has not said that the head must wait.
+    pub(super) fn awaits_store(&self) -> bool {
+        let cost = self.queue.next().map_or(0, |head| self.demand.cost_of(head));
+        let stock = self.stock.as_ref().filter(|_| !self.is_paused());
+        stock.is_some_and(|stock| stock.next_in.is_zero() || stock.holds(cost))
+    }
+
+    pub(super) fn call_for_stock(&mut self) {
+        if let Some(stock) = &self.stock {
+            self.queue.raise(&stock.news);
+        }
     }
 
     /// Never shortens a pause.
@@ -175,7 +294,8 @@ impl Tokens {
         if time.is_zero() {
             return;
         }
-        if self.rate.period.is_zero() && (!self.is_paused() || self.resume.is_none()) {
+        let has_no_pace = self.rate.period.is_zero() && self.stock.is_none();
+        if has_no_pace && (!self.is_paused() || self.resume.is_none()) {
             self.resume = Some(Resume::after(time, self.resume.take()));
         }
         self.pause_left = self.pause_left.max(time.min(FAR_FUTURE));
@@ -185,7 +305,7 @@ impl Tokens {
         }
     }
 
-    fn wake_head_unless(&mut self, previous_head: Option<Id>) {
+    pub(super) fn wake_head_unless(&mut self, previous_head: Option<Id>) {
         if let Some(head) = self.queue.next().filter(|head| Some(*head) != previous_head) {
             self.queue.wake(head);
         }

@@ -1,0 +1,152 @@
+//! Says when a limit has something to order from its store, and takes the delivery.
+
+use super::rate_limit::RateLimit;
+use super::stock::Stock;
+use super::tokens::Tokens;
+use crate::limits::queue::{Shared, Signal};
+use crate::platform::clock::{self, Instant};
+use crate::platform::sync::Arc;
+use crate::platform::timer::Timer;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+use std::time::Duration;
+
+/// An order covers so many waiters at most.
+const LARGEST_ORDER: usize = 64;
+/// The store is asked again this often while a waiter is first, since another process may have given
+/// tokens back.
+const LONGEST_SILENCE: Duration = Duration::from_millis(500);
+
+/// What one process asks of a [`Store`](crate::store::Store), and what it has to report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Order {
+    /// The quota earns this many tokens in each `period`.
+    pub count: u32,
+    /// If it is zero, there is no limit, and only pauses hold attempts back.
+    pub period: Duration,
+    /// The most tokens that the quota holds.
+    pub burst: u32,
+    /// Tokens to give back before anything else, or below zero to take.
+    pub refund: i64,
+    /// A pause that the server has asked for, or zero.
+    pub pause: Duration,
+    /// The costs of the first few attempts that wait, in the order in which to serve them. It is empty
+    /// when none waits any more.
+    pub costs: Vec<u32>,
+    /// The shortest `deadline` among those attempts. A store that is slow should answer from an
+    /// estimate well within it.
+    pub deadline: Option<Duration>,
+}
+
+/// A [`Store`](crate::store::Store)'s response to an [`Order`]. Start from its default.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// How many of the order's costs, from the first, have been taken from the quota.
+    pub granted: usize,
+    /// When to order again for the first cost that was not.
+    pub next_in: Duration,
+    /// What is left of a pause that any process has reported.
+    pub paused_for: Duration,
+}
+
+pub(crate) struct Supply {
+    limit: Arc<Shared<Tokens>>,
+    news: Arc<Signal>,
+    /// The cost that the store last put off, and when it will be due.
+    put_off: Option<(u32, Instant)>,
+    /// When to ask even if nothing has changed.
+    ask_at: Option<Instant>,
+}
+
+impl Supply {
+    /// From now on, `limit` gets its tokens from here.
+    pub(crate) fn of(limit: &mut RateLimit) -> Self {
+        let news = Arc::new(Signal::new());
+        limit.set_stock(Stock::new(Arc::clone(&news)));
+        let limit = Arc::clone(limit.shared());
+        // The first order is empty, and lets the store connect before anybody waits for it.
+        Self { limit, news, put_off: None, ask_at: Some(clock::now()) }
+    }
+
+    /// `None` once the limit has been dropped, and the store has been told everything.
+    pub(crate) async fn next_order(&mut self) -> Option<Order> {
+        loop {
+            let (limit, now) = (Arc::clone(&self.limit), clock::now());
+            match limit.update(|tokens| self.order_if_due(tokens, now)) {
+                Ok(order) => return Some(order),
+                Err(Idle { is_closed: true }) => return None,
+                Err(Idle { is_closed: false }) => {}
+            }
+            let mut timer = pin!(Timer::at(self.ask_at));
+            poll_fn(|task| match self.news.poll(task) {
+                Poll::Pending => timer.as_mut().poll(task),
+                raised => raised,
+            })
+            .await;
+        }
+    }
+
+    fn order_if_due(&self, tokens: &mut Tokens, now: Instant) -> Result<Order, Idle> {
+        let is_paused = !tokens.pause_left(now).is_zero();
+        let Tokens { stock: Some(stock), demand, queue, rate, .. } = tokens else {
+            return Err(Idle { is_closed: true });
+        };
+        // Tokens that were kept through a pause would start their attempts all at once.
+        stock.give_back_all_but(if is_paused { 0 } else { demand.total() });
+        let (mut held, mut costs, mut deadline) = (stock.held, Vec::new(), None);
+        for need in demand.starting_with(queue.next()) {
+            let covered = held.min(need.cost.into());
+            held -= covered;
+            if covered < need.cost.into() {
+                costs.push(need.cost - covered as u32);
+                deadline = deadline.into_iter().chain(need.time_to_deadline).min();
+            }
+            if costs.len() == LARGEST_ORDER {
+                break;
+            }
+        }
+
+        let is_same_waiter = costs.first() == self.put_off.as_ref().map(|(cost, _)| cost);
+        let has_news = stock.unreported_refund != 0 || !stock.unreported_pause.is_zero();
+        if is_same_waiter && !has_news && self.ask_at.is_none_or(|at| now < at) {
+            return Err(Idle { is_closed: stock.is_closed && costs.is_empty() });
+        }
+        if !is_same_waiter || self.put_off.is_some_and(|(_, due)| due <= now) {
+            stock.next_in = Duration::ZERO;
+        }
+        Ok(Order {
+            count: rate.count,
+            period: rate.period,
+            burst: rate.burst,
+            refund: std::mem::take(&mut stock.unreported_refund),
+            pause: std::mem::take(&mut stock.unreported_pause),
+            costs,
+            deadline,
+        })
+    }
+
+    pub(crate) fn deliver(&mut self, order: &Order, delivery: Delivery) {
+        let (granted, put_off) = order.costs.split_at(delivery.granted.min(order.costs.len()));
+        let (now, next_in) = (clock::now(), delivery.next_in.min(clock::FAR_FUTURE));
+        self.put_off = put_off.first().map(|cost| (*cost, now + next_in));
+        self.ask_at = self.put_off.map(|_| now + next_in.min(LONGEST_SILENCE));
+        self.limit.update(|tokens| {
+            tokens.pause(delivery.paused_for, now);
+            if let Some(stock) = &mut tokens.stock {
+                stock.next_in = if put_off.is_empty() { Duration::ZERO } else { next_in };
+                if !granted.is_empty() {
+                    stock.held += granted.iter().copied().map(u64::from).sum::<u64>();
+                    stock.unused_for = Duration::ZERO;
+                }
+            }
+            tokens.wake_head_unless(None);
+        });
+    }
+}
+
+struct Idle {
+    is_closed: bool,
+}

@@ -1,0 +1,77 @@
+//! What `rate = ...` accepts.
+
+use crate::limits::rate::{Cost, RateLimit};
+use crate::store::StoredRateLimit;
+use core::ops::Deref;
+
+/// A rate limit, with or without a cost, behind any references, `Arc`s and lock guards.
+#[diagnostic::on_unimplemented(
+    message = "`rate` takes a `RateLimit`, but this is `{Self}`",
+    label = "not a rate limit",
+    note = "write `rate = 100/s`, `rate = LIMIT`, `rate = LIMIT.cost(n)`, or several of those in \
+            square brackets"
+)]
+pub trait Rate {
+    type Limit;
+    fn charge(&self) -> Cost<'_>;
+}
+
+#[diagnostic::do_not_recommend]
+impl Rate for RateLimit {
+    type Limit = Self;
+
+    #[inline]
+    fn charge(&self) -> Cost<'_> {
+        self.cost(1)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Rate for StoredRateLimit {
+    type Limit = Self;
+
+    #[inline]
+    fn charge(&self) -> Cost<'_> {
+        self.0.cost(1)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<L: Rate> Rate for Cost<'_, L> {
+    type Limit = L::Limit;
+
+    #[inline]
+    fn charge(&self) -> Cost<'_> {
+        Cost { tokens: self.tokens, ..self.limit.charge() }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Deref<Target: Rate> + ?Sized> Rate for P {
+    type Limit = <P::Target as Rate>::Limit;
+
+    #[inline]
+    fn charge(&self) -> Cost<'_> {
+        (**self).charge()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a `blocking` call cannot wait for a quota that processes share",
+    label = "its tokens come over the network",
+    note = "make the function async, or give it a `RateLimit` of its own with this process's share"
+)]
+pub trait InProcess {}
+
+#[diagnostic::do_not_recommend]
+impl InProcess for RateLimit {}
+
+#[inline]
+pub fn rate<R: Rate + ?Sized>(rate: &R) -> Cost<'_> {
+    rate.charge()
+}
+
+#[inline]
+pub fn rate_for_blocking<R: Rate<Limit: InProcess> + ?Sized>(rate: &R) -> Cost<'_> {
+    rate.charge()
+}

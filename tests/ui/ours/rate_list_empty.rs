@@ -1,0 +1,8 @@
+use resilience::resilient;
+
+#[resilient(retries = 3, rate = [])]
+pub async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {}
