@@ -1,9 +1,11 @@
-//! The two integration crates, as a user's crate sees them.
+//! The integration crates, as a user's crate sees them.
 
-use resilience::{Dependency, DependencyConfig};
+use resilience::{Dependency, DependencyConfig, RateLimit, retry};
+use resilience_redis::SharedRateLimit;
 use resilience_reqwest::ResilientMiddleware;
 use resilience_tower::{BoxError, ReadContextLayer, ResilientLayer};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 use tower::{ServiceBuilder, ServiceExt};
 
 static REQUESTS: AtomicU32 = AtomicU32::new(0);
@@ -28,5 +30,12 @@ async fn main() -> Result<(), BoxError> {
         .service_fn(move |url: String| client.get(url).send());
     assert_eq!(service.oneshot(url).await?.status(), 502);
     assert_eq!(REQUESTS.load(Relaxed), 2 * 4);
+
+    let redis = redis::Client::open(std::env::var("REDIS_URL")?)?;
+    let handle = || SharedRateLimit::new(redis.clone(), "outside", RateLimit::new(1, Duration::from_secs(60)));
+    for (quota, has_room) in [(handle(), true), (handle(), false)] {
+        let call = retry!(retries = 0, rate = quota, queue_timeout = 0ms, async { Ok::<_, BoxError>(()) });
+        assert_eq!((call.await.is_ok(), quota.status().connected), (has_room, true));
+    }
     Ok(())
 }
