@@ -29,6 +29,7 @@ impl Health for Back {
         _: Request<HealthCheckRequest>,
     ) -> Result<Response<HealthCheckResponse>, Status> {
         if self.is_healthy {
+            self.database.log(CallContext::current().is_background());
             tokio::time::sleep(millis(20)).await;
             return Ok(Response::new(HealthCheckResponse::default()));
         }
@@ -134,4 +135,16 @@ async fn short_times_from_a_stranger_open_no_breaker() {
     }
     assert_eq!(back.status().circuit, resilience::CircuitState::Closed);
     assert_eq!(client.get(&url).send().await.unwrap().status(), StatusCode::OK);
+}
+
+#[tokio::test]
+async fn the_background_mark_crosses_a_task_and_both_hops() {
+    let database = Service::default();
+    let back = Back { database: database.clone(), backoff: millis(0), is_healthy: true };
+    let ((url, _), front) = (start(back, three_attempts()), front(three_attempts(), "127.0.0.1"));
+    let in_a_task =
+        async || tokio::spawn(resilience::inherit(front.get(&url).send())).await.unwrap();
+    retry!(retries = 0, background, async { in_a_task().await }).await.unwrap();
+    in_a_task().await.unwrap();
+    assert_eq!(database.logged(), ["true", "false"]);
 }

@@ -53,7 +53,7 @@ pub trait Store: Send + 'static {
     /// Callers wait for the response, so a store that is slow or away should give one from an estimate.
     ///
     /// While a cost is put off, another order comes at its `next_in`, after half a second at the latest, and
-    /// whenever the first cost changes.
+    /// whenever the first cost changes. During a pause, orders come as often even if nobody waits.
     fn exchange(&mut self, order: &Order) -> impl Future<Output = Delivery> + Send;
 }
 

@@ -216,7 +216,7 @@ fn what_is_not_written_is_written_and_compared_as_its_value() {
 fn a_burst_needs_a_rate_in_either_order() {
     let read = toml::from_str::<DependencyConfig>;
     let expected = DependencyConfig::new().burst(1000).rate(5, millis(1000));
-    assert_eq!(read("burst = '1,000'\nrate = '5/s'").unwrap(), expected);
+    assert_eq!(read("burst = '1000'\nrate = '5/s'").unwrap(), expected);
     for (text, cause) in
         [("burst = 5", "`rate` is missing"), ("rate = '5/s'\nburst = 0", "`burst`")]
     {

@@ -22,7 +22,7 @@ fn admit(breaker: &CircuitBreaker) -> Option<Admitted> {
 }
 
 fn may_retry(budget: &RetryBudget) -> bool {
-    budget.pay_for_retry().is_ok()
+    budget.pay_for_retry(&on_loom::Settings::DEFAULT).is_ok()
 }
 
 fn closed(failures: u32) -> Rc<CircuitBreaker> {

@@ -1,6 +1,7 @@
 //! `concurrency`, `rate` and `queue_timeout`. `tests/traffic` tries the adaptive limit at length.
 
 mod adaptive;
+mod background;
 mod concurrency;
 mod costs;
 mod nesting;

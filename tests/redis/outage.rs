@@ -85,6 +85,20 @@ async fn a_restart_forgets_neither_what_was_spent_nor_a_pause() {
 }
 
 #[tokio::test]
+async fn an_idle_process_restores_the_pause_that_only_it_knew_of() {
+    let mut server = RedisServer::start();
+    let (idle, other) = (shared(&server, 100, 1), shared(&server, 100, 1));
+    call_now(&other, 1).await.unwrap();
+    throttled(&idle, 50_000).await.unwrap_err();
+    let is_paused = |server: &_| stored(server).get(3).is_some_and(|pause| *pause > 0.0);
+    until(|| is_paused(&server)).await;
+    server.kill();
+    server.start_again();
+    let _may_be_first = call_now(&other, 1).await;
+    until(|| is_paused(&server)).await;
+}
+
+#[tokio::test]
 async fn a_server_that_refuses_the_script_is_away_until_it_stops() {
     for (fault, cure, cause) in [
         ("CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0", "OOM"),

@@ -66,6 +66,10 @@ end
 if has_been_away == 1 then
     level, pause = math.min(level, believed_level), math.max(pause, believed_pause)
 end
+if hold == 0 and believed_pause > GRACE then
+    -- Another process has made the key anew, and had not heard of the pause.
+    pause = math.max(pause, believed_pause)
+end
 if pause > 0 then
     hold = math.max(hold, pause)
 end

@@ -112,7 +112,7 @@ impl Link {
         (state.connection, state.outage) =
             (None, Some(Outage { cause: cause.clone(), since: Instant::now() }));
         drop(state);
-        tracing::warn!(?key, error = ?cause, share, "Redis is away, so this process goes on at its share of the quota");
+        tracing::warn!(?key, error = ?cause, share, "Redis cannot be used, so this process goes on at its share of the quota");
 
         let mut probe = order.clone();
         (probe.costs, probe.refund, probe.pause) = (Vec::new(), 0, Duration::ZERO);

@@ -74,6 +74,7 @@ impl Settings {
             (options.any(Property::Queues) && options.any(Property::EndsQueueing))
                 .then(|| code!(queue_can_refuse: true)),
             options.single_layer.as_ref().map(|_| code!(single_layer: true)),
+            options.background.as_ref().map(|_| code!(background: true)),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 

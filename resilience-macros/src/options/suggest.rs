@@ -21,6 +21,7 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     (&["adaptive"], "write `concurrency = adaptive`"),
     (&["rate_limit", "rate_limiter", "throttle", "quota", "qps", "rps"], "write `rate = 100/s`"),
     (&["burst"], "share a `RateLimit::new(count, period).burst(n)`, and write `rate = SHARED`"),
+    (&["cost", "weight", "tokens"], "write `rate = SHARED.cost(n)`"),
     (&["max_wait", "acquire_timeout", "load_shed"], "write `queue_timeout = 200ms`"),
     (&["forever", "infinite", "unlimited"], "write `retries = forever`"),
     (&["delay", "wait", "sleep", "interval", "fixed", "constant"], "write `backoff = fixed(1s)`"),
@@ -64,6 +65,10 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     ),
     (&["total_delay"], "write `max_total_delay = 10s`"),
     (&["hedging", "hedged", "backup_request", "speculative"], "write `hedge = 50ms`"),
+    (
+        &["priority", "low_priority", "batch", "urgent"],
+        "write `background` on the calls that can wait",
+    ),
     (&["clone"], "write `fresh(argument)`"),
     (&["sync"], "write `blocking`"),
 ];

@@ -157,6 +157,9 @@ options! {
     ],
     /// Keeps the resilient calls inside this one from retrying.
     single_layer: Flag = "single_layer" [Encloses],
+    /// Marks this call and those inside it as background work. They wait behind other calls at every
+    /// limit, start no `hedge`, and leave half of a budget to the others.
+    background: Flag = "background" [Encloses],
     /// Refuses attempts while the service is failing. This form makes one breaker for the function.
     /// It also takes `slow = d`, and `failure_rate = 50%` with `min_attempts = 20` and
     /// `window = 10s`. `breaker = expr` names a shared [`CircuitBreaker`].
@@ -214,7 +217,9 @@ fn set<T: Value>(
     input: ParseStream<'_>,
 ) -> syn::Result<()> {
     if slot.is_some() {
-        bail!(key.ident, "`{}` is given twice; keep one", key.ident);
+        let advice =
+            if key.ident == "rate" { "for several, write `rate = [A, B]`" } else { "keep one" };
+        bail!(key.ident, "`{}` is given twice; {advice}", key.ident);
     }
     *slot = Some(Given { key: key.ident.clone(), value: T::parse(key, input)? });
     Ok(())

@@ -4,6 +4,7 @@
 
 use super::admission::{Candidate, Obstacle, Refusal};
 use super::outcome::{Change, Outcome, Reaction};
+use super::settings::Settings;
 use crate::platform::clock::Now;
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
@@ -56,7 +57,7 @@ pub trait Guard {
 
     /// Nothing else stands in the way of a retry.
     #[inline]
-    fn pay_for_retry(&self) -> Result<(), Reason> {
+    fn pay_for_retry(&self, _: &Settings<'_>) -> Result<(), Reason> {
         Ok(())
     }
 }
@@ -145,8 +146,8 @@ impl<G: Guard> Guard for Option<G> {
     }
 
     #[inline]
-    fn pay_for_retry(&self) -> Result<(), Reason> {
-        self.as_ref().map_or(Ok(()), G::pay_for_retry)
+    fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
+        self.as_ref().map_or(Ok(()), |guard| guard.pay_for_retry(settings))
     }
 }
 
@@ -188,9 +189,9 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
     }
 
     #[inline]
-    fn pay_for_retry(&self) -> Result<(), Reason> {
-        self.0.pay_for_retry()?;
-        self.1.pay_for_retry()
+    fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
+        self.0.pay_for_retry(settings)?;
+        self.1.pay_for_retry(settings)
     }
 }
 

@@ -1,3 +1,4 @@
+use crate::context::enclosing::Enclosing;
 use crate::observe::Subject;
 use crate::platform::clock::{self, Clock, Instant};
 use crate::policy::settings::Policy;
@@ -22,6 +23,8 @@ pub struct Settings<'a> {
     pub queue_can_refuse: bool,
     /// The calls inside this one must not retry.
     pub single_layer: bool,
+    /// This call and those inside it are background work.
+    pub background: bool,
     /// This call must not retry, because it is part of an attempt that will be retried as a whole.
     pub is_part_of_attempt: bool,
     pub has_idempotency_key: bool,
@@ -55,11 +58,17 @@ impl Settings<'_> {
         queue_timeout: Duration::MAX,
         queue_can_refuse: false,
         single_layer: false,
+        background: false,
         is_part_of_attempt: false,
         has_idempotency_key: false,
         reports_elapsed: false,
         is_blocking: false,
     };
+
+    #[inline]
+    pub(crate) fn is_background(&self) -> bool {
+        self.background || Enclosing::marks_background()
+    }
 
     #[inline]
     pub(crate) fn now(&self) -> Instant {

@@ -74,6 +74,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         self.context.store(Enclosing {
             deadline,
             single_layer: settings.single_layer,
+            is_background: settings.background,
             ..Enclosing::NONE
         });
         let started = clock::is_limit(settings.policy.max_elapsed).then(|| now.read());
@@ -342,7 +343,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
             self.timeline.update(|time| next_delay(settings, &failed, deadline, schedule, time))?;
         // Last, so that a retry is paid for only when it will happen.
         if !failed.retry_is_free {
-            guards.pay_for_retry()?;
+            guards.pay_for_retry(settings)?;
         }
         let event = event::Retry { name: settings.name, attempt: failed.number, delay };
         observe::retry(&event, settings.subject, error);

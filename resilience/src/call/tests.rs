@@ -124,7 +124,7 @@ impl Guard for &Puppet {
         self.foresees
     }
 
-    fn pay_for_retry(&self) -> Result<(), Reason> {
+    fn pay_for_retry(&self, _: &Settings<'_>) -> Result<(), Reason> {
         self.note("pay");
         Ok(())
     }

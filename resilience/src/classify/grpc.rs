@@ -15,6 +15,8 @@ const UNAVAILABLE: u64 = 14;
 const RESPONSES: [u64; 9] = [0, 3, 5, 6, 7, 9, 10, 11, 16];
 /// How a tonic server words the `CANCELLED` that it sends when the request's timeout has passed.
 const TIMEOUT_MESSAGE: &str = "Timeout expired";
+/// How `resilience-tower` words the `UNAVAILABLE` for a request that it sheds.
+const SHED_MESSAGE: &str = "server overloaded";
 /// A message above the size limit gets `RESOURCE_EXHAUSTED`, like an overload, and only the wording tells
 /// them apart.
 const TOO_LARGE: [&str; 8] = [
@@ -57,6 +59,7 @@ impl Status<'_> {
     fn verdict_without_hints(&self) -> Verdict {
         let is_too_large = || TOO_LARGE.iter().any(|phrase| self.message.contains(phrase));
         match self.code {
+            UNAVAILABLE if self.message == SHED_MESSAGE => Verdict::Busy,
             UNAVAILABLE | DEADLINE_EXCEEDED => Verdict::Retry,
             RESOURCE_EXHAUSTED if is_too_large() => Verdict::Stop,
             RESOURCE_EXHAUSTED => Verdict::Busy,

@@ -10,6 +10,7 @@ use crate::policy::verdict::Verdict;
     message = "`{Self}` does not say which of its values are worth retrying",
     label = "needs `resilience::Classify`",
     note = "for your own type, add `#[derive(resilience::Classify)]`, or write a predicate",
+    note = "for a field in that derive, add a bound, or mark its variant, as with `#[classify(stop)]`",
     note = "for a library's type, enable the feature of `resilience` for the version that you use: \
             `anyhow`, `http`, `hyper-1` (with hyper-util and h2), `redis-1`, `reqwest-012`, \
             `reqwest-013`, `reqwest-middleware-05`, `sqlx-08`, `sqlx-09`, `tokio-postgres-07`, \

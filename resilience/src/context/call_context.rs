@@ -5,11 +5,12 @@ use core::task::{Context, Poll};
 use core::time::Duration;
 use pin_project_lite::pin_project;
 
-/// A deadline and the [single-layer](crate::guide::guards#one-retrying-layer) mark as a value, to carry them to
+/// A deadline, and the [single-layer](crate::guide::guards#one-retrying-layer) and
+/// [background](crate::guide::limits#background-work) marks, as a value, to carry them to
 /// another task, thread or service.
 ///
 /// The resilient calls that run under a context start no wait that would reach its deadline, and do
-/// not retry if it has the mark. A context never cancels anything. [The guide](crate::guide::context)
+/// not retry if it has the single-layer mark. A context never cancels anything. [The guide](crate::guide::context)
 /// has the exceptions.
 ///
 /// ```
@@ -68,6 +69,14 @@ impl CallContext {
         self
     }
 
+    /// Marks the calls under this context as [background work](crate::guide::limits#background-work), which
+    /// waits behind other calls at every limit.
+    #[must_use]
+    pub const fn background(mut self) -> Self {
+        self.limits.is_background = true;
+        self
+    }
+
     /// Marks that the requests made under this context open streams, which outlive the time limits
     /// in force. No `grpc-timeout` is then written, since a gRPC server would end the stream at it.
     ///
@@ -102,6 +111,12 @@ impl CallContext {
     #[must_use]
     pub const fn is_single_layer(&self) -> bool {
         self.limits.single_layer
+    }
+
+    /// Whether this is background work.
+    #[must_use]
+    pub const fn is_background(&self) -> bool {
+        self.limits.is_background
     }
 
     /// Runs `future` under this context, and under any that is in force where it is polled.
@@ -141,7 +156,7 @@ impl<F: Future> Future for Scoped<F> {
     }
 }
 
-/// Carries the current deadline and single-layer mark into a future that will be spawned.
+/// Carries the current deadline and marks into a future that will be spawned.
 ///
 /// Awaiting a spawned call on the attempt's own limit [can deadlock](crate::guide::limits#concurrency).
 ///

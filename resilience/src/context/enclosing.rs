@@ -8,6 +8,7 @@ use core::time::Duration;
 pub struct Enclosing {
     pub(crate) deadline: Option<Instant>,
     pub(crate) single_layer: bool,
+    pub(crate) is_background: bool,
     /// The requests made here open streams, which outlive every time limit in force.
     pub(crate) is_streaming: bool,
 }
@@ -27,11 +28,18 @@ ambient! {
 }
 
 impl Enclosing {
-    pub(crate) const NONE: Self = Self { deadline: None, single_layer: false, is_streaming: false };
+    pub(crate) const NONE: Self =
+        Self { deadline: None, single_layer: false, is_background: false, is_streaming: false };
 
     #[inline]
     pub(crate) fn current() -> Self {
         Self::of_calls().tightened_by(Self::of_scopes())
+    }
+
+    /// Reads only the one mark.
+    #[inline]
+    pub(crate) fn marks_background() -> bool {
+        Self::of_calls().is_background || Self::of_scopes().is_background
     }
 
     #[inline]
@@ -54,6 +62,7 @@ impl Enclosing {
         Self {
             deadline: clock::earliest(self.deadline, other.deadline),
             single_layer: self.single_layer || other.single_layer,
+            is_background: self.is_background || other.is_background,
             is_streaming: self.is_streaming || other.is_streaming,
         }
     }

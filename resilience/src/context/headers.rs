@@ -7,6 +7,7 @@ use std::time::Duration;
 
 const TIMEOUT: &str = "resilience-timeout-ms";
 const SINGLE_LAYER: &str = "resilience-single-layer";
+const BACKGROUND: &str = "resilience-background";
 const GRPC_TIMEOUT: &str = "grpc-timeout";
 
 // From gRPC's PROTOCOL-HTTP2: a positive number of at most eight digits, and one of these units.
@@ -21,8 +22,8 @@ const GRPC_UNITS: [(char, Duration); 6] = [
 ];
 
 impl CallContext {
-    /// Reads `resilience-timeout-ms`, `grpc-timeout` and `resilience-single-layer: 1`. Needs the
-    /// `http` feature.
+    /// Reads `resilience-timeout-ms`, `grpc-timeout`, `resilience-single-layer: 1` and
+    /// `resilience-background: 1`. Needs the `http` feature.
     ///
     /// The shortest time counts. A value that is malformed, or 30 years or more, is no limit.
     ///
@@ -33,19 +34,24 @@ impl CallContext {
         let times = values(headers, TIMEOUT).filter_map(read_milliseconds);
         let times = times.chain(values(headers, GRPC_TIMEOUT).filter_map(read_grpc));
         let context = times.min().map_or(Self::new(), |time| Self::new().deadline(time));
-        let is_single_layer = values(headers, SINGLE_LAYER).any(|value| value == "1");
-        if is_single_layer { context.single_layer() } else { context }
+        let has_mark = |name| values(headers, name).any(|value| value == "1");
+        let context = if has_mark(SINGLE_LAYER) { context.single_layer() } else { context };
+        if has_mark(BACKGROUND) { context.background() } else { context }
     }
 
-    /// Writes [`attempt_time_left`](Self::attempt_time_left) and the single-layer mark, for
+    /// Writes [`attempt_time_left`](Self::attempt_time_left) and the marks, for
     /// [`from_headers`](Self::from_headers) to read. Needs the `http` feature.
     ///
     /// If the `content-type` is gRPC's, it writes `grpc-timeout` too, but not for the limits of
     /// a [stream](crate::guide::context#streams). A shorter time that is already in the headers stays.
     /// Call it for each attempt.
     pub fn write_headers(&self, headers: &mut HeaderMap) {
-        if self.is_single_layer() {
-            headers.insert(SINGLE_LAYER, HeaderValue::from_static("1"));
+        for (name, is_marked) in
+            [(SINGLE_LAYER, self.is_single_layer()), (BACKGROUND, self.is_background())]
+        {
+            if is_marked {
+                headers.insert(name, HeaderValue::from_static("1"));
+            }
         }
         let Some(left) = self.attempt_time_left() else { return };
         let time = values(headers, TIMEOUT).filter_map(read_milliseconds).fold(left, Duration::min);

@@ -6,6 +6,7 @@
 use crate::call::admission::{Candidate, Refusal};
 use crate::call::guard::Guard;
 use crate::call::outcome::{Ending, Outcome};
+use crate::call::settings::Settings;
 use crate::error::Error;
 use crate::guard::budget::RetryBudget;
 use crate::limits::tuning::{KEPT_FOR_FIRST_RETRIES, MOST_WITHHELD, WITHHELD_WAIT};
@@ -51,7 +52,7 @@ impl Budget<'_> {
     #[cold]
     fn pay_or_withhold(self, left: u8, who: &Candidate<'_>) -> Result<(), Refusal<'static>> {
         // The last attempt is sent, so that no refusal hides the failure that the call has met.
-        let is_sent = self.try_pay() || who.may_be_last();
+        let is_sent = self.try_pay(who.settings) || who.may_be_last();
         self.account.to_withhold.store(if is_sent { 0 } else { left - 1 }, Relaxed);
         if is_sent {
             return Ok(());
@@ -63,9 +64,10 @@ impl Budget<'_> {
         Err(Refusal { verdict, ..Refusal::new(error, Objection::Postpone(WITHHELD_WAIT)) })
     }
 
-    fn try_pay(self) -> bool {
+    fn try_pay(self, settings: &Settings<'_>) -> bool {
         let is_first = !self.account.has_retried.load(Relaxed);
-        let is_paid = self.shared.try_pay(if is_first { 0 } else { KEPT_FOR_FIRST_RETRIES });
+        let is_paid =
+            self.shared.try_pay(if is_first { 0 } else { KEPT_FOR_FIRST_RETRIES }, settings);
         self.account.has_retried.fetch_or(is_paid, Relaxed);
         is_paid
     }
@@ -84,11 +86,11 @@ impl Guard for Budget<'_> {
         self.shared.left().is_none_or(|left| left > kept)
     }
 
-    fn pay_for_retry(&self) -> Result<(), Reason> {
+    fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
         if !self.is_adaptive {
-            return self.shared.pay_for_retry();
+            return self.shared.pay_for_retry(settings);
         }
-        if !self.try_pay() {
+        if !self.try_pay(settings) {
             self.account.to_withhold.store(MOST_WITHHELD, Relaxed);
         }
         Ok(())

@@ -1,5 +1,6 @@
 use crate::call::guard::Guard;
 use crate::call::outcome::{Health, Outcome, Reaction};
+use crate::call::settings::Settings;
 use crate::platform::sync::AtomicU64;
 use crate::policy::reason::Reason;
 use core::sync::atomic::Ordering::Relaxed;
@@ -31,7 +32,7 @@ impl Funding {
 ///
 /// The budget starts with `burst` retries and earns `share` of one for each call, up to `burst`.
 /// Over any period and any number of threads, `retries <= burst + share * calls`. First attempts
-/// are never refused. While it is full, a call only reads it.
+/// are never refused, and background calls leave half of `burst` to the others. While it is full, a call only reads it.
 ///
 /// Keep it in a `static`, a field or an `Arc`. A `const` would be a new budget at every use.
 ///
@@ -101,10 +102,11 @@ impl RetryBudget {
         Some((capacity.saturating_sub(self.spent.load(Relaxed)) / RETRY) as u32)
     }
 
-    /// Pays for a retry, if so many others can still be paid for.
-    pub(crate) fn try_pay(&self, kept: u32) -> bool {
+    /// Pays for a retry, if so many others can still be paid for. A background call leaves half.
+    pub(crate) fn try_pay(&self, kept: u32, settings: &Settings<'_>) -> bool {
         let capacity = self.capacity.load(Relaxed);
-        let usable = capacity.saturating_sub(u64::from(kept) * RETRY);
+        let for_others = if settings.is_background() { capacity / 2 } else { 0 };
+        let usable = capacity.saturating_sub(for_others.max(u64::from(kept) * RETRY));
         capacity == UNLIMITED
             || self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= usable))
     }
@@ -145,8 +147,8 @@ impl Guard for &RetryBudget {
         Reaction::default()
     }
 
-    fn pay_for_retry(&self) -> Result<(), Reason> {
-        if self.try_pay(0) { Ok(()) } else { Err(Reason::BudgetEmpty) }
+    fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
+        if self.try_pay(0, settings) { Ok(()) } else { Err(Reason::BudgetEmpty) }
     }
 }
 

@@ -19,6 +19,7 @@ pub fn admit_copy<S: Room<Stopwatch>, G: Guard>(
 ) -> Option<Attempt<S, G::Ticket>> {
     let enclosing = Enclosing::current();
     let is_forbidden = enclosing.single_layer
+        || settings.is_background()
         || enclosing.deadline.is_some_and(clock::has_passed)
         || probe::is_inside_any()
         || !guards.has_room_to_spare()
@@ -30,7 +31,7 @@ pub fn admit_copy<S: Room<Stopwatch>, G: Guard>(
     let (mut attempt, mut candidate) = (call.new_attempt(), call.candidate(settings));
     candidate.is_optional = true;
     call.ask(&candidate, &mut attempt, &guards).ok()?;
-    budgets.pay_for_retry().ok()?;
+    budgets.pay_for_retry(settings).ok()?;
     observe::hedge(settings.name, settings.subject);
     Some(attempt)
 }

@@ -58,6 +58,7 @@ impl<'a, const RATES: usize> Limits<'a, RATES> {
             deadline: candidate.deadline(),
             timeout: settings.timeout,
             is_retry: candidate.attempts > 0,
+            is_background: settings.is_background(),
         };
         admission.queue(&self.rates, settings.clock(), patience).map_err(|blocked| match blocked {
             Blocked::Until(recheck_at) => Obstacle::Wait(recheck_at),

@@ -11,6 +11,8 @@ use std::time::Duration;
 pub(crate) const TARGETS_PER_TIMEOUT: f64 = 10.0;
 /// Without a timeout the target is the usual latency, but no less than a busy machine's noise.
 pub(crate) const LEAST_TARGET: f64 = 0.005;
+/// A difference in latency below this is the timer's or the machine's.
+pub(crate) const NOISE: f64 = 0.001;
 /// A response that is quicker than this many targets may have bypassed the queue, as a cache hit does.
 pub(crate) const BYPASS: f64 = 0.1;
 /// A round lasts for at least so many targets, and then until it has enough samples.
@@ -61,6 +63,56 @@ pub(crate) const RESPONSES_PER_BUSY: f64 = 8.0;
 pub(crate) const CALM: f64 = 10.0;
 /// So does one that has had no news of the queue for this many.
 pub(crate) const NO_NEWS: f64 = 30.0;
+
+// A backlog, for callers with a `queue_timeout` and no other time limit.
+
+/// A response is like those before if its latency is within this factor of theirs.
+pub(crate) const ALIKE: f64 = 2.5;
+/// Those before are a moving mean over about so many.
+pub(crate) const RUN_MEMORY: f64 = 4.0;
+/// Each response that is unlike them adds so much doubt, and each other takes 1 away. Above the most, a
+/// run ends.
+pub(crate) const DOUBT_PER_OUTLIER: u32 = 4;
+pub(crate) const MOST_DOUBT: u32 = 8;
+/// A backlog has raised the latency to this many times its lowest, over so many responses at least.
+pub(crate) const BACKLOG_RISE: f64 = 2.5;
+pub(crate) const BACKLOG_RESPONSES: u32 = 16;
+/// Chance makes shorter queues than this.
+pub(crate) const LEAST_BACKLOG: f64 = 8.0;
+/// The attempts in flight have then risen by what Little's law says, within this factor.
+pub(crate) const LITTLE: f64 = 0.65;
+/// Their target is the usual latency, so their rounds are this many times as long as others.
+pub(crate) const LONGER_ROUNDS: f64 = 6.0;
+
+// Background work.
+
+/// Background waiters get at least one grant in so many.
+pub(crate) const GRANTS_PER_BACKGROUND_GRANT: u32 = 20;
+/// An adaptive limit lets so many background attempts run at first.
+pub(crate) const FIRST_ALLOWANCE: f64 = 2.0;
+/// It then aims for this many times the latency without a queue. That keeps the service busy, and adds half
+/// an attempt's time to an urgent call.
+pub(crate) const BACKGROUND_LATENCY: f64 = 1.6;
+/// A round of background attempts ends once the error of its mean latency is below this share of that,
+/// with a number of responses within these bounds.
+pub(crate) const CERTAIN_MEAN: f64 = 0.1;
+pub(crate) const FEWEST_IN_ROUND: u32 = 4;
+pub(crate) const MOST_IN_ROUND: u32 = 64;
+/// It ends anyway with so many responses for each attempt in flight.
+pub(crate) const LONGEST_BACKGROUND_ROUND: usize = 6;
+/// One round in so many lets only half as many run, and measures the latency without a queue.
+pub(crate) const ROUNDS_PER_DRAIN: u32 = 8;
+/// The service sheds load if the share of "busy" is this much above twice what it is without a queue.
+pub(crate) const MORE_BUSY: f64 = 0.02;
+/// Until its first cut, the allowance grows by that factor with each round whose latency is below this many
+/// times the one without a queue.
+pub(crate) const SLOW_START_LATENCY: f64 = 1.25;
+/// After shedding, the allowance grows only by this share in a round, for so many rounds.
+pub(crate) const CAUTIOUS_GROWTH: f64 = 0.05;
+pub(crate) const CAUTIOUS_ROUNDS: u32 = 32;
+/// A background caller whose `queue_timeout` is shorter cannot wait for the allowance to grow, and is not
+/// held to it.
+pub(crate) const LEAST_BACKGROUND_PATIENCE: Duration = Duration::from_millis(100);
 
 // The order of a self-tuning queue.
 

@@ -57,7 +57,7 @@ impl<P: Deref<Target: Rate> + ?Sized> Rate for P {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a `blocking` call cannot wait for a quota that processes share",
+    message = "a quota that processes share does not go with `blocking`",
     label = "its tokens come over the network",
     note = "make the function async, or give it a `RateLimit` of its own with this process's share"
 )]

@@ -9,6 +9,8 @@
 //! In any mode, a total `silence` lets only probes through until the next response. The numbers are
 //! in `limits/tuning.rs`, and `tests/traffic` shows what a change does.
 
+mod allowance;
+mod backlog;
 mod bounds;
 mod open;
 mod round;
@@ -24,6 +26,8 @@ use super::overdue::{is_overdue, was_neglected};
 use super::tuning::*;
 use crate::call::outcome::Ending;
 use crate::platform::clock::{self, Instant};
+pub(super) use allowance::Allowance;
+use backlog::{Backlog, Capacity};
 pub(crate) use bounds::Bounds;
 use open::Open;
 use round::{Reading, Round};
@@ -45,6 +49,7 @@ pub(super) struct Adaptive {
     mode: Mode,
     silence: Silence,
     shedding: Shedding,
+    backlog: Backlog,
     round: Option<Round>,
     /// Each operation's quickest response that may have queued.
     baselines: ByOperation<Seconds>,
@@ -66,6 +71,7 @@ impl Adaptive {
             mode: Mode::Open(Open::default()),
             silence: Silence::default(),
             shedding: Shedding::default(),
+            backlog: Backlog::default(),
             round: None,
             baselines: ByOperation::default(),
             usual: None,
@@ -120,9 +126,13 @@ impl Adaptive {
         self.silence.hear(sample.sent);
         self.shedding.count(false, sample.caller.is_retry);
         self.last_response_or_probe = Some(sample.ended);
+        if sample.caller.only_fears_refusal && matches!(self.mode, Mode::Open(_)) {
+            self.watch_for_backlog(sample, load);
+        }
 
         let (latency, target) = (sample.latency.as_secs_f64(), self.target(sample.caller));
-        let round = self.round.get_or_insert_with(|| Round::new(sample.sent, target));
+        let scale = round_scale(sample.caller, target);
+        let round = self.round.get_or_insert_with(|| Round::new(sample.sent, scale));
         if latency < BYPASS * target {
             round.add_bypassing(latency);
         } else {
@@ -141,10 +151,28 @@ impl Adaptive {
             Mode::Shedding(trial) => trial.count_response(load.waiting > 0),
             Mode::Steering(_) => {}
         }
-        if round.is_over(sample.ended, target) {
-            let reading = round.reading(sample.ended, target);
+        if round.is_over(sample.ended, scale) {
+            let reading = round.reading(sample.ended, scale);
             self.end_round(&reading, sample.caller, load, sample.ended);
         }
+    }
+
+    #[cold]
+    fn watch_for_backlog(&mut self, sample: &Sample, load: Load) {
+        let Some(Capacity { latency, quickest, throughput, bystanders }) =
+            self.backlog.record(sample, load)
+        else {
+            return;
+        };
+        (self.usual, self.baselines, self.backlog) =
+            (Some(latency), Default::default(), Backlog::default());
+        self.baselines.get_or_insert(sample.caller.operation, || quickest);
+        let (target, now) = (self.target(sample.caller), sample.ended);
+        self.enter(
+            Mode::Steering(Steering::new(bystanders + throughput * (latency + target))),
+            now,
+        );
+        self.round = Some(Round::new(now, round_scale(sample.caller, target)));
     }
 
     #[cold]
@@ -156,7 +184,9 @@ impl Adaptive {
                 if queue.delay < target / 2.0 || self.usual.is_none() {
                     self.usual = Some(reading.latency_without_queue);
                 }
-                if open.is_overloaded(reading.queue, target, load, clock::is_limit(caller.timeout))
+                let has_timeout = clock::is_limit(caller.timeout);
+                if !caller.only_fears_refusal
+                    && open.is_overloaded(reading.queue, target, load, has_timeout)
                 {
                     self.enter(Mode::Steering(Steering::new(1.0)), now);
                 } else if self.shedding.calls_for_trial() {
@@ -177,13 +207,16 @@ impl Adaptive {
         if let Mode::Steering(steering) = &mut self.mode {
             if steering.steer(reading, target).is_some() {
                 (self.baselines, self.usual) = (ByOperation::default(), Some(reading.latency));
+                if caller.only_fears_refusal {
+                    self.open();
+                }
             }
         }
         if reading.queue.is_some() || !reading.has_timeouts {
             self.last_news = Some(now);
         }
         self.open_if_calm(caller, load, now);
-        self.round = Some(Round::new(now, self.target(caller)));
+        self.round = Some(Round::new(now, round_scale(caller, self.target(caller))));
     }
 
     #[cold]
@@ -198,7 +231,7 @@ impl Adaptive {
         let usual = self.usual_latency().unwrap_or(UNKNOWN_LATENCY);
         let has_timed_out =
             ending == Ending::TimedOut || latency >= caller.timeout || is_overdue(latency, usual);
-        if !has_timed_out || was_neglected(latency, caller.timeout) {
+        if !has_timed_out || caller.only_fears_refusal || was_neglected(latency, caller.timeout) {
             return;
         }
         self.round.iter_mut().for_each(|round| round.has_timeouts = true);
@@ -259,6 +292,10 @@ impl Adaptive {
         now: Instant,
     ) -> Result<(), Instant> {
         self.open_if_calm(caller, load, now);
+        if caller.only_fears_refusal {
+            // Its queue is too short to be seen at the end of every round.
+            self.last_needed = Some(now);
+        }
         let target = self.target(caller);
         let time = |seconds| Duration::from_secs_f64(seconds).min(clock::FAR_FUTURE);
         let last_sign = self.last_response_or_probe.filter(|at| *at <= now);
@@ -283,4 +320,10 @@ impl Adaptive {
         // Those who have waited long look less often. A newcomer can be the probe as well.
         Err(due.max(now + now.saturating_duration_since(since) / 2))
     }
+}
+
+/// What a round's length is measured in. A round must outlast the latency to see what the last one changed.
+#[inline]
+fn round_scale(caller: Caller, target: Seconds) -> Seconds {
+    if caller.only_fears_refusal { LONGER_ROUNDS * target } else { target }
 }

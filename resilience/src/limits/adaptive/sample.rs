@@ -14,6 +14,11 @@ pub(crate) struct Caller {
     /// The longest that it would let an attempt run.
     pub(crate) timeout: Duration,
     pub(crate) is_retry: bool,
+    /// It has a `queue_timeout`, and no timeout that a queue at the service could make it miss. So the
+    /// limit is what would fail it, and closes only on the strong evidence of a `Backlog`.
+    pub(crate) only_fears_refusal: bool,
+    /// It is in the background, and can wait for the `Allowance`.
+    pub(crate) is_held_to_allowance: bool,
 }
 
 /// An attempt that has ended.

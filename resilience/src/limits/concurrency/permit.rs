@@ -6,7 +6,8 @@ use crate::call::admission::Candidate;
 use crate::call::outcome::Ending;
 use crate::limits::adaptive::{Caller, Sample};
 use crate::limits::queue::{Delay, Id, Shared, TurnedAway, Waiter};
-use crate::platform::clock::{Clock, Instant, Now};
+use crate::limits::tuning::LEAST_BACKGROUND_PATIENCE;
+use crate::platform::clock::{self, Clock, Instant, Now};
 use crate::platform::nesting::nesting;
 use crate::platform::sync::Arc;
 use std::time::Duration;
@@ -72,8 +73,15 @@ impl Permit {
         let (outer, mut permits) = (enclosing_attempt(limit), limit.lock());
         self.adapts = permits.adapts();
         let timeout = settings.timeout.min(settings.deadline);
-        self.caller = Caller { operation: settings.operation, timeout, is_retry: who.attempts > 0 };
-        let Some(id) = permits.try_take(outer) else { return false };
+        let is_held_to_allowance = self.adapts
+            && settings.is_background()
+            && settings.queue_timeout >= LEAST_BACKGROUND_PATIENCE;
+        let (operation, is_retry) = (settings.operation, who.attempts > 0);
+        let only_fears_refusal =
+            !clock::is_limit(timeout) && clock::is_limit(settings.queue_timeout);
+        self.caller =
+            Caller { operation, timeout, is_retry, only_fears_refusal, is_held_to_allowance };
+        let Some(id) = permits.try_take(outer, is_held_to_allowance) else { return false };
         (self.id, self.stage, self.in_flight) = (id, Stage::Held, permits.in_use());
         true
     }
@@ -94,7 +102,8 @@ impl Permit {
             if let Stage::JoinedAndRequested(outer) = before {
                 permits.sharing.withdraw(outer, waiter.id);
             }
-            let reply = match permits.ask(waiter, before != Stage::Outside, outer, now) {
+            let reply = match permits.ask(waiter, self.caller, before != Stage::Outside, outer, now)
+            {
                 true => Ok(Reply::Granted),
                 false => permits.reconsider(waiter, self.caller, patience, now),
             };
@@ -192,9 +201,7 @@ impl Permit {
             if let Stage::JoinedAndRequested(outer) = stage {
                 permits.sharing.withdraw(outer, self.id);
             }
-            if !permits.queue.leave(self.id) {
-                permits.release(self.id);
-            }
+            permits.leave_or_release(self.id);
         });
     }
 

@@ -1,11 +1,12 @@
 //! The state of a concurrency limit. It takes no lock, and is told the time.
 //!
-//! Invariant: while anyone waits, no permit is free. A permit that comes free goes straight to the
+//! Invariant: while anyone waits, no permit is free, or the next waiter is in the background and its
+//! `Allowance` is used up. A permit that comes free goes straight to the
 //! next waiter, which is taken out of the queue. So a waiter that is no longer in the queue has a
 //! permit, whether or not it knows yet, and must release it if it is dropped.
 
 use super::sharing::{Returned, Sharing};
-use crate::limits::adaptive::{Adaptive, Bounds, Caller, Load, Sample};
+use crate::limits::adaptive::{Adaptive, Allowance, Bounds, Caller, Load, Sample};
 use crate::limits::queue::{Id, Queue, Queued, TurnedAway, Waiter};
 use crate::platform::clock::{self, Instant};
 use std::time::Duration;
@@ -15,6 +16,8 @@ pub(super) struct Permits {
     next_id: Id,
     limit: usize,
     adaptive: Option<Box<Adaptive>>,
+    /// Made for the first background attempt under an adaptive limit.
+    allowance: Option<Box<Allowance>>,
     /// How many of the permits taken belong to attempts that still wait for a rate limit.
     pub(super) parked: usize,
     pub(super) queue: Queue,
@@ -41,8 +44,16 @@ impl Permits {
     pub(super) fn new(size: Size) -> Self {
         let (queue, sharing, next_id) =
             (Queue::default(), Sharing::default(), Id::FIRST_WITHOUT_WAIT);
-        let mut permits =
-            Self { limit: 0, adaptive: None, taken: 0, parked: 0, next_id, queue, sharing };
+        let mut permits = Self {
+            limit: 0,
+            adaptive: None,
+            allowance: None,
+            taken: 0,
+            parked: 0,
+            next_id,
+            queue,
+            sharing,
+        };
         permits.resize(size);
         permits
     }
@@ -51,7 +62,7 @@ impl Permits {
     pub(super) fn resize(&mut self, size: Size) {
         self.limit = match size {
             Size::Fixed(limit) => {
-                self.adaptive = None;
+                (self.adaptive, self.allowance) = (None, None);
                 limit
             }
             Size::Adaptive(bounds) => {
@@ -67,7 +78,7 @@ impl Permits {
     /// While an adaptive limit holds nobody back, this is above what is in use.
     pub(super) fn limit(&self) -> usize {
         match &self.adaptive {
-            Some(adaptive) if self.queue.is_empty() => adaptive.shown_limit(self.taken),
+            Some(adaptive) if self.waiting_for_limit() == 0 => adaptive.shown_limit(self.taken),
             _ => self.limit,
         }
     }
@@ -87,22 +98,40 @@ impl Permits {
 
     /// For an attempt that has not waited.
     #[inline]
-    pub(super) fn try_take(&mut self, outer: Option<Id>) -> Option<Id> {
+    pub(super) fn try_take(&mut self, outer: Option<Id>, is_held_to_allowance: bool) -> Option<Id> {
         let id = self.next_id;
         self.next_id.0 += 1;
-        self.take(id, outer).then_some(id)
+        self.take(id, outer, is_held_to_allowance).then_some(id)
     }
 
     /// Sharing comes first, as it leaves the free permits to others.
     #[inline]
-    fn take(&mut self, id: Id, outer: Option<Id>) -> bool {
+    fn take(&mut self, id: Id, outer: Option<Id>, is_held_to_allowance: bool) -> bool {
         if outer.is_some_and(|outer| self.sharing.try_share(outer, id)) {
             return true;
         }
         if self.taken >= self.limit {
             return false;
         }
+        if is_held_to_allowance && !self.take_from_allowance(id) {
+            return false;
+        }
+        if !self.queue.is_empty() && !is_held_to_allowance {
+            self.queue.count_overtaking();
+        }
         self.taken += 1;
+        true
+    }
+
+    #[cold]
+    fn take_from_allowance(&mut self, id: Id) -> bool {
+        if self.adapts() {
+            let allowance = self.allowance.get_or_insert_default();
+            if !allowance.has_room() {
+                return false;
+            }
+            allowance.start(id);
+        }
         true
     }
 
@@ -110,6 +139,7 @@ impl Permits {
     pub(super) fn ask(
         &mut self,
         waiter: &Waiter,
+        caller: Caller,
         has_joined: bool,
         outer: Option<Id>,
         now: Instant,
@@ -120,12 +150,16 @@ impl Permits {
             }
             // The limit fell after the grant.
             self.taken -= 1;
+            self.forget(waiter.id);
         }
-        if self.take(waiter.id, outer) {
+        if self.take(waiter.id, outer, caller.is_held_to_allowance) {
             self.queue.serve(waiter.id);
             return true;
         }
         self.queue.join(waiter, now);
+        if caller.is_held_to_allowance && self.adapts() {
+            self.allowance.get_or_insert_default().waiting.insert(waiter.id);
+        }
         false
     }
 
@@ -138,15 +172,18 @@ impl Permits {
         patience: Option<Duration>,
         now: Instant,
     ) -> Result<Reply, TurnedAway> {
-        let load = Load { waiting: self.queue.len() - 1, ..self.load() };
+        let load = Load { waiting: self.waiting_for_limit().saturating_sub(1), ..self.load() };
         let Some(adaptive) = &mut self.adaptive else { return Ok(Reply::AskAgain(None)) };
         let is_at_max = self.taken >= adaptive.bounds.max;
-        let room =
-            (!is_at_max).then(|| adaptive.make_room(caller, waiter.since, patience, load, now));
+        let used_up =
+            |allowance: &&mut Allowance| caller.is_held_to_allowance && !allowance.has_room();
+        let room = (!is_at_max).then(|| match self.allowance.as_deref_mut().filter(used_up) {
+            Some(allowance) => allowance.make_room(waiter.since, now),
+            None => adaptive.make_room(caller, waiter.since, patience, load, now),
+        });
         self.limit = adaptive.limit();
         if let Some(Ok(())) = room {
-            self.queue.serve(waiter.id);
-            self.taken += 1;
+            self.serve(waiter.id);
             self.grant();
             return Ok(Reply::Granted);
         }
@@ -160,12 +197,39 @@ impl Permits {
     fn load(&self) -> Load {
         Load {
             in_flight: self.in_use(),
-            waiting: if self.parked == 0 { self.queue.len() } else { 0 },
+            waiting: if self.parked == 0 { self.waiting_for_limit() } else { 0 },
+        }
+    }
+
+    /// Leaves out the background attempts that wait for their allowance.
+    #[inline]
+    fn waiting_for_limit(&self) -> usize {
+        match &self.allowance {
+            Some(allowance) if !allowance.has_room() => self.queue.urgent_len(),
+            _ => self.queue.len(),
+        }
+    }
+
+    /// For an attempt that gives up, and may have been granted a permit without knowing.
+    pub(super) fn leave_or_release(&mut self, id: Id) {
+        if self.queue.leave(id) {
+            self.forget(id);
+            self.grant();
+        } else {
+            self.release(id);
+        }
+    }
+
+    #[inline]
+    fn forget(&mut self, id: Id) {
+        if let Some(allowance) = &mut self.allowance {
+            allowance.forget(id);
         }
     }
 
     #[inline]
     pub(super) fn release(&mut self, id: Id) {
+        self.forget(id);
         if self.sharing.is_empty() {
             self.taken -= 1;
         } else {
@@ -201,6 +265,9 @@ impl Permits {
         let load = self.load();
         if let Some(adaptive) = &mut self.adaptive {
             adaptive.record(sample, load);
+            if let Some(allowance) = &mut self.allowance {
+                allowance.record(sample, self.parked);
+            }
             self.limit = adaptive.limit();
             self.grant();
         }
@@ -223,9 +290,25 @@ impl Permits {
     #[cold]
     fn grant_to_waiters(&mut self) {
         while let Some(next) = self.queue.next().filter(|_| self.taken < self.limit) {
+            let must_wait =
+                |allowance: &Allowance| allowance.waiting.contains(&next) && !allowance.has_room();
+            if self.allowance.as_deref().is_some_and(must_wait)
+                && !self.queue.is_background_overdue()
+            {
+                return;
+            }
             self.queue.wake(next);
-            self.queue.serve(next);
-            self.taken += 1;
+            self.serve(next);
+        }
+    }
+
+    fn serve(&mut self, id: Id) {
+        self.queue.serve(id);
+        self.taken += 1;
+        if let Some(allowance) =
+            self.allowance.as_mut().filter(|allowance| allowance.waiting.contains(&id))
+        {
+            allowance.start(id);
         }
     }
 }

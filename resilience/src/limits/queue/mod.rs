@@ -1,12 +1,16 @@
 //! Waiting for a limit: what the concurrency limit and the rate limit have in common.
 
 mod crowd;
+mod lane;
 mod latency;
 mod order;
+mod shared;
 mod signal;
 mod waiter;
 mod waiters;
 
+pub(crate) use lane::TurnedAway;
+pub(crate) use shared::{Queued, Shared};
 pub(crate) use signal::Signal;
 pub(crate) use waiter::{Delay, Id, Patience, Waiter};
-pub(crate) use waiters::{Queue, Queued, Shared, TurnedAway};
+pub(crate) use waiters::Queue;

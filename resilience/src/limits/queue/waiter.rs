@@ -15,7 +15,7 @@ impl Id {
     pub(crate) const FIRST_WITHOUT_WAIT: Self = Self(1 << 63);
 }
 
-/// What limits an attempt's time in the queue.
+/// What limits an attempt's time in the queue, and decides its position.
 #[derive(Clone, Copy)]
 pub(crate) struct Patience {
     pub(crate) queue_timeout: Duration,
@@ -24,6 +24,7 @@ pub(crate) struct Patience {
     pub(crate) timeout: Duration,
     /// An earlier attempt of the call has run, and a refusal would hide its failure.
     pub(crate) is_retry: bool,
+    pub(crate) is_background: bool,
 }
 
 pub(crate) struct Waiter {

@@ -15,7 +15,7 @@ use std::time::Duration;
 /// An order covers so many waiters at most.
 const LARGEST_ORDER: usize = 64;
 /// The store is asked again this often while a waiter is first, since another process may have given
-/// tokens back.
+/// tokens back. It is asked as often during a pause, so that one which has lost that can be reminded.
 const LONGEST_SILENCE: Duration = Duration::from_millis(500);
 
 /// What one process asks of a [`Store`](crate::store::Store), and what it has to report.
@@ -132,7 +132,9 @@ impl Supply {
         let (granted, put_off) = order.costs.split_at(delivery.granted.min(order.costs.len()));
         let (now, next_in) = (clock::now(), delivery.next_in.min(clock::FAR_FUTURE));
         self.put_off = put_off.first().map(|cost| (*cost, now + next_in));
-        self.ask_at = self.put_off.map(|_| now + next_in.min(LONGEST_SILENCE));
+        let of_pause = (delivery.paused_for > LONGEST_SILENCE).then_some(LONGEST_SILENCE);
+        let silence = self.put_off.map(|_| next_in.min(LONGEST_SILENCE)).or(of_pause);
+        self.ask_at = silence.map(|silence| now + silence);
         self.limit.update(|tokens| {
             tokens.pause(delivery.paused_for, now);
             if let Some(stock) = &mut tokens.stock {

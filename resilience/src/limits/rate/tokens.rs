@@ -212,7 +212,7 @@ impl Tokens {
         };
         let sleep = if self.queue.next() == Some(waiter.id) {
             if cost > 1 {
-                self.queue.keep_in_front(waiter.id);
+                self.queue.keep_in_front(waiter);
             }
             match self.stock {
                 None => self.pace.due_in(cost, 0),

@@ -1,0 +1,114 @@
+//! Recognises a queue that is building up, for callers who would be refused on a false alarm.
+//!
+//! Latency alone cannot tell a queue from a change to slower requests. A queue has a signature, though.
+//! Each response is about as slow as the last, and both the latency and the attempts that it found in flight
+//! rise together, as Little's law says: by the throughput for each second of delay.
+//!
+//! A *run* is a series of responses that are each about like those before.
+
+use super::sample::{Load, Sample, Seconds};
+use crate::limits::tuning::*;
+use crate::platform::clock::Instant;
+
+#[derive(Default)]
+pub(super) struct Backlog(Option<Run>);
+
+/// What a run has shown of the service.
+#[derive(Clone, Copy)]
+pub(super) struct Capacity {
+    /// Without the queue.
+    pub(super) latency: Seconds,
+    pub(super) quickest: Seconds,
+    pub(super) throughput: f64,
+    /// Attempts in flight that are no part of the queue, such as long polls.
+    pub(super) bystanders: f64,
+}
+
+struct Run {
+    /// Moving means.
+    now: Point,
+    /// The last point before the latency began to rise.
+    start: Point,
+    lowest: Seconds,
+    quickest: Seconds,
+    /// The last point at which the latency had risen further.
+    peak: Point,
+    doubt: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    at: Instant,
+    responses: u32,
+    latency: Seconds,
+    in_flight: f64,
+}
+
+impl Backlog {
+    pub(super) fn record(&mut self, sample: &Sample, load: Load) -> Option<Capacity> {
+        let (latency, in_flight) =
+            (sample.latency.as_secs_f64().max(NOISE), sample.in_flight as f64);
+        let point = Point { at: sample.ended, responses: 0, latency, in_flight };
+        if !self.0.as_mut().is_some_and(|run| run.goes_on_with(point)) {
+            let (lowest, quickest) = (latency, latency);
+            self.0 =
+                Some(Run { now: point, start: point, lowest, quickest, peak: point, doubt: 0 });
+        }
+        self.0.as_ref().filter(|run| run.now.at == point.at)?.capacity(load)
+    }
+}
+
+impl Run {
+    fn goes_on_with(&mut self, point: Point) -> bool {
+        let now = &mut self.now;
+        let ratio = point.latency / now.latency;
+        // In a queue, the order of the responses differs from that of the requests by a few workers' worth.
+        let leeway = ALIKE + now.in_flight / ALIKE;
+        if !(1.0 / ALIKE..=ALIKE).contains(&ratio)
+            || (point.in_flight - now.in_flight).abs() > leeway
+        {
+            self.doubt += DOUBT_PER_OUTLIER;
+            return self.doubt <= MOST_DOUBT;
+        }
+        self.doubt = self.doubt.saturating_sub(1);
+        (now.at, now.responses) = (point.at, now.responses.saturating_add(1));
+        now.latency += (point.latency - now.latency) / RUN_MEMORY;
+        now.in_flight += (point.in_flight - now.in_flight) / RUN_MEMORY;
+        (self.lowest, self.quickest) =
+            (self.lowest.min(now.latency), self.quickest.min(point.latency));
+        // A latency that was low by chance is slowly forgotten.
+        self.lowest +=
+            (now.latency - self.lowest) / (f64::from(BACKLOG_RESPONSES) * now.in_flight.max(1.0));
+        if now.latency <= GROWN * self.lowest {
+            self.start = *now;
+        }
+        if now.latency > (1.0 + UNCHANGED / 2.0) * self.peak.latency {
+            self.peak = *now;
+        }
+        // A latency that has risen and stays is the service's own.
+        let level_for = f64::from(now.responses - self.peak.responses);
+        level_for <= f64::from(BACKLOG_RESPONSES) + 2.0 * now.in_flight
+    }
+
+    fn capacity(&self, load: Load) -> Option<Capacity> {
+        let Self { now, start, lowest, quickest, peak, .. } = *self;
+        let (responses, delay) = (now.responses - start.responses, now.latency - start.latency);
+        // After a step, the moving mean rises for only a few responses.
+        let rising_for = peak.responses.saturating_sub(start.responses);
+        if rising_for < BACKLOG_RESPONSES
+            || now.latency < BACKLOG_RISE * lowest
+            || delay < LEAST_TARGET
+        {
+            return None;
+        }
+        let throughput =
+            f64::from(responses) / now.at.saturating_duration_since(start.at).as_secs_f64();
+        let (queued, expected) = (now.in_flight - start.in_flight, throughput * delay);
+        let bystanders = (now.in_flight - throughput * now.latency).max(0.0);
+        // Among many bystanders, the count says little about the queue.
+        let is_queue = (LITTLE..=1.0 / LITTLE).contains(&(queued / expected))
+            && queued >= bystanders.max(LEAST_BACKLOG)
+            && load.in_flight as f64 >= now.in_flight;
+        is_queue.then_some(Capacity { latency: lowest, quickest, throughput, bystanders })
+    }
+}
