@@ -1,5 +1,5 @@
 -- For wrk, with one connection in each thread. Waits a random time between requests, and prints the status
--- and the milliseconds of each response. wrk's own figures would mix the refusals in.
+-- and the milliseconds of each response, and when its request was sent. wrk's own figures would mix the refusals in.
 
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds, nanoseconds; } time; int clock_gettime(int clock, time *time);")
@@ -16,10 +16,10 @@ function setup(thread)
     thread:set("seed", threads)
 end
 
-local mean_gap, due, sent, text
+local started, mean_gap, due, sent, text
 function init(arguments)
     math.randomseed(seed)
-    mean_gap, text = tonumber(arguments[1]), wrk.format()
+    started, mean_gap, text = milliseconds(), tonumber(arguments[1]), wrk.format()
 end
 
 -- The gaps count from request to request, so a slow response does not lower the load until it is later
@@ -35,5 +35,5 @@ function request()
 end
 
 function response(status)
-    io.write(string.format("response %d %.3f\n", status, milliseconds() - sent))
+    io.write(string.format("response %d %.3f %.0f\n", status, milliseconds() - sent, sent - started))
 end

@@ -1,10 +1,12 @@
-//! Sends a real HTTP server twice what it can serve, with and without `concurrency = adaptive`.
+//! Sends real HTTP servers more than they can serve: half their capacity in urgent calls, and a batch of one
+//! and a half times their capacity. Compares no protection, a limit in the client, and a server that sheds.
 
 mod loopback;
 
 use axum::{Router, routing::get};
 use reqwest::Client;
-use resilience::resilient;
+use resilience::{CallContext, resilient};
+use resilience_tower::ShedLayer;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Semaphore;
@@ -16,17 +18,24 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 const WORKERS: u32 = 4;
 const WORK: Duration = Duration::from_millis(40);
 const OVERLOAD: u32 = 2;
+const CALLS_PER_URGENT_CALL: u32 = 4;
 const RUN_FOR: Duration = Duration::from_secs(6);
 
 #[resilient(retries = 1, timeout = 500ms, deadline = 1s)]
 async fn without_limit(client: Client, url: String) -> Outcome {
-    client.get(url).send().await?.error_for_status()?;
-    Ok(())
+    request(&client, &url).await
 }
 
 #[resilient(retries = 1, timeout = 500ms, deadline = 1s, concurrency = adaptive)]
 async fn with_limit(client: Client, url: String) -> Outcome {
-    client.get(url).send().await?.error_for_status()?;
+    request(&client, &url).await
+}
+
+/// The headers tell the server whether this is background work.
+async fn request(client: &Client, url: &str) -> Outcome {
+    let mut headers = reqwest::header::HeaderMap::new();
+    CallContext::current().write_headers(&mut headers);
+    client.get(url).headers(headers).send().await?.error_for_status()?;
     Ok(())
 }
 
@@ -43,38 +52,65 @@ fn server() -> Router {
     Router::new().route("/", get(handle))
 }
 
-/// The calls that succeed, as a share of what the server could have served in that time.
-async fn goodput<F>(call: fn(Client, String) -> F) -> Outcome<f64>
+struct Score {
+    /// The calls that succeed, as a share of what the server could have served in that time.
+    goodput: f64,
+    /// The share of the urgent calls that succeed.
+    urgent: f64,
+}
+
+async fn score<F>(call: fn(Client, String) -> F, server: Router) -> Outcome<Score>
 where
     F: Future<Output = Outcome> + Send + 'static,
 {
-    let (url, client) = (loopback::serve(server()).await?, loopback::client()?);
-    let (mut arrivals, mut calls) = (interval(WORK / WORKERS / OVERLOAD), JoinSet::new());
-    let end = Instant::now() + RUN_FOR;
+    let (url, client) = (loopback::serve(server).await?, loopback::client()?);
+    let mut arrivals = interval(WORK / WORKERS / OVERLOAD);
+    let (mut urgent, mut batch) = (JoinSet::new(), JoinSet::new());
+    let (end, mut number) = (Instant::now() + RUN_FOR, 0);
     while arrivals.tick().await < end {
         let call = call(client.clone(), url.clone());
-        calls.spawn(async move { call.await.is_ok() && Instant::now() <= end });
+        let call = async move { call.await.ok().map(|()| Instant::now()) };
+        if number % CALLS_PER_URGENT_CALL == 0 {
+            urgent.spawn(call);
+        } else {
+            batch.spawn(CallContext::new().background().scope(call));
+        }
+        number += 1;
     }
-    let successes = calls.join_all().await.into_iter().filter(|succeeded| *succeeded).count();
-    Ok(successes as f64 / (RUN_FOR.div_duration_f64(WORK) * f64::from(WORKERS)))
+    let (urgent, batch) = (urgent.join_all().await, batch.join_all().await);
+    let in_time = urgent.iter().chain(&batch).flatten().filter(|served| **served <= end).count();
+    Ok(Score {
+        goodput: in_time as f64 / (RUN_FOR.div_duration_f64(WORK) * f64::from(WORKERS)),
+        urgent: urgent.iter().flatten().count() as f64 / urgent.len() as f64,
+    })
 }
 
 /// Each client has a server of its own.
 #[tokio::main(flavor = "current_thread")]
-async fn compare() -> Outcome<(f64, f64)> {
-    tokio::try_join!(goodput(without_limit), goodput(with_limit))
+async fn compare() -> Outcome<[Score; 3]> {
+    let scores = tokio::try_join!(
+        score(without_limit, server()),
+        score(with_limit, server()),
+        score(without_limit, server().layer(ShedLayer::new())),
+    );
+    scores.map(Into::into)
 }
 
 fn main() -> Outcome {
-    println!("Calling a server at {OVERLOAD} times its capacity for {RUN_FOR:?}. Goodput:");
-    let (without, with) = compare()?;
-    println!("  without a limit         {:3.0}%", 100.0 * without);
-    println!("  concurrency = adaptive  {:3.0}%", 100.0 * with);
+    println!("Calling a server at {OVERLOAD} times its capacity for {RUN_FOR:?}.");
+    println!("{:38} goodput  urgent calls served", "");
+    let names =
+        ["no protection", "the client has concurrency = adaptive", "the server has a ShedLayer"];
+    for (name, Score { goodput, urgent }) in names.into_iter().zip(compare()?) {
+        println!("{name:38} {:6.0}% {:19.0}%", 100.0 * goodput, 100.0 * urgent);
+    }
     Ok(())
 }
 
 #[test]
-fn more_calls_succeed_with_the_limit() {
-    let (without, with) = compare().unwrap();
-    assert!(with > without, "{with} {without}");
+fn either_protection_serves_more_calls_and_more_urgent_ones() {
+    let [bare, protected @ ..] = compare().unwrap();
+    assert!(
+        protected.iter().all(|score| score.goodput > bare.goodput && score.urgent > bare.urgent)
+    );
 }

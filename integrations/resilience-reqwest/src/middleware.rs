@@ -52,7 +52,7 @@ impl ResilientMiddleware {
         self
     }
 
-    /// Sends the current deadline and single-layer mark to `host`, on any port, or to `host:port`.
+    /// Sends the current deadline and marks to `host`, on any port, or to `host:port`.
     /// Call it once for each.
     ///
     /// reqwest follows redirects below every middleware, so the headers also go wherever such a host

@@ -1,22 +1,31 @@
-//! What the clones of a `ShedLayer` share: the adaptive limit, and how long its queue may be.
+//! What the clones of a `ShedLayer` share: the adaptive limit, and how long a request may wait for it.
 
 use resilience::{Dependency, DependencyConfig};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-/// A request waits for about a handler's usual time, within these bounds. By then most permits have come
-/// free once, so an urgent request is shed only if the urgent ones alone are too many.
-const SHORTEST_WAIT: Duration = Duration::from_millis(5);
+/// A request waits for this share of a handler's usual time, so that a permit never idles.
+const WAIT: f64 = 0.5;
+/// Beside background work, an urgent request waits until most permits have come free twice. It goes first,
+/// so it seldom needs that long, and is shed only if the urgent ones alone are too many.
+const WAIT_BESIDE_BACKGROUND: f64 = 2.0;
+/// Background work is there for so many urgent requests after its last one.
+const BACKGROUND_MEMORY: u32 = 100;
+const SHORTEST_WAIT: Duration = Duration::from_millis(4);
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 /// With a wait this short, the limit holds a background request back only in an overload.
 const LONGEST_BACKGROUND_WAIT: Duration = Duration::from_millis(50);
-/// The usual time is a moving mean over about so many requests.
-const MEMORY: u64 = 16;
+/// The usual time is that of the quicker requests, which have met no queue. So it is a moving mean over
+/// about so many requests when it falls, and so many when it rises.
+const MEMORY_FOR_FALL: u64 = 4;
+const MEMORY_FOR_RISE: u64 = 64;
 
+/// Of two threads that update a number at once, one's update may be lost, which these estimates can bear.
 #[derive(Debug)]
 pub(crate) struct Limit {
     pub(crate) dependency: Dependency,
     usual_microseconds: AtomicU64,
+    until_background_is_forgotten: AtomicU32,
 }
 
 impl Limit {
@@ -27,18 +36,35 @@ impl Limit {
             .breaker(None)
             .budget(None)
             .share_retry_after(false);
-        Self { dependency: Dependency::new("server", only_the_limit), usual_microseconds: 0.into() }
+        Self {
+            dependency: Dependency::new("server", only_the_limit),
+            usual_microseconds: 0.into(),
+            until_background_is_forgotten: 0.into(),
+        }
     }
 
-    pub(crate) fn patience(&self, is_background: bool) -> Duration {
-        let longest = if is_background { LONGEST_BACKGROUND_WAIT } else { LONGEST_WAIT };
-        Duration::from_micros(self.usual_microseconds.load(Relaxed)).clamp(SHORTEST_WAIT, longest)
+    /// Counts a request, and gives its `queue_timeout`.
+    pub(crate) fn arrive(&self, is_background: bool) -> Duration {
+        let countdown = &self.until_background_is_forgotten;
+        let (share, longest) = match (is_background, countdown.load(Relaxed)) {
+            (true, _) => {
+                countdown.store(BACKGROUND_MEMORY, Relaxed);
+                (WAIT, LONGEST_BACKGROUND_WAIT)
+            }
+            (false, 0) => (WAIT, LONGEST_WAIT),
+            (false, left) => {
+                countdown.store(left - 1, Relaxed);
+                (WAIT_BESIDE_BACKGROUND, LONGEST_WAIT)
+            }
+        };
+        let usual = Duration::from_micros(self.usual_microseconds.load(Relaxed));
+        usual.mul_f64(share).clamp(SHORTEST_WAIT, longest)
     }
 
-    /// Of two threads at once, one's sample may be lost, which a mean can bear.
     pub(crate) fn record(&self, elapsed: Duration) {
         let sample = elapsed.min(LONGEST_WAIT).as_micros() as u64;
         let usual = self.usual_microseconds.load(Relaxed);
-        self.usual_microseconds.store((usual * (MEMORY - 1) + sample) / MEMORY, Relaxed);
+        let memory = if sample < usual { MEMORY_FOR_FALL } else { MEMORY_FOR_RISE };
+        self.usual_microseconds.store((usual * (memory - 1) + sample) / memory, Relaxed);
     }
 }

@@ -4,7 +4,7 @@ use std::task::{Context, Poll};
 use tower_layer::Layer;
 use tower_service::Service;
 
-/// For an axum or tonic server: runs each handler under the deadline and the single-layer mark in its
+/// For an axum or tonic server: runs each handler under the deadline and the marks in its
 /// request's headers.
 ///
 /// Any caller can set those headers, so use it only behind your public edge. The context covers the

@@ -90,7 +90,7 @@ where
             name = if is_background { "background_request" } else { "request" },
             dependency = limit.dependency,
             retries = 0,
-            queue_timeout = limit.patience(is_background),
+            queue_timeout = limit.arrive(is_background),
             on_success = |event| limit.record(event.elapsed),
             async move {
                 let request = request.take().expect("there is no retry");

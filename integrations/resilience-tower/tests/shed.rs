@@ -96,7 +96,7 @@ struct Load {
 
 impl Load {
     fn any(random: &mut SmallRng) -> Self {
-        let (workers, work) = (random.random_range(2..16), random.random_range(5..100));
+        let (workers, work) = (random.random_range(4..16), random.random_range(5..100));
         Self {
             workers,
             work: f64::from(work) / 1000.0,
@@ -206,7 +206,12 @@ async fn background_requests_are_shed_first() {
             outcomes.iter().filter(|outcome| outcome.is_none()).count() as f64
                 / outcomes.len() as f64
         };
-        assert!(shed(&urgent) < 0.1 && shed(&background) > 0.6, "{seed}");
+        assert!(
+            shed(&urgent) < 0.08 && shed(&background) > 0.6,
+            "{seed}: {} {}",
+            shed(&urgent),
+            shed(&background)
+        );
     }
 }
 

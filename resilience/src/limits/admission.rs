@@ -67,7 +67,12 @@ impl Admission {
         let give_up_at = earliest(too_late_at, waiter.queue_timeout_at());
         let gives_up_by = |time| give_up_at.is_some_and(|give_up_at| give_up_at <= time);
         let refusal = Blocked::Refused { waited: waiter.waited(now) };
-        if has_waited && too_late_at.is_some_and(|too_late_at| too_late_at <= now) {
+        // On an executor that is too busy to fire its timers, permits would go from one overdue waiter to the
+        // next, and keep it that busy.
+        let is_overdue = |at: Instant| at < now && permit.sheds();
+        if has_waited
+            && (too_late_at.is_some_and(|at| at <= now) || give_up_at.is_some_and(is_overdue))
+        {
             return Err(refusal);
         }
 

@@ -81,8 +81,12 @@ pub(crate) const BACKLOG_RESPONSES: u32 = 16;
 pub(crate) const LEAST_BACKLOG: f64 = 8.0;
 /// The attempts in flight have then risen by what Little's law says, within this factor.
 pub(crate) const LITTLE: f64 = 0.65;
-/// Their target is the usual latency, so their rounds are this many times as long as others.
-pub(crate) const LONGER_ROUNDS: f64 = 6.0;
+/// They wait in the limit's queue as well, so their target is only this share of the usual latency.
+pub(crate) const SHORTER_TARGET: f64 = 0.5;
+/// Their limit stays for at least so many seconds after it was last needed.
+pub(crate) const LEAST_CALM: f64 = 0.5;
+/// Their rounds are this many times as long as others, in targets.
+pub(crate) const LONGER_ROUNDS: f64 = 12.0;
 
 // Background work.
 

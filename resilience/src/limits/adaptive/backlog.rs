@@ -50,7 +50,14 @@ impl Backlog {
             (sample.latency.as_secs_f64().max(NOISE), sample.in_flight as f64);
         let point = Point { at: sample.ended, responses: 0, latency, in_flight };
         if !self.0.as_mut().is_some_and(|run| run.goes_on_with(point)) {
-            let (lowest, quickest) = (latency, latency);
+            // A run that breaks off while the queue is building up hands on what it saw before that.
+            let is_building_up = |run: &&Run| {
+                in_flight >= run.start.in_flight + LEAST_BACKLOG / 2.0
+                    && run.now.latency > GROWN * run.lowest
+            };
+            let earlier = self.0.as_ref().filter(is_building_up).map(|run| run.quickest);
+            let (lowest, quickest) =
+                (latency, earlier.map_or(latency, |earlier| earlier.min(latency)));
             self.0 =
                 Some(Run { now: point, start: point, lowest, quickest, peak: point, doubt: 0 });
         }

@@ -100,6 +100,11 @@ impl Adaptive {
         self.bounds.clamp(limit.max(in_use + 1))
     }
 
+    #[inline]
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self.mode, Mode::Open(_))
+    }
+
     pub(super) fn usual_latency(&self) -> Option<Duration> {
         Duration::try_from_secs_f64(self.usual?).ok()
     }
@@ -110,6 +115,8 @@ impl Adaptive {
         let timeout = caller.timeout.min(self.patience);
         if clock::is_limit(timeout) {
             timeout.as_secs_f64() / TARGETS_PER_TIMEOUT
+        } else if caller.only_fears_refusal {
+            self.usual.unwrap_or(0.0).max(LEAST_TARGET) * SHORTER_TARGET
         } else {
             self.usual.unwrap_or(0.0).max(LEAST_TARGET)
         }
@@ -126,7 +133,7 @@ impl Adaptive {
         self.silence.hear(sample.sent);
         self.shedding.count(false, sample.caller.is_retry);
         self.last_response_or_probe = Some(sample.ended);
-        if sample.caller.only_fears_refusal && matches!(self.mode, Mode::Open(_)) {
+        if sample.caller.only_fears_refusal {
             self.watch_for_backlog(sample, load);
         }
 
@@ -159,6 +166,13 @@ impl Adaptive {
 
     #[cold]
     fn watch_for_backlog(&mut self, sample: &Sample, load: Load) {
+        if !self.is_open() {
+            // These callers' queue is too short to be there at the end of every round.
+            if sample.in_flight >= self.limit() {
+                self.last_needed = Some(sample.ended);
+            }
+            return;
+        }
         let Some(Capacity { latency, quickest, throughput, bystanders }) =
             self.backlog.record(sample, load)
         else {
@@ -202,14 +216,12 @@ impl Adaptive {
                     self.shedding = Shedding::default();
                 }
             }
+            Mode::Steering(_) if caller.only_fears_refusal => self.lower_usual(reading, caller),
             Mode::Steering(_) => {}
         }
         if let Mode::Steering(steering) = &mut self.mode {
             if steering.steer(reading, target).is_some() {
                 (self.baselines, self.usual) = (ByOperation::default(), Some(reading.latency));
-                if caller.only_fears_refusal {
-                    self.open();
-                }
             }
         }
         if reading.queue.is_some() || !reading.has_timeouts {
@@ -217,6 +229,14 @@ impl Adaptive {
         }
         self.open_if_calm(caller, load, now);
         self.round = Some(Round::new(now, round_scale(caller, self.target(caller))));
+    }
+
+    /// A backlog that was found late has left some of its delay in the usual latency. The quickest response
+    /// shows that, but may be a fluke.
+    fn lower_usual(&mut self, reading: &Reading, caller: Caller) {
+        let Some(&mut quickest) = self.baselines.get(caller.operation) else { return };
+        let highest = (GROWN * quickest).max(reading.latency_without_queue / ALIKE);
+        self.usual = self.usual.map(|usual| usual.min(highest));
     }
 
     #[cold]
@@ -266,14 +286,13 @@ impl Adaptive {
             self.last_needed = Some(now);
         }
         // A clock may go back, as from one test's paused clock to the next.
-        let target = self.target(caller);
+        let least = if caller.only_fears_refusal { LEAST_CALM / CALM } else { 0.0 };
+        let target = self.target(caller).max(least);
         let targets_since = |then: Option<Instant>| {
             then.map_or(0.0, |then| (now.max(then) - now.min(then)).as_secs_f64() / target)
         };
         let lacks_news = !self.silence.is_total && targets_since(self.last_news) > NO_NEWS;
-        if !matches!(self.mode, Mode::Open(_))
-            && (targets_since(self.last_needed) > CALM || lacks_news)
-        {
+        if !self.is_open() && (targets_since(self.last_needed) > CALM || lacks_news) {
             self.open();
         }
     }
@@ -292,10 +311,6 @@ impl Adaptive {
         now: Instant,
     ) -> Result<(), Instant> {
         self.open_if_calm(caller, load, now);
-        if caller.only_fears_refusal {
-            // Its queue is too short to be seen at the end of every round.
-            self.last_needed = Some(now);
-        }
         let target = self.target(caller);
         let time = |seconds| Duration::from_secs_f64(seconds).min(clock::FAR_FUTURE);
         let last_sign = self.last_response_or_probe.filter(|at| *at <= now);

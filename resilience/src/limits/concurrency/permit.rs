@@ -129,6 +129,12 @@ impl Permit {
         self.adapts
     }
 
+    /// The caller has nothing but a `queue_timeout`, and the limit has found an overload.
+    pub(crate) fn sheds(&self) -> bool {
+        self.caller.only_fears_refusal
+            && self.limit.as_ref().is_some_and(|limit| limit.lock().is_overloaded())
+    }
+
     pub(crate) fn usual_latency(&self) -> Duration {
         self.limit.as_ref().map_or(Duration::ZERO, |limit| limit.lock().queue.latency.enough())
     }

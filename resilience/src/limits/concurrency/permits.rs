@@ -87,6 +87,10 @@ impl Permits {
         self.adaptive.as_ref()?.usual_latency()
     }
 
+    pub(super) fn is_overloaded(&self) -> bool {
+        self.adaptive.as_ref().is_some_and(|adaptive| !adaptive.is_open())
+    }
+
     pub(super) fn taken(&self) -> usize {
         self.taken
     }
