@@ -3,7 +3,7 @@
 mod loopback;
 
 use axum::http::{StatusCode, header::RETRY_AFTER};
-use axum::{Router, response::IntoResponse, routing::get};
+use axum::{Router, response::IntoResponse, routing::get, routing::post};
 use reqwest::Response;
 use resilience::{Policy, RetryBudget, resilient};
 use std::error::Error;
@@ -19,16 +19,23 @@ struct Api {
     budget: RetryBudget,
 }
 
+// These options are the defaults of each marked method. `retry_if` sees the response, and with it `Retry-After`.
+#[resilient(
+    policy = self.policy,
+    budget = self.budget,
+    retry_if = resilience::transient,
+    on_retry = |reply, event| println!("{}: {}; retrying in {:.0?}", event.name, describe(reply), event.delay),
+)]
 impl Api {
-    // `retry_if` sees the response, and with it `Retry-After`.
-    #[resilient(
-        policy = self.policy,
-        budget = self.budget,
-        retry_if = resilience::transient,
-        on_retry = |reply, event| println!("{}; retrying in {:.0?}", describe(reply), event.delay),
-    )]
-    async fn get(&self, path: &str) -> reqwest::Result<Response> {
-        self.http.get(format!("{}{path}", self.url)).send().await
+    #[resilient]
+    async fn user(&self, id: u64) -> reqwest::Result<Response> {
+        self.http.get(format!("{}/users/{id}", self.url)).send().await
+    }
+
+    // A second message would reach the user twice, so this retries only what the server has not acted on.
+    #[resilient(retry_if = resilience::unsent)]
+    async fn greet(&self, id: u64) -> reqwest::Result<Response> {
+        self.http.post(format!("{}/users/{id}/messages", self.url)).body("Hello").send().await
     }
 }
 
@@ -43,7 +50,7 @@ fn overloaded_server() -> Router {
         1 => (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, "1")]).into_response(),
         _ => r#"{"id": 7}"#.into_response(),
     };
-    Router::new().route("/users/7", get(user))
+    Router::new().route("/users/7", get(user)).route("/users/7/messages", post(async || ()))
 }
 
 fn load(path: &str) -> Result<Policy, Box<dyn Error>> {
@@ -56,7 +63,9 @@ async fn run(config: &str) -> Result<String, Box<dyn Error>> {
     println!("{policy:?}");
     let (http, url) = (loopback::client()?, loopback::serve(overloaded_server()).await?);
     let api = Api { http, url, policy, budget: RetryBudget::new(0.1) };
-    Ok(api.get("/users/7").await?.error_for_status()?.text().await?)
+    let user = api.user(7).await?.error_for_status()?.text().await?;
+    api.greet(7).await?.error_for_status()?;
+    Ok(user)
 }
 
 fn main() -> ExitCode {

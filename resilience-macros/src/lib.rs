@@ -3,14 +3,14 @@
 /// `quote!` for generated code. Its variables are hidden from the user's, and lints pass it over.
 macro_rules! code {
     ($($tokens:tt)*) => {
-        quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*)
+        quote::quote_spanned!(crate::syntax::hygiene::own_span()=> $($tokens)*)
     };
 }
 
 /// `code!` whose errors point at `$span`.
 macro_rules! code_at {
     ($span:expr => $($tokens:tt)*) => {
-        quote::quote_spanned!(proc_macro2::Span::mixed_site().located_at($span)=> $($tokens)*)
+        quote::quote_spanned!(crate::syntax::hygiene::own_span().located_at($span)=> $($tokens)*)
     };
 }
 
@@ -25,6 +25,7 @@ macro_rules! bail {
 mod arguments;
 mod attribute;
 mod block;
+mod defaults;
 mod derive;
 mod editor;
 mod expand;

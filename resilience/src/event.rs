@@ -1,6 +1,7 @@
 //! What the hooks of [`resilient`](crate::resilient) receive, by reference.
 //!
 //! `name` is the function's name, or the `name` option. `attempt` counts from 1 and is never reset.
+//! `retries_left` counts only against `retries`: a time limit, a budget or a verdict may end the call sooner.
 
 use crate::circuit_state::CircuitState;
 use crate::policy::reason::Reason;
@@ -14,6 +15,8 @@ pub struct Attempt {
     pub name: &'static str,
     /// The attempt that starts.
     pub attempt: u32,
+    /// How many retries may follow it, or `None` under `forever`.
+    pub retries_left: Option<u32>,
 }
 
 /// For `on_success`: the call succeeded.
@@ -38,6 +41,8 @@ pub struct Failure {
     pub attempt: u32,
     /// How long that attempt ran.
     pub elapsed: Duration,
+    /// How many retries may follow it, or `None` under `forever`.
+    pub retries_left: Option<u32>,
 }
 
 /// For `on_retry`: a retry has been scheduled.
@@ -50,6 +55,8 @@ pub struct Retry {
     pub attempt: u32,
     /// The wait before the next attempt, jitter and server hints included.
     pub delay: Duration,
+    /// The retries that have not started yet, the scheduled one included, or `None` under `forever`.
+    pub retries_left: Option<u32>,
 }
 
 /// For `on_give_up` and `fallback`: the call failed.

@@ -2,6 +2,7 @@
 
 mod budget;
 mod defaults;
+mod failover;
 mod keyed;
 mod nesting;
 mod operations;

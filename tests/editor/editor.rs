@@ -234,3 +234,47 @@ fn go_to_definition_leads_only_to_the_users_own() {
     let wrong: Vec<_> = wrong.collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
+
+fn client(defaults: &str, own: &str, body: &str) -> String {
+    format!(
+        "#[resilient({defaults})]\nimpl Order {{\n#[resilient({own})] async fn pay(&self, note: String) -> Outcome {{ {body} }}\n\
+         #[resilient] async fn check(&self) -> Outcome {{ Ok(1) }} }}"
+    )
+}
+
+#[test]
+fn a_block_with_defaults_completes_and_explains() {
+    let names = [
+        client("jitter, dea$0", "", "Ok(1)"),
+        client("$0", "", "Ok(1)"),
+        client("jitter", "dea$0", "Ok(1)"),
+    ];
+    assert_eq!(
+        failing(&names.each_ref().map(String::as_str), |code| offers(code, "deadline")),
+        NONE
+    );
+    assert!(offers(&client("retry_on = is_re$0", "", "Ok(1)"), "is_retryable"));
+    assert!(offers(&client("jitter", "", "self.$0"), "total"));
+    for code in [
+        client("retries = 1, $0timeout = 1s", "", "Ok(1)"),
+        client("retries = 1", "$0timeout = 1s", "Ok(1)"),
+    ] {
+        assert!(hover(&code).contains("Drops an attempt"), "{code}");
+    }
+}
+
+#[test]
+fn a_block_with_defaults_renames_and_leads_to_definitions() {
+    let code = client("retries = self.total", "fresh(note)", "send($0note).await");
+    assert_eq!(renamed(&code), without_cursor(&code).replace("note", "NEW"));
+    let cases = [
+        (client("retries = self.$0total", "", "Ok(1)"), "total: u8"),
+        (client("retry_on = $0is_retryable", "", "Ok(1)"), "is_retryable(_"),
+        (client("jitter", "", "$0send(note).await"), "send(_: String)"),
+        (client("jitter", "", "send($0note).await"), "note: String"),
+    ];
+    for (code, wanted) in cases {
+        let found = definitions(&code);
+        assert!(matches!(&found[..], [only] if only.starts_with(wanted)), "{code}: {found:?}");
+    }
+}

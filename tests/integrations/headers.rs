@@ -31,7 +31,9 @@ async fn the_shortest_well_formed_time_counts() {
     }
     for (value, is_set) in [("1", true), ("0", false), ("true", false)] {
         let context = CallContext::from_headers(&headers(&[("resilience-single-layer", value)]));
-        assert_eq!(context.is_single_layer(), is_set);
+        assert_eq!((context.is_single_layer(), context.is_background()), (is_set, false));
+        let context = CallContext::from_headers(&headers(&[("resilience-background", value)]));
+        assert_eq!((context.is_single_layer(), context.is_background()), (false, is_set));
     }
 }
 
@@ -50,6 +52,7 @@ async fn writing_keeps_a_shorter_time_and_adds_grpcs_header_only_for_grpc() {
     assert_eq!(written(context, &[GRPC, ("grpc-timeout", "1S")])["grpc-timeout"], "1000000u");
     assert_eq!(written(context.deadline(millis(0)), &[GRPC])["grpc-timeout"], "1n");
     assert_eq!(written(context.single_layer(), &[])["resilience-single-layer"], "1");
+    assert_eq!(written(context.background(), &[])["resilience-background"], "1");
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,4 +1,4 @@
-use resilience::{event, resilient};
+use resilience::{Policy, event, resilient};
 use resilience_tests::{Fault, Outcome, Service, millis};
 use tokio::time::sleep;
 
@@ -70,4 +70,25 @@ async fn hooks_change_self_and_see_the_arguments_as_restored() {
     let mut client = Client(Vec::new());
     assert!(client.call("p".into()).await.is_err());
     assert_eq!(client.0, ["p!", "p", "p!", "p"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn events_count_the_retries_that_have_not_started() {
+    #[resilient(
+        policy = policy,
+        on_attempt = |event| seen.push(("attempt", event.retries_left)),
+        on_failure = |_, event| seen.push(("failure", event.retries_left)),
+        on_retry = |_, event| seen.push(("retry", event.retries_left)),
+    )]
+    async fn call(policy: Policy, seen: &mut Vec<(&str, Option<u32>)>) -> Outcome {
+        if seen.len() < 6 { Err(Fault::Down(0)) } else { Ok(()) }
+    }
+    let mut seen = Vec::new();
+    assert!(call(Policy::new().retries(1), &mut seen).await.is_err());
+    let expected = [("attempt", 1), ("failure", 1), ("retry", 1), ("attempt", 0), ("failure", 0)];
+    assert_eq!(seen, expected.map(|(hook, left)| (hook, Some(left))));
+
+    let mut seen = Vec::new();
+    assert!(call(Policy::new().forever(), &mut seen).await.is_ok());
+    assert!(seen.len() == 7 && seen.iter().all(|(_, left)| left.is_none()), "{seen:?}");
 }

@@ -1,7 +1,7 @@
 //! A `backoff` closure, jitter as a share, and `max_total_delay`
 
 use resilience::{Backoff, Policy, Reason, Verdict, retry};
-use resilience_tests::{Service, millis, outage};
+use resilience_tests::{Fault, Service, millis, outage};
 use std::time::Duration;
 
 #[tokio::test(start_paused = true)]
@@ -63,4 +63,31 @@ async fn max_total_delay_counts_waits_and_not_attempts() {
     });
     assert!(slow.await.is_err());
     assert_eq!((service.requests(), policy.delays().count()), (3, 2));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_named_function_is_a_schedule_and_a_named_backoff_is_still_one() {
+    fn squares(n: u32) -> Duration {
+        millis(u64::from(n * n))
+    }
+    const STEADY: Backoff = Backoff::fixed(millis(5));
+    assert_eq!(outage!(retries = 3, backoff = squares).0, [1, 4, 9]);
+    assert_eq!(outage!(retries = 2, backoff = STEADY).0, [5, 5]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_schedule_may_read_the_error() {
+    fn by_error(n: u32, error: &Fault) -> Option<Duration> {
+        (*error != Fault::Down(3)).then(|| millis(10 * u64::from(n)))
+    }
+    assert_eq!(outage!(retries = forever, backoff = by_error).0, [10, 20]);
+    assert_eq!(outage!(retries = forever, backoff = |n, error| by_error(n, error)).0, [10, 20]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_share_may_be_a_number_from_a_config() {
+    const SHARE: f64 = 0.2;
+    let (waits, _) = outage!(retries = 200, backoff = fixed(1s), jitter = SHARE);
+    assert!(waits.iter().all(|wait| (800..=1200).contains(wait)), "{waits:?}");
+    assert!(waits.iter().any(|wait| *wait < 900) && waits.iter().any(|wait| *wait > 1100));
 }

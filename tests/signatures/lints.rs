@@ -53,6 +53,7 @@ impl Client {
         timeout = 1s,
         deadline = Some(wait * 1000),
         single_layer,
+        background,
         breaker = self.breaker,
         when_open = wait,
         dependency = self.shop,

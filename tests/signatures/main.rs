@@ -2,6 +2,7 @@
 
 mod arguments;
 mod attributes;
+mod defaults;
 mod differential;
 mod drop_order;
 mod fragments;

@@ -4,8 +4,8 @@ use std::task::{Context, Poll};
 use tower_layer::Layer;
 use tower_service::Service;
 
-/// For an HTTP or gRPC client: writes the current deadline and single-layer mark into each request's
-/// headers.
+/// For an HTTP or gRPC client: writes the current deadline, and the single-layer and background marks,
+/// into each request's headers.
 ///
 /// Put it inside any layer that retries, so that each attempt tells its own time. Put it outside a
 /// `Buffer`, whose worker is another task.

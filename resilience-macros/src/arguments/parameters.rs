@@ -1,8 +1,9 @@
 //! The variables that a function's parameters bind.
 
 use super::types::{self, Kind};
+use crate::syntax::hygiene::own_span;
 use crate::syntax::{is_word, leaves, peel_type, same_hygiene};
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
@@ -102,7 +103,7 @@ impl<'a> Parameters<'a> {
 
 /// A `_` parameter gets a name only if it has to be moved.
 fn wildcard_name(position: usize) -> Ident {
-    Ident::new(&format!("__unused{position}"), Span::mixed_site())
+    Ident::new(&format!("__unused{position}"), own_span())
 }
 
 fn named_wildcard(position: usize) -> Pat {

@@ -5,6 +5,7 @@
 //! ```
 
 use crate::options::{Options, ROWS};
+use crate::syntax::hygiene::own_span;
 use proc_macro2::{Ident, Span, TokenStream};
 
 /// A keyword, which no constant can be named after.
@@ -25,7 +26,7 @@ pub fn mention(options: &Options) -> Option<TokenStream> {
         let private = options.paths().private;
         // The expansion without the cursor must have a path in the same place, even with no options.
         let first = options.being_typed.clone();
-        let first = first.unwrap_or_else(|| Ident::new(ROWS[0].name(), Span::mixed_site()));
+        let first = first.unwrap_or_else(|| Ident::new(ROWS[0].name(), own_span()));
         let keys = options.written().map(|option| option.key).filter(|key| *key != UNNAMEABLE);
         let parameters = options.named_parameters().filter(|name| *name != "self");
         code! {

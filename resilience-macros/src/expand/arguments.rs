@@ -16,9 +16,10 @@ use super::reborrow;
 use crate::arguments::{Argument, CloneReason, Handling, Successor};
 use crate::input::wrappers;
 use crate::paths::Paths;
+use crate::syntax::hygiene::own_span;
 use crate::syntax::receiver;
 use crate::syntax::{excuse_braces, verbatim};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::Block;
 use syn::ext::IdentExt;
@@ -123,8 +124,8 @@ impl Arguments<'_> {
             }
             _ => return,
         };
-        let [next, spare] = ["next", "spare"]
-            .map(|role| format_ident!("__{role}{index}", span = Span::mixed_site()));
+        let [next, spare] =
+            ["next", "spare"].map(|role| format_ident!("__{role}{index}", span = own_span()));
         if argument.can_rebind {
             passage.enter.extend(code!(#attributes let #mutability #inner = #ident;));
         }
@@ -159,7 +160,7 @@ impl Arguments<'_> {
                 _ => continue,
             };
             let (own, inner) =
-                (format_ident!("__own{index}", span = Span::mixed_site()), inner_name(argument));
+                (format_ident!("__own{index}", span = own_span()), inner_name(argument));
             outside.extend(code!(#(#attributes)* let #own = #private::Owned(#value);));
             inside.extend(code!(#(#attributes)* let #declared_mut #inner = #own.take();));
         }
@@ -170,7 +171,7 @@ impl Arguments<'_> {
         let (ident, span) = (&argument.ident, argument.ident.span());
         let private = self.paths.private_at(span);
         let spare = |name, why| code_at!(span=> <#name as #private::#why<_>>::spare(&#ident));
-        let our_span = Span::mixed_site().located_at(span);
+        let our_span = own_span().located_at(span);
         let word = |word| Ident::new(word, our_span);
         match reason {
             CloneReason::Fresh => spare(code_at!(span=> ()), word("Fresh")),
@@ -289,7 +290,7 @@ impl Arguments<'_> {
 }
 
 fn template_name(index: usize) -> Ident {
-    format_ident!("__template{index}", span = Span::mixed_site())
+    format_ident!("__template{index}", span = own_span())
 }
 
 /// What the body calls the argument.

@@ -13,7 +13,8 @@ use super::local::{Local, Using};
 use crate::options::{Asked, Composite, GuardUse, Options, Source};
 use crate::paths::Paths;
 use crate::syntax::first_span;
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::syntax::hygiene::own_span;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::Expr;
 
@@ -47,24 +48,25 @@ impl<'a> Guards<'a> {
     }
 
     fn add(&mut self, key: &Ident, GuardUse { type_name, source, asked, part_of }: GuardUse) {
-        let (name, span) = (key.to_string(), Span::mixed_site());
+        let (name, span) = (key.to_string(), own_span());
         let reference = self.reference(&name, &Ident::new(type_name, span), source);
         self.written.push(Written { option: Ident::new(&name, span), reference, asked, part_of });
     }
 
     /// Declares what the reference relies on, under names that contain `name`.
     fn reference(&mut self, name: &str, type_name: &Ident, source: Source) -> TokenStream {
-        let (Paths { root, private, .. }, span) = (self.paths, Span::mixed_site());
+        let (Paths { root, private, .. }, span) = (self.paths, own_span());
         let (own, ty) = (
             format_ident!("__RESILIENCE_{}", name.to_uppercase(), span = span),
             code!(#root::#type_name),
         );
         match source {
-            // Coerces through references, `Arc`s and lock guards. A wrong type gives the same error
-            // at each use, which rustc shows once.
+            // A wrong type gives the same error at each use, which rustc shows once.
             Source::Shared(expr) => {
-                let private = self.paths.private_at(first_span(&expr));
-                code_at!(first_span(&expr)=> #private::identity::<&#ty>(&(#expr)))
+                let span = first_span(&expr);
+                let (private, convert) =
+                    (self.paths.private_at(span), format_ident!("shared_{name}", span = span));
+                code_at!(span=> #private::#convert(&(#expr)))
             }
             Source::Own { value, settings } if settings.is_empty() => {
                 self.declarations.extend(code!(static #own: #ty = #value;));
@@ -100,8 +102,7 @@ impl<'a> Guards<'a> {
             }
             // rustc's advice for a wrong type is to add a conversion after this span.
             let end = cost.to_token_stream().into_iter().last().map_or(span, |token| token.span());
-            let variable =
-                format_ident!("__cost_{name}", span = Span::mixed_site().located_at(end));
+            let variable = format_ident!("__cost_{name}", span = own_span().located_at(end));
             self.declarations.extend(code!(let #variable = #cost;));
             code_at!(span=> .cost(#variable))
         });
@@ -138,7 +139,7 @@ impl<'a> Guards<'a> {
     fn of_attempts(&self, is_asked: fn(&&Written) -> bool) -> TokenStream {
         let private = &self.paths.private;
         let when_open = self.options.when_open.as_ref().map(|given| {
-            let variant = Ident::new(given.value.variant, Span::mixed_site());
+            let variant = Ident::new(given.value.variant, own_span());
             code!(.when_open(#private::WhenOpen::#variant))
         });
         // The chain of method calls that builds the dependency's guard, or else the limits'.

@@ -6,7 +6,7 @@ use super::user_code;
 use crate::options::{Backoff, Callable, Given, Hook, MaybeAsync, Options, Property};
 use crate::paths::Paths;
 use crate::syntax::first_span;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 
 pub struct Hooks<'a> {
     pub options: &'a Options,
@@ -25,6 +25,8 @@ impl Hooks<'_> {
         await_verdict: impl Fn(TokenStream) -> TokenStream,
     ) -> TokenStream {
         let Paths { root, private, .. } = self.paths;
+        let keys = [&self.options.retry_on, &self.options.retry_if].into_iter().flatten();
+        let blamed = keys.filter_map(|given| self.options.blame(&given.key)).next();
         let ask = |predicate: &Callable, subject| {
             let private = self.paths.private_at(predicate.span());
             match predicate {
@@ -37,7 +39,8 @@ impl Hooks<'_> {
                     await_verdict(code!(async { #verdict }))
                 }
                 _ => {
-                    let output = user_code::call(self.paths, predicate, &[subject], None);
+                    let output =
+                        user_code::call_blaming(self.paths, predicate, &[subject], None, blamed);
                     code_at!(predicate.span()=> #private::verdict(#output))
                 }
             }
@@ -99,14 +102,34 @@ impl Hooks<'_> {
         Some(code_at!(first_span(stop)=> #at_stop::stopped_during(#delay, #stop)))
     }
 
-    /// Asks a `backoff` closure about retry `step`, and gives an `Option<Duration>`.
-    pub fn ceiling(&self, step: TokenStream) -> Option<TokenStream> {
-        let Backoff::Closure(closure) = &self.options.backoff.as_ref()?.value else { return None };
-        let (private, output) = (
-            self.paths.private_at(closure.span()),
-            user_code::call(self.paths, closure, &[step], None),
-        );
-        Some(code_at!(closure.span()=> #private::ceiling(#output)))
+    /// Asks a `backoff` closure or function about retry `step`. It gives an `Option` of the ceiling, which is
+    /// `None` if `variable` holds a `Backoff`.
+    pub fn ceiling(
+        &self,
+        step: TokenStream,
+        result: &Local<AttemptResult>,
+        variable: Option<&TokenStream>,
+    ) -> Option<TokenStream> {
+        let failure = self.output.failure(result);
+        Some(match &self.options.backoff.as_ref()?.value {
+            Backoff::Closure(callable) => {
+                let takes_failure =
+                    matches!(callable, Callable::Closure(closure) if closure.inputs.len() == 2);
+                let arguments =
+                    Vec::from_iter([step].into_iter().chain(takes_failure.then_some(failure)));
+                let (span, output) =
+                    (callable.span(), user_code::call(self.paths, callable, &arguments, None));
+                let private = self.paths.private_at(span);
+                code_at!(span=> #private::Some(#private::ceiling(#output)))
+            }
+            Backoff::Path(path) => {
+                let span = first_span(path);
+                let (private, variable) =
+                    (self.paths.private_at(span), user_code::located(variable?.clone(), span));
+                code_at!(span=> #private::ask_backoff(&#variable, #step, #failure))
+            }
+            Backoff::Named { .. } | Backoff::Expr(_) => return None,
+        })
     }
 
     /// Makes the function's result out of a `resilience::Error`.
@@ -117,7 +140,9 @@ impl Hooks<'_> {
             }
             None => {
                 let culprit = self.options.first_that(Property::MakesErrors);
-                let span = culprit.map_or_else(Span::call_site, Ident::span);
+                let span = culprit.map_or_else(Span::call_site, |key| {
+                    self.options.blame(key).unwrap_or(key.span())
+                });
                 let private = self.paths.private_at(span);
                 code_at!(span=> #private::FromGuard::from_guard(__error))
             }

@@ -82,8 +82,8 @@ impl Steps<'_> {
         result: &Local<AttemptResult>,
         failed: &Local<Failed>,
     ) -> TokenStream {
-        let (hooks, settings) = (&self.hooks, &self.settings.borrowed);
-        let event = code!(#failed.event(#settings));
+        let (hooks, call, settings) = (&self.hooks, &self.call, &self.settings.borrowed);
+        let event = code!(#call.failure_event(#settings, &#failed));
         let on_failure = hooks.notify_of_failure(&self.options.on_failure, result, event);
         let change = Local::<CircuitChange>::new();
         let on_circuit =
@@ -114,8 +114,8 @@ impl Steps<'_> {
             options,
             |retrier| code!(#private::update_retrier(#retrier, &#call, &__retry)),
         );
-        let ask_backoff = hooks.ceiling(code!(__step)).map(|ceiling| {
-            code!(if let #private::Some(__step) = #call.backoff_step(#settings, &#failed) { #failed.set_ceiling(#ceiling); })
+        let ask_backoff = hooks.ceiling(code!(__step), result, self.settings.backoff.as_ref()).map(|ceiling| {
+            code!(if let #private::Some(__step) = #call.backoff_step(#settings, &#failed) { let __ceiling = #ceiling; #failed.set_ceiling(__ceiling); })
         });
         let text = self.output.error_text(result);
         let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));

@@ -2,6 +2,7 @@
 //!
 //! The piece that declares such a variable makes its `Local`, and passes that to the others.
 
+use crate::syntax::hygiene::own_span;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use std::marker::PhantomData;
@@ -60,12 +61,12 @@ impl<R: Role> Local<R> {
 
     /// The variable, for a use whose errors should point at `span`.
     pub fn at(&self, span: Span) -> Ident {
-        Ident::new(R::NAME, Span::mixed_site().located_at(span))
+        Ident::new(R::NAME, own_span().located_at(span))
     }
 }
 
 impl<R: Role> ToTokens for Local<R> {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        Ident::new(R::NAME, Span::mixed_site()).to_tokens(tokens);
+        Ident::new(R::NAME, own_span()).to_tokens(tokens);
     }
 }

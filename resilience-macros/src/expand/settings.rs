@@ -16,7 +16,8 @@ use crate::options::{
 use crate::paths::Paths;
 use crate::plan::Plan;
 use crate::syntax::first_span;
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use crate::syntax::hygiene::own_span;
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::ToTokens;
 use syn::Expr;
 
@@ -26,6 +27,8 @@ pub struct Settings {
     /// A `&Settings`.
     pub borrowed: TokenStream,
     pub dependency: Option<Local<Using>>,
+    /// The variable for `backoff = path`.
+    pub backoff: Option<TokenStream>,
     /// Under `hedge`: a `Duration` unless the delay is a percentile, and a `u32` of copies.
     pub hedge: Option<(Option<TokenStream>, TokenStream)>,
 }
@@ -33,7 +36,7 @@ pub struct Settings {
 impl Settings {
     pub fn new(plan: &Plan<'_>, paths: &Paths) -> Self {
         let (Plan { options, default_name, .. }, private) = (plan, &paths.private);
-        let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0 };
+        let mut reader = Reader { paths, bindings: TokenStream::new(), count: 0, backoff: None };
         let mut fields = Fields::default();
         let dependency = options.dependency.as_ref().map(|given| reader.dependency(&given.value.0));
         fields.read(&mut reader, "policy", |reader| {
@@ -80,7 +83,7 @@ impl Settings {
 
         let Fields { constant, mut variable } = fields;
         let (name, flags) = (code!(__RESILIENCE_SETTINGS), flags.iter().flatten());
-        let (bindings, ty) = (reader.bindings, code!(#private::Settings));
+        let (bindings, backoff, ty) = (reader.bindings, reader.backoff, code!(#private::Settings));
         let mut declarations = code! {
             const #name: #ty<'static> = #ty { #(#constant,)* #(#flags,)* ..#ty::DEFAULT };
             #bindings
@@ -101,7 +104,7 @@ impl Settings {
         } else {
             code!(&#ty { #(#variable,)* ..#base })
         };
-        Self { declarations, borrowed, dependency, hedge }
+        Self { declarations, borrowed, dependency, backoff, hedge }
     }
 }
 
@@ -120,7 +123,7 @@ impl Fields {
         name: &str,
         read: impl FnOnce(&mut Reader<'_>) -> Option<TokenStream>,
     ) {
-        let (name, bound_before) = (Ident::new(name, Span::mixed_site()), reader.count);
+        let (name, bound_before) = (Ident::new(name, own_span()), reader.count);
         let Some(value) = read(reader) else { return };
         let list =
             if reader.count == bound_before { &mut self.constant } else { &mut self.variable };
@@ -132,11 +135,12 @@ struct Reader<'a> {
     paths: &'a Paths,
     bindings: TokenStream,
     count: usize,
+    backoff: Option<TokenStream>,
 }
 
 impl Reader<'_> {
     fn bind(&mut self, ty: TokenStream, value: &dyn ToTokens) -> TokenStream {
-        let variable = Ident::new(&format!("__setting{}", self.count), Span::mixed_site());
+        let variable = Ident::new(&format!("__setting{}", self.count), own_span());
         self.count += 1;
         self.bindings.extend(code!(let #variable: #ty = #value;));
         variable.into_token_stream()
@@ -202,11 +206,7 @@ impl Reader<'_> {
         };
         let calls = [
             options.retries.as_ref().map(|given| self.retries(&given.value)),
-            options
-                .backoff
-                .as_ref()
-                .and_then(|given| self.backoff(&given.value))
-                .map(|value| code!(.backoff(#value))),
+            options.backoff.as_ref().and_then(|given| self.backoff(&given.value)),
             options.jitter.as_ref().map(|given| self.jitter(&given.value)),
             options
                 .max_total_delay
@@ -258,8 +258,13 @@ impl Reader<'_> {
     /// A closure is no setting: it is asked at each decision.
     fn backoff(&mut self, backoff: &Backoff) -> Option<TokenStream> {
         let root = &self.paths.root;
-        Some(match backoff {
+        let value = match backoff {
             Backoff::Closure(_) => return None,
+            Backoff::Path(path) => {
+                let (private, variable) = (&self.paths.private, self.bind(code!(_), path));
+                self.backoff = Some(variable.clone());
+                return Some(code!(.__with(#private::Inspect(&#variable).backoff_if_value())));
+            }
             Backoff::Expr(expr) => self.bind(code!(#root::Backoff), expr),
             Backoff::Named { kind, durations, factor } => {
                 let durations: Vec<_> =
@@ -270,16 +275,20 @@ impl Reader<'_> {
                 });
                 code!(#root::Backoff::#kind(#(#durations),*) #(.factor(#factor))*)
             }
-        })
+        };
+        Some(code!(.backoff(#value)))
     }
 
     fn jitter(&mut self, jitter: &Jitter) -> TokenStream {
         let root = &self.paths.root;
         let value = match jitter {
             Jitter::Share(share) => return code!(.jitter_share(#share)),
-            Jitter::Expr(expr) => self.converted(expr, "jitter"),
+            Jitter::Expr(expr) => {
+                let value = self.converted(expr, "jitter");
+                return code!(.__with(#value));
+            }
             Jitter::Named(variant) => {
-                let variant = Ident::new(variant, Span::mixed_site());
+                let variant = Ident::new(variant, own_span());
                 code!(#root::Jitter::#variant)
             }
         };

@@ -15,8 +15,9 @@ use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Local, Slot, T
 use super::steps::{self, Steps};
 use super::{settings, user_code};
 use crate::plan::Plan;
+use crate::syntax::hygiene::own_span;
 use crate::syntax::reparsed;
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::format_ident;
 
 /// The whole expression.
@@ -79,13 +80,14 @@ impl Steps<'_> {
                 #return_state
                 let __outcome = #label: {
                     let __opened = #opened;
+                    let __typed;
                     let mut __stream = #private::pin!(match #into_result {
-                        #private::Ok(__stream) => __stream,
+                        #private::Ok(__opened) => { __typed = __opened.1; __opened.0 }
                         #private::Err(__error) => break #label #broken,
                     });
                     __connection.opened(&mut #call, #settings, &mut #attempt);
                     loop {
-                        let __item = match #next {
+                        let __item = match __typed(#next) {
                             #private::Some(#private::Ok(__item)) => __item,
                             #private::Some(#private::Err(__error)) => break #label #broken,
                             #private::None => break #label #clean,
@@ -105,6 +107,14 @@ impl Steps<'_> {
             let __failed = { #judge };
             __connection.amend(__failed)
         }
+    }
+
+    /// A clone of `variable`, whose error points at the `name` in `state`.
+    fn clone_of(&self, name: &Ident, variable: &Ident) -> TokenStream {
+        let (span, mut variable) = (name.span(), variable.clone());
+        variable.set_span(variable.span().located_at(span));
+        let private = self.paths.private_at(span);
+        code_at!(span=> #private::clone_state(&#variable))
     }
 
     /// With `__connection` in scope.
@@ -128,17 +138,20 @@ impl Steps<'_> {
         let (private, body) = (&self.paths.private, self.body());
         let names: Vec<_> = self.options.state_variables().map(|variable| &variable.name).collect();
         if self.before_retry.is_some() {
-            let block = &self.plan.body;
-            let cloned = code!({ #(let mut #names = #private::Clone::clone(&#names); #private::hold(&mut #names);)* #block });
+            let (block, clones) =
+                (&self.plan.body, names.iter().map(|name| self.clone_of(name, name)));
+            let cloned =
+                code!({ #(let mut #names = #clones; #private::hold(&mut #names);)* #block });
             let cloned = reparsed(cloned).expect("any group in braces is a lenient block");
             return Opening { open: body.run(&cloned, limit, attempt), ..Opening::default() };
         }
         let [saved, next] = ["saved", "next"].map(|role| {
-            let name = |index| format_ident!("__{role}{index}", span = Span::mixed_site());
+            let name = |index| format_ident!("__{role}{index}", span = own_span());
             (0..names.len()).map(name).collect::<Vec<_>>()
         });
+        let clones = names.iter().zip(&saved).map(|(name, saved)| self.clone_of(name, saved));
         Opening {
-            clone_state: code!(#(let #saved = #names; let mut #names = #private::Clone::clone(&#saved);)*),
+            clone_state: code!(#(let #saved = #names; let mut #names = #clones;)*),
             open: body.run(&self.plan.body, limit, attempt),
             return_state: code!(#(let mut #names = #saved; #private::hold(&mut #names);)*),
             declare_next: code!(#(let #next;)*),

@@ -14,6 +14,17 @@ pub fn call(
     arguments: &[TokenStream],
     output: Option<TokenStream>,
 ) -> TokenStream {
+    call_blaming(paths, callable, arguments, output, None)
+}
+
+/// The same. An argument that does not suit a path is reported at `blamed`, if there is one.
+pub fn call_blaming(
+    paths: &Paths,
+    callable: &Callable,
+    arguments: &[TokenStream],
+    output: Option<TokenStream>,
+    blamed: Option<Span>,
+) -> TokenStream {
     let span = callable.span();
     let private = paths.private_at(span);
     let output = output.unwrap_or_else(|| code_at!(span=> _));
@@ -30,7 +41,8 @@ pub fn call(
             } else {
                 code_at!(span=> (#callee))
             };
-            let arguments = arguments.iter().map(|argument| located(argument.clone(), span));
+            let arguments =
+                arguments.iter().map(|argument| located(argument.clone(), blamed.unwrap_or(span)));
             code_at!(span=> #private::identity::<#output>(#callee(#(#arguments),*)))
         }
     }

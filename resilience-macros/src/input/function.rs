@@ -21,7 +21,7 @@ impl Parse for Function {
         let visibility = input.parse()?;
         if !starts_function(input) {
             return Err(input
-                .error("`#[resilient]` goes on a function; put it on each one that should retry"));
+                .error("`#[resilient]` goes on a function, or on an `impl` block as defaults for its methods"));
         }
         let signature: Signature = input.parse()?;
         if input.peek(Token![;]) {

@@ -3,4 +3,5 @@
 pub mod async_trait;
 pub mod fragments;
 pub mod function;
+pub mod impl_block;
 pub mod wrappers;

@@ -2,11 +2,13 @@
 
 mod bindings;
 mod callable;
+pub mod defaults;
 mod duration;
 mod guard;
 mod hedge;
 mod parse;
 mod queries;
+mod read_once;
 mod row;
 mod schedule;
 pub mod suggest;

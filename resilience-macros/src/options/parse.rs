@@ -13,6 +13,14 @@ use syn::{Error, Token};
 impl Options {
     /// Reads every option that it can, so that one mistake does not cause others.
     pub fn parse(tokens: TokenStream) -> (Self, syn::Result<()>) {
+        let (mut options, parsed) = Self::parse_each(tokens.clone());
+        options.attempt_in_setting = options.find_attempt_in_setting(tokens);
+        let outcome = parsed.and_then(|()| options.validate());
+        (options, outcome)
+    }
+
+    /// The same, without asking whether the options go together.
+    pub fn parse_each(tokens: TokenStream) -> (Self, syn::Result<()>) {
         let mut options = Self::default();
         let mut errors = Vec::new();
         for tokens in split(tokens) {
@@ -22,8 +30,7 @@ impl Options {
             all.combine(next);
             all
         });
-        let outcome = combined.map_or_else(|| options.validate(), Err);
-        (options, outcome)
+        (options, combined.map_or(Ok(()), Err))
     }
 
     /// Parses a run of tokens that holds one known option at most.
@@ -48,7 +55,7 @@ impl Options {
 /// Cuts before each comma that is followed by what looks like a known option.
 ///
 /// Not every comma ends an option: `|error, event|` and `HashMap::<K, V>` have their own.
-fn split(tokens: TokenStream) -> Vec<TokenStream> {
+pub(super) fn split(tokens: TokenStream) -> Vec<TokenStream> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let starts_option = |index: usize| {
         let is_known = matches!(&tokens[index], TokenTree::Ident(name) if row_of(name).is_some());
@@ -67,7 +74,7 @@ fn split(tokens: TokenStream) -> Vec<TokenStream> {
         .collect()
 }
 
-fn row_of(name: &Ident) -> Option<&'static Row> {
+pub(super) fn row_of(name: &Ident) -> Option<&'static Row> {
     let name = name.to_string();
     ROWS.iter().find(|row| row.example.starts_with(&name) && row.name() == name)
 }

@@ -7,7 +7,7 @@ use super::schedule::Retries;
 use super::table::{Given, Options};
 use super::value::{GuardUse, Number};
 use crate::paths::Paths;
-use proc_macro2::Ident;
+use proc_macro2::{Ident, Span};
 
 impl Options {
     pub fn paths(&self) -> Paths {
@@ -21,6 +21,12 @@ impl Options {
 
     pub fn any(&self, wanted: Property) -> bool {
         self.first_that(wanted).is_some()
+    }
+
+    /// The method to point at, if this option is a default that does not suit it.
+    pub fn blame(&self, key: &Ident) -> Option<Span> {
+        let (method, defaults) = self.blamed.as_ref()?;
+        defaults.contains(&key.to_string()).then_some(*method)
     }
 
     pub fn guards(&self) -> impl Iterator<Item = (&Ident, GuardUse)> {

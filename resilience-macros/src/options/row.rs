@@ -26,12 +26,18 @@ pub enum Property {
     NeedsRetries,
     /// The runtime has it only under its `std` feature.
     NeedsStd,
+    /// Its value is read once, before the first attempt.
+    ReadOnce,
+    /// Its function cannot fail, so a `?` in it is a mistake.
+    CannotFail,
     /// Why it does not go with `blocking`. `{}` stands for its name.
     CannotBlock(&'static str),
     /// Likewise for `hedge`.
     CannotHedge(&'static str),
     /// Likewise for `retry_stream!`.
     CannotStream(&'static str),
+    /// Likewise for the defaults of an `impl` block.
+    CannotBeDefault(&'static str),
 }
 
 pub struct Row {

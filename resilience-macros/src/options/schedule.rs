@@ -35,6 +35,8 @@ pub enum Backoff {
         factor: Option<Number<f64>>,
     },
     Closure(Callable),
+    /// A `Backoff` or a function. Only the compiler can tell which.
+    Path(Box<Expr>),
     Expr(Box<Expr>),
 }
 
@@ -51,8 +53,13 @@ impl Value for Backoff {
     fn parse(key: &Key, input: ParseStream<'_>) -> syn::Result<Self> {
         if let Ok(closure @ Expr::Closure(_)) = key.expression(&input.fork()).as_ref().map(peel) {
             setting(closure)?;
-            let key = Key { ident: key.ident.clone(), example: "backoff = |n| ..." };
-            return Hook::<1>::parse(&key, input).map(|hook| Self::Closure(hook.0));
+            let key = Key { ident: key.ident.clone(), example: "backoff = |n, error| ..." };
+            return match closure {
+                Expr::Closure(closure) if closure.inputs.len() == 1 => {
+                    Hook::<1>::parse(&key, input).map(|hook| Self::Closure(hook.0))
+                }
+                _ => Hook::<2>::parse(&key, input).map(|hook| Self::Closure(hook.0)),
+            };
         }
         let expr = key.expression(input)?;
         let (callee, arguments) = match peel(&expr) {
@@ -74,7 +81,10 @@ impl Value for Backoff {
                 None => bail!(callee, "expected one of these backoffs: {all}"),
             }
         }
-        Ok(Self::Expr(setting(&expr)?.into()))
+        Ok(match setting(&expr)? {
+            path @ Expr::Path(_) => Self::Path(path.into()),
+            other => Self::Expr(other.into()),
+        })
     }
 
     fn code(&self) -> Option<Expr> {
@@ -149,6 +159,13 @@ impl Value for Jitter {
             (Some("decorrelated"), _) => Self::Named("Decorrelated"),
             (Some("none"), _) => Self::Named("None"),
             (_, Some((Lit::Bool(_), _)) | None) => Self::Expr(setting(&expr)?.into()),
+            (_, Some((Lit::Float(_), _))) => {
+                let rule = "a share for `jitter` must be from 0.0 to 1.0, or from `0%` to `100%`";
+                match Number::read(&expr, |share: &f64| *share <= 1.0, rule)? {
+                    Number::Literal(share) => Self::Share(share),
+                    Number::Expr(expr) => Self::Expr(expr),
+                }
+            }
             _ => bail!(
                 expr,
                 "`jitter` must be `full`, `equal`, `decorrelated`, `none`, a share such as `20%`, or a \

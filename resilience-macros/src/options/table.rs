@@ -11,7 +11,7 @@ use super::row::Property::{self, *};
 use super::row::Row;
 use super::schedule::{Backoff, Jitter, Retrier, Retries};
 use super::value::{Flag, Key, Value};
-use proc_macro2::Ident;
+use proc_macro2::{Ident, Span};
 use syn::parse::ParseStream;
 use syn::{Expr, Path};
 
@@ -22,6 +22,8 @@ const CANNOT_SHARE: Property = CannotHedge(
 const CANNOT_CANCEL: Property = CannotBlock(
     "`{}` cannot cancel a `blocking` attempt; use `max_elapsed` to stop retrying in time",
 );
+const NAMES_PARAMETERS: Property =
+    CannotBeDefault("`{}` names the parameters of one method; write it there");
 const CANNOT_AWAIT: Property =
     CannotBlock("a `blocking` call cannot await `{}`; check a flag in `retry_on` instead");
 
@@ -32,6 +34,10 @@ macro_rules! options {
             $(pub $field: Option<Given<$type>>,)*
             /// The name that an editor has asked to complete, with its marker.
             pub being_typed: Option<Ident>,
+            /// A method's name, and the defaults of its block whose errors should point there.
+            pub blamed: Option<(Span, Vec<String>)>,
+            /// A setting that uses the `attempt` variable, and that use.
+            pub(super) attempt_in_setting: Option<(Ident, Ident)>,
         }
 
         pub const ROWS: &[Row] = &[$(Row { example: $example, doc: &[$($doc),+], properties: &[$($($property),*)?] }),*];
@@ -58,68 +64,68 @@ macro_rules! options {
 options! {
     /// How often to retry after the first attempt: any unsigned integer, or `forever`. The default
     /// is 3, which makes 4 attempts.
-    retries: Retries = "retries = 5",
+    retries: Retries = "retries = 5" [ReadOnce],
     /// How the waits grow: `none`, `fixed(d)`, `linear(step, max)`, `fibonacci(base, max)`,
-    /// `exponential(base, max)`, `exponential(base, max, factor = 1.5)` or a [`Backoff`]. A closure
-    /// `|n| ...` gives the ceiling for the wait before retry `n`, from 1: a `Duration`, or an
-    /// `Option` whose `None` gives up. The default is `exponential(100ms, 10s)`.
-    backoff: Backoff = "backoff = exponential(100ms, 10s)" [RunsAfterAttempt],
-    /// Randomises the waits: `full`, `equal`, `decorrelated`, `none`, a share such as `20%`, a
+    /// `exponential(base, max)`, `exponential(base, max, factor = 1.5)` or a [`Backoff`]. A function or
+    /// a closure, `|n| ...` or `|n, error| ...`, gives the ceiling for the wait before retry `n`, from 1: a
+    /// `Duration`, or an `Option` whose `None` gives up. The default is `exponential(100ms, 10s)`.
+    backoff: Backoff = "backoff = exponential(100ms, 10s)" [ReadOnce, RunsAfterAttempt],
+    /// Randomises the waits: `full`, `equal`, `decorrelated`, `none`, a share such as `20%` or an `f64`, a
     /// [`Jitter`] or a `bool`. The bare word `jitter` means `full`. The default is `full` with the
     /// default backoff, and `none` with one that you choose.
-    jitter: Jitter = "jitter = full",
+    jitter: Jitter = "jitter = full" [ReadOnce],
     /// A [`Policy`] to start from. The options beside it act like its builder methods.
-    policy: Expr = "policy = self.policy" [TimesCall, TimesAttempts],
+    policy: Expr = "policy = self.policy" [ReadOnce, TimesCall, TimesAttempts],
     /// A [`Retrier`] in place of `policy`, so that several calls share one count, backoff and
     /// clock.
     retrier: Retrier = "retrier = &mut self.retrier" [TimesCall, TimesAttempts, RunsAfterAttempt],
     /// Judges each error, once. It takes `&E`, and returns a `bool` or a [`Verdict`]. A closure may
     /// be `async`. [`transient`] and [`unsent`] know the errors of common libraries. By default,
     /// every `Err` is retried.
-    retry_on: MaybeAsync<1> = "retry_on = |error| ..." [RunsAfterAttempt],
+    retry_on: MaybeAsync<1> = "retry_on = |error| ..." [CannotFail, RunsAfterAttempt],
     /// Like `retry_on`, and in place of it, but judges the whole return value, of any type. `false`
     /// or `Stop` is a success, unless the value is an `Err`.
-    retry_if: MaybeAsync<1> = "retry_if = |result| ..." [RunsAfterAttempt],
+    retry_if: MaybeAsync<1> = "retry_if = |result| ..." [CannotFail, RunsAfterAttempt],
     /// Gives up if the next attempt would start this long after the call began, or later. It never
     /// cancels an attempt.
-    max_elapsed: DurationValue = "max_elapsed = 30s" [TimesCall],
+    max_elapsed: DurationValue = "max_elapsed = 30s" [ReadOnce, TimesCall],
     /// Starts no wait that would take the sum of the waits above this.
-    max_total_delay: DurationValue = "max_total_delay = 10s" [TimesCall],
+    max_total_delay: DurationValue = "max_total_delay = 10s" [ReadOnce, TimesCall],
     /// Gives up at once if the server asks for a longer wait. The default is 60 s, or no limit with
     /// `retries = forever`.
-    max_retry_after: DurationValue = "max_retry_after = 60s",
+    max_retry_after: DurationValue = "max_retry_after = 60s" [ReadOnce],
     /// Starts the backoff afresh after an attempt that ran at least this long. The retry count goes
     /// on.
-    reset_after: DurationValue = "reset_after = 1min" [TimesAttempts],
+    reset_after: DurationValue = "reset_after = 1min" [ReadOnce, TimesAttempts],
     /// A future that is made anew for each wait. If it finishes first, the call returns its last
     /// failure. It never ends an attempt.
     stop_on: Expr = "stop_on = shutdown.cancelled()" [RunsAfterAttempt, CANNOT_AWAIT],
     /// A future that is made once for the call. If it finishes during an attempt or a wait, the
     /// call fails with `Error::Cancelled`.
-    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
+    cancel_on: Expr = "cancel_on = shutdown.cancelled()" [ReadOnce, Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_AWAIT],
     /// Starts a copy beside an attempt that has run this long, and takes the first response.
     /// `hedge = p95` uses that percentile of the function's recent latencies.
     /// `hedge(after = 50ms, copies = 2)` starts up to two copies, that far apart.
     hedge: Hedge = "hedge = 50ms" [
-        NeedsRetries, NeedsStd,
+        ReadOnce, NeedsRetries, NeedsStd,
         CannotBlock("a `blocking` call has one thread, so it cannot run a copy beside its attempt; remove `hedge`, or make it async"),
         CannotStream("two copies of a stream would repeat its items; remove `hedge`, or hedge the function that opens it")
     ],
 
     /// Runs before each attempt, with an [`event::Attempt`].
-    on_attempt: Hook<1> = "on_attempt = |event| ...",
+    on_attempt: Hook<1> = "on_attempt = |event| ..." [CannotFail],
     /// Runs when the call has succeeded, with an [`event::Success`].
-    on_success: Hook<1> = "on_success = |event| ..." [ReportsElapsed, RunsAfterAttempt],
+    on_success: Hook<1> = "on_success = |event| ..." [CannotFail, ReportsElapsed, RunsAfterAttempt],
     /// Runs after each failed attempt, with an [`event::Failure`].
-    on_failure: Hook<2> = "on_failure = |error, event| ..." [ReportsElapsed, RunsAfterAttempt],
+    on_failure: Hook<2> = "on_failure = |error, event| ..." [CannotFail, ReportsElapsed, RunsAfterAttempt],
     /// Runs when a retry has been scheduled, with an [`event::Retry`].
-    on_retry: Hook<2> = "on_retry = |error, event| ..." [RunsAfterAttempt],
+    on_retry: Hook<2> = "on_retry = |error, event| ..." [CannotFail, RunsAfterAttempt],
     /// Runs when the call has failed, with an [`event::GiveUp`].
-    on_give_up: Hook<2> = "on_give_up = |error, event| ..." [RunsAfterAttempt],
+    on_give_up: Hook<2> = "on_give_up = |error, event| ..." [CannotFail, RunsAfterAttempt],
     /// Runs when this call has changed the breaker's state, with an [`event::Circuit`].
-    on_circuit: Hook<1> = "on_circuit = |event| ..." [RunsAfterAttempt],
+    on_circuit: Hook<1> = "on_circuit = |event| ..." [CannotFail, RunsAfterAttempt],
     /// In `retry_stream!`, sees each item before the consumer does.
-    on_item: Hook<1> = "on_item = |item| ...",
+    on_item: Hook<1> = "on_item = |item| ..." [CannotFail],
     /// Runs at the start of each attempt but the first. A `?` or a timeout in it fails that
     /// attempt.
     before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }" [
@@ -133,13 +139,13 @@ options! {
     ],
     /// A `&'static str` that names the call in events, logs and errors. The default is the
     /// function's name.
-    name: Expr = "name = \"fetch\"",
+    name: Expr = "name = \"fetch\"" [CannotBeDefault("a `name` belongs to one method, and would hide which one a log is about; write it there"), ReadOnce],
 
     /// Gives each attempt these parameters with the changes that earlier attempts made. It takes
     /// `self` too.
-    keep: Names = "keep(argument)" [CANNOT_SHARE],
+    keep: Names = "keep(argument)" [NAMES_PARAMETERS, CANNOT_SHARE],
     /// Gives each attempt a clone of these parameters as they were passed. It takes `self` too.
-    fresh: Names = "fresh(argument)",
+    fresh: Names = "fresh(argument)" [NAMES_PARAMETERS],
     /// Declares a `u32` variable with the attempt's number, from 1.
     attempt: Variable = "attempt = n",
     /// Declares mutable variables that last for the whole call. The types are optional.
@@ -149,11 +155,11 @@ options! {
     idempotency_key: Variable = "idempotency_key = key" [NeedsStd],
 
     /// Drops an attempt that has run this long. The predicate judges that error like any other.
-    timeout: TimeLimit = "timeout = 5s" [CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
+    timeout: TimeLimit = "timeout = 5s" [ReadOnce, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL],
     /// One time limit for the whole call and the resilient calls inside it. It drops an attempt
     /// that is still running, and no retry starts after it.
     deadline: TimeLimit = "deadline = 30s" [
-        Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing
+        ReadOnce, Refuses, CutsOff, MakesErrors, NeedsRetries, CANNOT_CANCEL, Encloses, EndsQueueing
     ],
     /// Keeps the resilient calls inside this one from retrying.
     single_layer: Flag = "single_layer" [Encloses],
@@ -182,14 +188,14 @@ options! {
     rate: guard::rate::Rates = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
     /// Refuses an attempt that has waited this long for `concurrency` or `rate`. `0ms` refuses at
     /// once. By default, it waits as long as `deadline` allows.
-    queue_timeout: DurationValue = "queue_timeout = 200ms" [Refuses, MakesErrors, EndsQueueing],
+    queue_timeout: DurationValue = "queue_timeout = 200ms" [ReadOnce, Refuses, MakesErrors, EndsQueueing],
     /// A [`Dependency`], which supplies the policy, the time limits, a breaker, a budget and the
     /// limits. An option written beside it wins.
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
-        Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TimesCall, TimesAttempts, NeedsStd
+        ReadOnce, Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TimesCall, TimesAttempts, NeedsStd
     ],
     /// Turns a [`resilience::Error`] into the function's error type, if that has no `From` for it.
-    into_error: Hook<1> = "into_error = |error| ..." [RunsAfterAttempt],
+    into_error: Hook<1> = "into_error = |error| ..." [CannotFail, RunsAfterAttempt],
 
     /// Retries a plain `fn`, and sleeps the thread between attempts. It excludes `timeout`,
     /// `deadline`, `stop_on`, `cancel_on` and `hedge`.

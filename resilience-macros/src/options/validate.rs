@@ -11,6 +11,24 @@ use syn::visit::Visit;
 
 impl Options {
     pub(super) fn validate(&self) -> syn::Result<()> {
+        self.check_exclusions()?;
+        if let Some((option, why)) = self.idle_option() {
+            bail!(option, "{why}");
+        }
+        self.validate_retries()?;
+        self.validate_before_retry()?;
+        self.validate_question_marks()?;
+        if let Some(name) = repeated(self.named_parameters()) {
+            bail!(name, "this parameter is named twice; put it in either `keep` or `fresh`, once");
+        }
+        if let Some(name) = repeated(self.variables()) {
+            bail!(name, "the options declare `{name}` twice; rename one");
+        }
+        Ok(())
+    }
+
+    /// Fails for two options that cannot stand beside each other.
+    pub(super) fn check_exclusions(&self) -> syn::Result<()> {
         if let (Some(_), Some(retry_if)) = (&self.retry_on, key(&self.retry_if)) {
             bail!(
                 retry_if,
@@ -23,13 +41,9 @@ impl Options {
         }
         self.validate_hedge()?;
         self.validate_schedule()?;
-        self.validate_guards()?;
-        self.validate_before_retry()?;
-        if let Some(name) = repeated(self.named_parameters()) {
-            bail!(name, "this parameter is named twice; put it in either `keep` or `fresh`, once");
-        }
-        if let Some(name) = repeated(self.variables()) {
-            bail!(name, "the options declare `{name}` twice; rename one");
+        let goes_on = self.when_open.as_ref().is_some_and(|given| given.value.uses_retry());
+        if let (Some(option), true) = (key(&self.when_open), goes_on && self.never_retries()) {
+            bail!(option, "`when_open` uses up a retry, and `retries = 0` allows none; allow some");
         }
         Ok(())
     }
@@ -91,35 +105,57 @@ impl Options {
         Ok(())
     }
 
-    fn validate_guards(&self) -> syn::Result<()> {
+    /// The first option that would never act, and the error to give for it.
+    pub(super) fn idle_option(&self) -> Option<(Ident, String)> {
         let has_breaker = self.breaker.is_some() || self.dependency.is_some();
-        if let (Some(hook), false) = (key(&self.on_circuit), has_breaker) {
-            bail!(hook, "`on_circuit` would never run; add a `breaker`");
+        let idle = |option: Option<&Ident>, is_needed: bool| option.filter(|_| !is_needed).cloned();
+        if let Some(hook) = idle(key(&self.on_circuit), has_breaker) {
+            return Some((hook, "`on_circuit` would never run; add a `breaker`".into()));
         }
-        if let (Some(option), false) = (key(&self.when_open), has_breaker) {
-            bail!(option, "`when_open` would never act; add a `breaker` or a `dependency`");
-        }
-        let goes_on = self.when_open.as_ref().is_some_and(|given| given.value.uses_retry());
-        if let (Some(option), true) = (key(&self.when_open), goes_on && self.never_retries()) {
-            bail!(option, "`when_open` uses up a retry, and `retries = 0` allows none; allow some");
-        }
-        if let (Some(option), false) = (key(&self.queue_timeout), self.any(Property::Queues)) {
-            bail!(
+        if let Some(option) = idle(key(&self.when_open), has_breaker) {
+            return Some((
                 option,
-                "`queue_timeout` limits the wait for {}, and there is none; use `timeout` to limit \
-                 an attempt",
-                list_of(Property::Queues)
-            );
+                "`when_open` would never act; add a `breaker` or a `dependency`".into(),
+            ));
         }
-        let error_maker = self.first_that(Property::MakesErrors);
-        if let (Some(hook), None) = (key(&self.into_error), error_maker) {
-            bail!(
-                hook,
-                "`into_error` converts the errors of {}, and there is none; use `fallback` to \
-                 change the function's own error",
-                list_of(Property::MakesErrors)
+        if let Some(option) = idle(key(&self.queue_timeout), self.any(Property::Queues)) {
+            let queues = list_of(Property::Queues);
+            let why = format!(
+                "`queue_timeout` limits the wait for {queues}, and there is none; use `timeout` to limit \
+                 an attempt"
             );
+            return Some((option, why));
         }
+        let hook = idle(key(&self.into_error), self.any(Property::MakesErrors))?;
+        let makers = list_of(Property::MakesErrors);
+        let why = format!(
+            "`into_error` converts the errors of {makers}, and there is none; use `fallback` to change the \
+             function's own error"
+        );
+        Some((hook, why))
+    }
+
+    fn validate_question_marks(&self) -> syn::Result<()> {
+        for option in
+            self.written().filter(|option| option.properties.contains(&Property::CannotFail))
+        {
+            let mut search = QuestionMark(None);
+            if let Some(Expr::Closure(closure)) = option.value.code() {
+                search.visit_expr(&closure.body);
+            }
+            if let Some(token) = search.0 {
+                bail!(
+                    token,
+                    "`{}` cannot fail, so it has no use for `?`; handle the error here, or do this work in \
+                     `before_retry`, where a `?` fails the next attempt",
+                    option.key
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn validate_retries(&self) -> syn::Result<()> {
         let needs_retries = self.first_that(Property::NeedsRetries);
         let has_retries = self.retries.is_some()
             || self.policy.is_some()
@@ -175,6 +211,20 @@ impl Visit<'_> for ReturnInMacro {
 
     fn visit_expr_async(&mut self, _: &syn::ExprAsync) {}
     fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {}
+    fn visit_item(&mut self, _: &syn::Item) {}
+}
+
+/// Finds a `?` that would leave the closure that is searched.
+struct QuestionMark(Option<syn::Token![?]>);
+
+impl Visit<'_> for QuestionMark {
+    fn visit_expr_try(&mut self, expr: &syn::ExprTry) {
+        self.0.get_or_insert(expr.question_token);
+    }
+
+    fn visit_expr_async(&mut self, _: &syn::ExprAsync) {}
+    fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {}
+    fn visit_expr_try_block(&mut self, _: &syn::ExprTryBlock) {}
     fn visit_item(&mut self, _: &syn::Item) {}
 }
 

@@ -51,6 +51,14 @@ pub fn check(
         ),
         _ => {}
     }
+    if let Some(option) = options.first_that(Property::MakesErrors).filter(|_| is_no_result(output))
+    {
+        bail!(
+            output,
+            "`{option}` can end the call with an error, which this type cannot hold; return a `Result`, or \
+             remove `{option}`"
+        );
+    }
     match peel_type(output) {
         Type::Never(_) => bail!(
             output,
@@ -61,6 +69,16 @@ pub fn check(
         }
         _ => Ok(()),
     }
+}
+
+/// Only for the types that `retry_if` is often used with. Any other name may be an alias.
+fn is_no_result(output: &Type) -> bool {
+    let Type::Path(path) = peel_type(output) else { return false };
+    let is_bare = path.path.segments.len() == 1;
+    path.path
+        .segments
+        .last()
+        .is_some_and(|last| is_bare && (last.ident == "Option" || last.ident == "bool"))
 }
 
 fn is_future(output: &Type, options: &Options) -> bool {

@@ -1,6 +1,7 @@
 //! Questions about syntax that several stages ask.
 
 mod basics;
+pub mod hygiene;
 pub mod known_macros;
 pub mod receiver;
 

@@ -176,3 +176,21 @@ pub fn called_macro(before: &[TokenTree]) -> Option<&Ident> {
         _ => None,
     }
 }
+
+/// Fails if the options use a `self` that the function does not have.
+pub fn check_use(options: &TokenStream, signature: &syn::Signature) -> syn::Result<()> {
+    if signature.receiver().is_some() {
+        return Ok(());
+    }
+    let stand_in = Ident::new(OTHER_NAME, proc_macro2::Span::call_site());
+    let renamed = leaves(rename(options.clone(), &stand_in));
+    match renamed.iter().find(|token| is_word(token, OTHER_NAME)) {
+        Some(used) => {
+            bail!(
+                used,
+                "this function has no `self`; give it this option with a parameter or a `static`"
+            )
+        }
+        None => Ok(()),
+    }
+}

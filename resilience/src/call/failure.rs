@@ -1,9 +1,8 @@
 //! The values that the steps hand each other once an attempt has failed or was not let through.
 
 use super::cut_off::CutOff;
-use super::settings::Settings;
 use crate::error::Error;
-use crate::event::{Circuit, Failure, Retry};
+use crate::event::{Circuit, Retry};
 use crate::observe::Loudness;
 use crate::platform::clock::Instant;
 use crate::policy::decision::Objection;
@@ -63,18 +62,10 @@ impl Failed {
         }
     }
 
+    /// `None` leaves the wait to the policy.
     #[inline]
-    pub fn set_ceiling(&mut self, ceiling: Option<Duration>) {
-        self.ceiling = Some(ceiling);
-    }
-
-    #[inline]
-    pub fn event(&self, settings: &Settings<'_>) -> Failure {
-        Failure {
-            name: settings.name,
-            attempt: self.number,
-            elapsed: self.ran_for.unwrap_or_default(),
-        }
+    pub fn set_ceiling(&mut self, ceiling: Option<Option<Duration>>) {
+        self.ceiling = ceiling;
     }
 }
 

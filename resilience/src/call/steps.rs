@@ -118,6 +118,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     #[inline(always)]
     pub(crate) fn candidate<'a>(&self, settings: &'a Settings<'a>) -> Candidate<'a> {
+        // `decide` follows each `fail_unsent`, so the first count has caught up with the second.
         let attempts = self.failed_attempts - self.refused_attempts;
         Candidate {
             settings,
@@ -184,7 +185,8 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     #[inline]
     pub fn attempt_event(&self, settings: &Settings<'_>) -> event::Attempt {
-        event::Attempt { name: settings.name, attempt: self.attempt_number() }
+        let retries_left = self.schedule.retries_left(settings.policy);
+        event::Attempt { name: settings.name, attempt: self.attempt_number(), retries_left }
     }
 
     /// Starts the attempt's clocks. It comes after `on_attempt`, whose time is not the service's.
@@ -314,6 +316,22 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         }
     }
 
+    #[inline]
+    pub fn failure_event(&self, settings: &Settings<'_>, failed: &Failed) -> event::Failure {
+        event::Failure {
+            name: settings.name,
+            attempt: failed.number,
+            elapsed: failed.ran_for.unwrap_or_default(),
+            retries_left: self.retries_left_after(settings, failed),
+        }
+    }
+
+    #[inline]
+    fn retries_left_after(&self, settings: &Settings<'_>, failed: &Failed) -> Option<u32> {
+        let has_restarted = failed.verdict == Verdict::Progress;
+        if has_restarted { Schedule::START } else { self.schedule }.retries_left(settings.policy)
+    }
+
     /// Asks the guards what a further attempt would meet. It comes after `on_failure`, which may
     /// have changed that.
     #[inline]
@@ -337,6 +355,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         guards: impl Guard,
     ) -> Result<Scheduled, Reason> {
         self.failed_attempts = failed.attempts;
+        let retries_left = self.retries_left_after(settings, &failed);
         let schedule = &mut self.schedule;
         let deadline = self.context.load().deadline;
         let delay =
@@ -345,7 +364,8 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         if !failed.retry_is_free {
             guards.pay_for_retry(settings)?;
         }
-        let event = event::Retry { name: settings.name, attempt: failed.number, delay };
+        let event =
+            event::Retry { name: settings.name, attempt: failed.number, delay, retries_left };
         observe::retry(&event, settings.subject, error);
         let wait = Overrides::current().shorten(delay);
         if wait < delay {

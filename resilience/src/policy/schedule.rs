@@ -1,7 +1,7 @@
 use super::backoff::Backoff;
 use super::jitter::{Jitter, Spread};
 use super::reason::Reason;
-use super::settings::Policy;
+use super::settings::{Policy, Retries};
 use crate::platform::random;
 use core::time::Duration;
 
@@ -27,6 +27,13 @@ impl Schedule {
 
     pub(crate) fn has_retries_left(self, policy: &Policy) -> bool {
         policy.retries.allow_more_than(self.retries_used)
+    }
+
+    /// `None` under `forever`.
+    #[inline]
+    pub(crate) fn retries_left(self, policy: &Policy) -> Option<u32> {
+        let Retries::AtMost(retries) = policy.retries else { return None };
+        Some(retries.saturating_sub(self.retries_used))
     }
 
     pub(crate) fn restart_backoff(&mut self) {

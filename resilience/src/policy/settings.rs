@@ -24,6 +24,7 @@ use core::time::Duration;
 /// assert_eq!(count, 10);
 /// # }
 /// ```
+#[doc(alias("RetryPolicy", "retry strategy"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Policy {
     pub(crate) retries: Retries,

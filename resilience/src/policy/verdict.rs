@@ -25,7 +25,8 @@ pub enum Verdict {
     After(Duration),
     /// Wait exactly this long, then retry.
     Exactly(Duration),
-    /// Work advanced: start the retry count and the backoff afresh, then retry.
+    /// Work advanced: start the retry count and the backoff afresh, then retry. That retry is the
+    /// first of the new count.
     Progress,
     /// Wait this long, then try again at no cost in retries, backoff, budget or breaker.
     ///

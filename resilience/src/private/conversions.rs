@@ -1,6 +1,6 @@
 //! The types that settings accept. The traits exist to word the error for any other type.
 
-use crate::policy::{jitter::Jitter, settings::Policy, verdict::Verdict};
+use crate::policy::{backoff::Backoff, jitter::Jitter, settings::Policy, verdict::Verdict};
 use core::time::Duration;
 
 #[diagnostic::on_unimplemented(
@@ -66,24 +66,55 @@ pub fn limit(limit: impl Limit) -> Duration {
     limit.or_unlimited()
 }
 
+/// A change to a policy that depends on a setting's type.
+#[derive(Clone, Copy)]
+pub enum Adjustment {
+    Nothing,
+    Backoff(Backoff),
+    Jitter(Jitter),
+    JitterShare(f64),
+}
+
+impl Policy {
+    #[doc(hidden)]
+    #[inline]
+    #[must_use]
+    pub const fn __with(self, adjustment: Adjustment) -> Self {
+        match adjustment {
+            Adjustment::Nothing => self,
+            Adjustment::Backoff(backoff) => self.backoff(backoff),
+            Adjustment::Jitter(jitter) => self.jitter(jitter),
+            Adjustment::JitterShare(share) => self.jitter_share(share),
+        }
+    }
+}
+
 #[diagnostic::on_unimplemented(
-    message = "`jitter` must be a `Jitter` or a `bool`, but this is `{Self}`",
-    label = "or write `full`, `equal`, `decorrelated` or `none`"
+    message = "`jitter` must be a `Jitter`, a `bool` or an `f64` share, but this is `{Self}`",
+    label = "or write `full`, `equal`, `decorrelated`, `none` or a share such as `20%`"
 )]
 pub trait IntoJitter: Sized {
-    fn into_jitter(self) -> Jitter;
+    fn into_jitter(self) -> Adjustment;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Into<Jitter>> IntoJitter for T {
     #[inline]
-    fn into_jitter(self) -> Jitter {
-        self.into()
+    fn into_jitter(self) -> Adjustment {
+        Adjustment::Jitter(self.into())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl IntoJitter for f64 {
+    #[inline]
+    fn into_jitter(self) -> Adjustment {
+        Adjustment::JitterShare(self)
     }
 }
 
 #[inline]
-pub fn jitter(jitter: impl IntoJitter) -> Jitter {
+pub fn jitter(jitter: impl IntoJitter) -> Adjustment {
     jitter.into_jitter()
 }
 
@@ -117,26 +148,4 @@ pub fn factor(factor: impl Into<f64>) -> f64 {
 #[inline]
 pub fn policy(policy: &Policy) -> Policy {
     *policy
-}
-
-#[diagnostic::on_unimplemented(
-    message = "a `backoff` closure must return a `Duration` or an `Option<Duration>`, but this one \
-               returns `{Self}`",
-    label = "return the longest wait before retry `n`, or `None` to give up"
-)]
-pub trait Ceiling {
-    fn into_ceiling(self) -> Option<Duration>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Into<Option<Duration>>> Ceiling for T {
-    #[inline]
-    fn into_ceiling(self) -> Option<Duration> {
-        self.into()
-    }
-}
-
-#[inline]
-pub fn ceiling(ceiling: impl Ceiling) -> Option<Duration> {
-    ceiling.into_ceiling()
 }

@@ -2,6 +2,7 @@
 //! wording errors. They may change in any release, which is why the macro crate is pinned.
 
 mod arguments;
+mod backoff;
 mod conversions;
 mod derive;
 mod error_text;
@@ -11,8 +12,10 @@ pub mod options;
 mod outcome;
 #[cfg(feature = "std")]
 mod rates;
+mod shared;
 
 pub use arguments::*;
+pub use backoff::*;
 pub use conversions::*;
 pub use derive::*;
 pub use error_text::*;
@@ -21,6 +24,7 @@ pub use inspect::Inspect;
 pub use outcome::*;
 #[cfg(feature = "std")]
 pub use rates::*;
+pub use shared::*;
 
 pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;

@@ -21,7 +21,7 @@ pub fn unreachable<R>() -> R {
 #[diagnostic::on_unimplemented(
     message = "retrying needs a `Result`, but this is `{Self}`",
     label = "not a `Result`",
-    note = "`retry_if` judges any other type, but not beside `timeout`, `deadline` or `breaker`"
+    note = "`retry_if` judges any other type, but not beside an option that can end the call with an error of its own"
 )]
 pub trait IsResult {
     type Error;

@@ -8,7 +8,7 @@ use core::ops::Deref;
 #[diagnostic::on_unimplemented(
     message = "`rate` takes a `RateLimit`, but this is `{Self}`",
     label = "not a rate limit",
-    note = "write `rate = 100/s`, `rate = LIMIT`, `rate = LIMIT.cost(n)`, or several of those in \
+    note = "write `rate = 100/s`, `rate = COUNT/s`, `rate = LIMIT`, `rate = LIMIT.cost(n)`, or several of those in \
             square brackets"
 )]
 pub trait Rate {

@@ -63,21 +63,50 @@ impl<T, E, F: Future<Output = Result<(), E>>> FusedStream for Resumed<T, F> {
 #[diagnostic::on_unimplemented(
     message = "the block of `retry_stream!` must give a `Result<impl Stream<Item = Result<T, E>>, \
                E>`, but this is `{Self}`",
-    label = "the opening and the items need the same error type"
+    label = "each item must be a `Result`, with the error type of the opening",
+    note = "for a stream that cannot fail, add `.map(Ok)`"
 )]
 pub trait Opening<T, E> {
-    type Stream: Stream<Item = Result<T, E>>;
-    fn into_result(self) -> Result<Self::Stream, E>;
+    type Stream;
+    type Item;
+    fn into_result(self) -> Result<Opened<Self::Stream, Self::Item, Result<T, E>>, E>;
 }
+
+/// A stream, and a function that only gives each item its type. Without that, rustc would report items
+/// that are no `Result` a second time, where the loop matches on them.
+type Opened<S, Item, Typed> = (S, fn(Option<Item>) -> Option<Typed>);
 
 #[diagnostic::do_not_recommend]
 impl<T, E, S: Stream<Item = Result<T, E>>> Opening<T, E> for Result<S, E> {
     type Stream = S;
+    type Item = S::Item;
 
     #[inline]
-    fn into_result(self) -> Self {
-        self
+    fn into_result(self) -> Result<Opened<S, S::Item, Result<T, E>>, E> {
+        Ok((self?, std::convert::identity))
     }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "each connection of `retry_stream!` gets a clone of this `state` variable, but `{Self}` is not `Clone`",
+    label = "needs `Clone`",
+    note = "derive `Clone`, or share the value through a reference or an `Arc`"
+)]
+pub trait StreamState {
+    fn for_connection(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> StreamState for T {
+    #[inline]
+    fn for_connection(&self) -> Self {
+        self.clone()
+    }
+}
+
+#[inline]
+pub fn clone_state<T: StreamState>(state: &T) -> T {
+    state.for_connection()
 }
 
 #[inline]

@@ -16,6 +16,7 @@ mod paths;
 mod site;
 mod statements;
 
+use crate::syntax::hygiene::own_span;
 use crate::syntax::{is_word, leaves, receiver};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use site::{Site, Within};
@@ -90,7 +91,7 @@ fn rewritten_fragment(fragment: &Group, site: &Site<'_>) -> Option<TokenStream> 
     let semicolon = statements::runs_on(&content, site).then(|| code_at!(fragment.span()=> ;));
     let group = if grouping::needs_parentheses(&content, site) {
         // Our span, so that `unused_parens` passes it over.
-        enclosed(content, Delimiter::Parenthesis, Span::mixed_site().located_at(fragment.span()))
+        enclosed(content, Delimiter::Parenthesis, own_span().located_at(fragment.span()))
     } else if inner.is_some() || semicolon.is_some() {
         enclosed(content, Delimiter::None, fragment.span())
     } else {

@@ -1,6 +1,6 @@
 use resilience::resilient;
 
-#[resilient(jitter = 0.5)]
+#[resilient(on_retry = |_, _| { std::fs::write("log", "retry")?; })]
 async fn fetch() -> Result<(), String> {
     Ok(())
 }

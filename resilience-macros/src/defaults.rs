@@ -1,0 +1,190 @@
+//! `#[resilient]` on an `impl` block. It only hands its options to the attribute of each marked method, which
+//! then expands as any other does. So the order of other attributes works as it would without the block's.
+//!
+//! ```text
+//! #[resilient(retries = 5)] impl Client {    =>   impl Client {
+//!     #[resilient(timeout = 1s)]                      #[resilient(__defaults [..] (retries = 5) timeout = 1s)]
+//!     async fn get(&self) ...                         async fn get(&self) ...
+//! ```
+
+use crate::editor::cursor;
+use crate::input::impl_block;
+use crate::options::Options;
+use crate::options::defaults::{Merged, merge};
+use crate::syntax::hygiene::own_span;
+use crate::syntax::{is_punct, is_word, leaves, same_hygiene};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::visit::Visit;
+use syn::{Error, GenericArgument, PathArguments, ReturnType, Signature, Type};
+
+const MARKER: &str = "__defaults";
+
+pub fn expand(defaults: TokenStream, item: TokenStream) -> TokenStream {
+    let as_written = cursor::take_from_name(defaults.clone()).0;
+    let mut methods = Vec::new();
+    impl_block::with_options(item.clone(), &mut |own, signature| {
+        methods.push(Method::new(&as_written, cursor::take_from_name(own.clone()).0, signature));
+        own
+    });
+    let error = check(&as_written, &item, &methods).err().map(Error::into_compile_error);
+    let is_common = |of: &dyn Fn(&Method) -> &Option<String>| {
+        methods.iter().all(|method| of(method) == of(&methods[0]))
+    };
+    let facts = Facts {
+        has_failed: error.is_some(),
+        have_same_error_type: is_common(&|method| &method.error_type),
+    };
+    let handed_on = |own: TokenStream| {
+        let marker = Ident::new(MARKER, own_span());
+        let (has_failed, have_same_error_type) = (facts.has_failed, facts.have_same_error_type);
+        code!(#marker [#has_failed #have_same_error_type] (#defaults) #own)
+    };
+    let item = impl_block::with_options(item, &mut |own, _| handed_on(own));
+    // The error comes last, since an editor needs two expansions to be alike up to its cursor.
+    code!(#item #error)
+}
+
+struct Method {
+    /// What is wrong with its options and the defaults together.
+    mistake: Option<String>,
+    error_type: Option<String>,
+}
+
+impl Method {
+    fn new(defaults: &TokenStream, own: TokenStream, signature: Option<&Signature>) -> Self {
+        let mistake = Options::parse(merge(defaults.clone(), own, false).tokens).1.err();
+        Self {
+            mistake: mistake.map(|error| error.to_string()),
+            error_type: signature.and_then(error_type),
+        }
+    }
+}
+
+fn check(defaults: &TokenStream, item: &TokenStream, methods: &[Method]) -> syn::Result<()> {
+    if let Some(second) = impl_block::second_attribute(item) {
+        bail!(second, "an `impl` block takes one `#[resilient]`; merge the options");
+    }
+    let (options, parsed) = Options::parse_each(defaults.clone());
+    parsed.and_then(|()| options.check_as_defaults())?;
+    if methods.is_empty() {
+        let message = "no method in this block is marked, so these defaults do nothing; put `#[resilient]` on \
+                       each method that should retry";
+        return Err(Error::new(Span::call_site(), message));
+    }
+    // A default may need an option that the methods supply.
+    let is_unmet =
+        |error: &Error| methods.iter().all(|method| method.mistake == Some(error.to_string()));
+    Options::parse(defaults.clone()).1.err().filter(is_unmet).map_or(Ok(()), Err)
+}
+
+/// The `E` of `Result<T, E>` or the name of an alias, also within the future that `#[async_trait]` writes.
+fn error_type(signature: &Signature) -> Option<String> {
+    struct Output<'a>(Option<&'a Type>);
+    impl<'a> Visit<'a> for Output<'a> {
+        fn visit_assoc_type(&mut self, binding: &'a syn::AssocType) {
+            self.0.get_or_insert(&binding.ty);
+        }
+    }
+    let ReturnType::Type(_, declared) = &signature.output else { return None };
+    let mut output = Output(None);
+    if crate::input::async_trait::has_expanded(signature) {
+        output.visit_type(declared);
+    }
+    let Type::Path(result) = crate::syntax::peel_type(output.0.unwrap_or(declared)) else {
+        return None;
+    };
+    let error = match &result.path.segments.last()?.arguments {
+        PathArguments::AngleBracketed(list) => {
+            list.args.iter().filter(|argument| matches!(argument, GenericArgument::Type(_))).nth(1)
+        }
+        _ => None,
+    };
+    let alias = || result.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    Some(error.map_or_else(alias, |error| error.to_token_stream().to_string()))
+}
+
+/// What the block knows and a method cannot.
+#[derive(Clone, Copy)]
+struct Facts {
+    /// The block has reported an error, so the methods report none.
+    has_failed: bool,
+    /// A default that does not suit this type is then no one method's fault.
+    have_same_error_type: bool,
+}
+
+/// What a method's attribute has been handed.
+pub struct Inherited {
+    pub span_of_block: Span,
+    facts: Facts,
+    defaults: TokenStream,
+}
+
+impl Inherited {
+    /// Also gives the method's own options.
+    pub fn take_from(options: TokenStream) -> (Option<Self>, TokenStream) {
+        let tokens = Vec::from_iter(options.clone());
+        let [marker, TokenTree::Group(facts), TokenTree::Group(defaults), own @ ..] = &tokens[..]
+        else {
+            return (None, options);
+        };
+        let facts =
+            Vec::from_iter(facts.stream().into_iter().map(|fact| fact.to_string() == "true"));
+        let (true, &[has_failed, have_same_error_type]) = (is_word(marker, MARKER), &facts[..])
+        else {
+            return (None, options);
+        };
+        let facts = Facts { has_failed, have_same_error_type };
+        let inherited = Self { span_of_block: marker.span(), facts, defaults: defaults.stream() };
+        (Some(inherited), own.iter().cloned().collect())
+    }
+
+    /// Also gives the name that an editor has asked to complete, if that is in the defaults.
+    pub fn merge(&self, own: TokenStream, signature: &Signature) -> (Merged, Option<Ident>) {
+        let (defaults, being_typed) = cursor::take_from_name(self.defaults.clone());
+        let names = leaves(signature.inputs.to_token_stream());
+        let receiver = names.iter().find(|name| is_word(name, "self"));
+        let parameters =
+            names.windows(2).filter(|pair| is_punct(&pair[1], ':')).map(|pair| &pair[0]);
+        let parameters = Vec::from_iter(receiver.into_iter().chain(parameters));
+        (merge(seen_from_method(defaults, &parameters), own, true), being_typed)
+    }
+
+    /// Where to report that a default does not suit the method's error type.
+    pub fn blame(&self, signature: &Signature) -> Option<Span> {
+        (!self.facts.have_same_error_type).then(|| signature.ident.span())
+    }
+
+    /// The error to report for a method, if any.
+    pub fn report(&self, error: Error, signature: &Signature) -> Option<Error> {
+        let named = |error: Error| {
+            let message = format!("in the method `{}`: {error}", signature.ident);
+            // The error's tokens keep both ends of its span.
+            Error::new_spanned(error.into_compile_error(), message)
+        };
+        let errors = error.into_iter().filter(|_| !self.facts.has_failed).map(named);
+        errors.reduce(|mut all, next| {
+            all.combine(next);
+            all
+        })
+    }
+}
+
+/// Lets `self` and the parameters' names mean the method's, even if the block comes from `macro_rules!` and
+/// the method from its caller.
+fn seen_from_method(tokens: TokenStream, parameters: &[&TokenTree]) -> TokenStream {
+    let seen = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            let mut inner =
+                Group::new(group.delimiter(), seen_from_method(group.stream(), parameters));
+            inner.set_span(group.span());
+            return inner.into();
+        }
+        let parameter = parameters.iter().find(|name| is_word(&token, &name.to_string()));
+        if let Some(name) = parameter.filter(|name| !same_hygiene(name.span(), token.span())) {
+            token.set_span(token.span().resolved_at(name.span()));
+        }
+        token
+    };
+    tokens.into_iter().map(seen).collect()
+}

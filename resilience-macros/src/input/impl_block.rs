@@ -1,0 +1,121 @@
+//! Finds the marked methods of an `impl` block. It reads tokens, since a body may be half typed.
+
+use crate::syntax::{is_punct, is_word};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use syn::Signature;
+
+pub fn is_impl(item: &TokenStream) -> bool {
+    let is_keyword = |token: &TokenTree| {
+        ["impl", "fn", "struct", "enum", "trait", "mod", "type", "static"]
+            .iter()
+            .any(|word| is_word(token, word))
+    };
+    flattened(item.clone()).into_iter().find(is_keyword).is_some_and(|word| is_word(&word, "impl"))
+}
+
+/// Replaces the options of each `#[resilient]` on a method, also within `cfg_attr`. `rewrite` gets the
+/// method's signature too, if that parses.
+pub fn with_options(
+    item: TokenStream,
+    rewrite: &mut dyn FnMut(TokenStream, Option<&Signature>) -> TokenStream,
+) -> TokenStream {
+    let mut tokens = flattened(item);
+    if let Some(TokenTree::Group(body)) = tokens.last_mut() {
+        let mut items = flattened(body.stream());
+        for index in 1..items.len() {
+            let (before, [TokenTree::Group(attribute), after @ ..]) = items.split_at_mut(index)
+            else {
+                continue;
+            };
+            if is_punct(&before[index - 1], '#') {
+                let mut for_method = |options| rewrite(options, next_signature(after).as_ref());
+                *attribute = refilled(attribute, in_attribute(attribute.stream(), &mut for_method));
+            }
+        }
+        *body = refilled(body, items.into_iter().collect());
+    }
+    tokens.into_iter().collect()
+}
+
+/// A further `#[resilient]` on the block itself.
+pub fn second_attribute(item: &TokenStream) -> Option<TokenTree> {
+    let mut header =
+        flattened(item.clone()).into_iter().take_while(|token| !is_word(token, "impl"));
+    header.find(|token| {
+        let mut is_ours = false;
+        if let TokenTree::Group(attribute) = token {
+            in_attribute(attribute.stream(), &mut |options| {
+                is_ours = true;
+                options
+            });
+        }
+        is_ours
+    })
+}
+
+/// `content` is what stands between an attribute's square brackets.
+fn in_attribute(
+    content: TokenStream,
+    rewrite: &mut dyn FnMut(TokenStream) -> TokenStream,
+) -> TokenStream {
+    let mut tokens = flattened(content.clone());
+    let list = match tokens.last() {
+        Some(TokenTree::Group(list)) if list.delimiter() == Delimiter::Parenthesis => {
+            Some(list.clone())
+        }
+        _ => None,
+    };
+    tokens.truncate(tokens.len() - usize::from(list.is_some()));
+    let is_path =
+        tokens.iter().all(|token| matches!(token, TokenTree::Ident(_)) || is_punct(token, ':'));
+    let list = match (tokens.last().filter(|_| is_path), list) {
+        (Some(name), Some(list)) if is_word(name, "resilient") => {
+            refilled(&list, rewrite(list.stream()))
+        }
+        (Some(name), None) if is_word(name, "resilient") => {
+            Group::new(Delimiter::Parenthesis, rewrite(TokenStream::new()))
+        }
+        (Some(name), Some(list)) if is_word(name, "cfg_attr") => {
+            let arguments = Vec::from_iter(list.stream());
+            let mut parts = arguments
+                .split(|token| is_punct(token, ','))
+                .map(|part| TokenStream::from_iter(part.to_vec()));
+            let condition = parts.next();
+            let attributes = Vec::from_iter(parts.map(|part| in_attribute(part, rewrite)));
+            refilled(&list, code!(#condition, #(#attributes),*))
+        }
+        _ => return content,
+    };
+    code!(#(#tokens)* #list)
+}
+
+fn next_signature(tokens: &[TokenTree]) -> Option<Signature> {
+    let is_end = |token: &TokenTree| {
+        is_punct(token, ';')
+            || matches!(token, TokenTree::Group(body) if body.delimiter() == Delimiter::Brace)
+    };
+    let header = tokens.iter().take_while(|token| !is_end(token));
+    syn::parse2(header.skip_while(|token| !is_word(token, "fn")).cloned().collect()).ok()
+}
+
+/// Opens the invisible groups around those fragments of `macro_rules!` that may hold an attribute, or are one.
+fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
+    let is_wanted = |inner: &TokenTree| {
+        is_punct(inner, '#')
+            || ["impl", "resilient", "cfg_attr"].iter().any(|word| is_word(inner, word))
+    };
+    let open = |token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+            let inner = flattened(group.stream());
+            if inner.iter().any(is_wanted) { inner } else { vec![group.into()] }
+        }
+        other => vec![other],
+    };
+    tokens.into_iter().flat_map(open).collect()
+}
+
+fn refilled(group: &Group, content: TokenStream) -> Group {
+    let mut refilled = Group::new(group.delimiter(), content);
+    refilled.set_span(group.span());
+    refilled
+}

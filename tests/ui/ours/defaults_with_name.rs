@@ -1,0 +1,18 @@
+use resilience::resilient;
+
+pub struct Client;
+
+#[resilient(name = "client")]
+impl Client {
+    #[resilient]
+    pub async fn get(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    #[resilient]
+    pub async fn put(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+fn main() {}

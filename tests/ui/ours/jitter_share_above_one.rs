@@ -1,0 +1,10 @@
+use resilience::resilient;
+
+#[resilient(jitter = 1.5)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {
+    let _ = fetch();
+}

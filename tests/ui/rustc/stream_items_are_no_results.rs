@@ -1,0 +1,6 @@
+use futures::stream;
+use resilience::retry_stream;
+
+fn main() {
+    let _ = retry_stream!(retries = 2, async { Ok::<_, String>(stream::iter([1, 2])) });
+}
