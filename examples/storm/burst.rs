@@ -24,17 +24,23 @@ pub struct Run {
     /// When the last client had its answer or gave up.
     pub drained: Duration,
     /// The requests in each slot that had any.
-    pub load: BTreeMap<u64, u64>,
+    pub load: BTreeMap<u64, Slot>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Slot {
+    pub sent: u64,
+    pub served: u64,
 }
 
 impl Run {
     pub fn sent(&self) -> u64 {
-        self.load.values().sum()
+        self.load.values().map(|slot| slot.sent).sum()
     }
 
     /// In requests a second.
     pub fn peak_after_first_burst(&self) -> u64 {
-        self.load.range(1..).map(|(_, requests)| requests * SLOTS_PER_SECOND).max().unwrap_or(0)
+        self.load.range(1..).map(|(_, slot)| slot.sent * SLOTS_PER_SECOND).max().unwrap_or(0)
     }
 }
 
@@ -47,7 +53,7 @@ pub struct Service {
     started: Instant,
     capacity: u64,
     outage: Duration,
-    load: Mutex<BTreeMap<u64, u64>>,
+    load: Mutex<BTreeMap<u64, Slot>>,
 }
 
 impl Service {
@@ -63,8 +69,11 @@ impl Service {
         let served_before = |slot| self.capacity * slot / SLOTS_PER_SECOND;
         let mut load = self.load.lock().unwrap();
         let requests = load.entry(slot).or_default();
-        *requests += 1;
-        time >= self.outage && *requests <= served_before(slot + 1) - served_before(slot)
+        requests.sent += 1;
+        let is_served =
+            time >= self.outage && requests.sent <= served_before(slot + 1) - served_before(slot);
+        requests.served += u64::from(is_served);
+        is_served
     }
 }
 

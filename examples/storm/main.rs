@@ -9,6 +9,7 @@ mod strategy;
 mod svg;
 mod terminal;
 mod web;
+mod words;
 
 use clap::Parser;
 use flags::{Command, Flags};

@@ -63,6 +63,10 @@ impl Strategy {
         }
     }
 
+    pub fn has_jitter(self) -> bool {
+        !matches!(self, Self::NoBackoff | Self::Fixed | Self::Exponential)
+    }
+
     /// The attribute that acts like this strategy's policy and guard.
     pub fn attribute(self, burst: &Burst) -> String {
         let [base, cap, open_for] = [burst.base, burst.cap, BREAKER_OPEN_FOR].map(literal);

@@ -43,7 +43,7 @@ pub fn draw(burst: &Burst, runs: &[Run]) -> Result<String, Box<dyn Error>> {
                 .y_label_formatter(&|rate| format!("{rate:.0}"))
                 .draw()?;
             chart.draw_series(run.load.iter().map(|(&slot, &requests)| {
-                let rate = (requests * SLOTS_PER_SECOND) as f64;
+                let rate = (requests.sent * SLOTS_PER_SECOND) as f64;
                 Rectangle::new([(seconds(slot), bottom), (seconds(slot + 1), rate)], LOAD.filled())
             }))?;
             chart.draw_series(LineSeries::new([(0.0, capacity), (end, capacity)], CAPACITY))?;

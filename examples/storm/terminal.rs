@@ -4,6 +4,7 @@ use crate::burst::{self, Run, SLOT};
 use crate::contention::{self, Comparison};
 use crate::flags::{Burst, Overload, literal};
 use crate::overload::{self, CAPACITY, FINAL_SECONDS, Outcome, SECONDS, STALL_STARTS, Second};
+use crate::words::{counted, seconds};
 use std::fmt::Display;
 
 const CHART_WIDTH: u64 = 56;
@@ -11,9 +12,9 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 
 pub fn burst(burst: &Burst, runs: &[Run]) -> String {
     let Burst { clients, capacity, attempts, .. } = burst;
-    let mut text = format!(
-        "{clients} clients, up to {attempts} attempts each, a capacity of {capacity}/s\n\n"
-    );
+    let [clients_text, attempts] = [(clients, "client"), (attempts, "attempt")]
+        .map(|(count, noun)| counted((*count).into(), noun));
+    let mut text = format!("{clients_text}, up to {attempts} each, a capacity of {capacity}/s\n\n");
     text += &row("strategy", &[&"sent", &"served", &"gave up", &"peak/s", &"drained"]);
     for run in runs {
         let [sent, served, gave_up, peak, drained] = burst_figures(run);
@@ -45,7 +46,7 @@ pub fn burst_figures(run: &Run) -> [String; 5] {
 fn chart(run: &Run, slots_per_column: u64, highest: u32) -> String {
     let bar = |column| {
         let slots = run.load.range(column * slots_per_column..(column + 1) * slots_per_column);
-        slots.map(|(_, requests)| *requests).max().map_or(' ', |requests| {
+        slots.map(|(_, slot)| slot.sent).max().map_or(' ', |requests| {
             let height = (requests as f64).log(f64::from(highest) + 1.0);
             BARS[(height * BARS.len() as f64) as usize]
         })
@@ -70,18 +71,19 @@ pub fn overload(settings: &Overload, runs: &[overload::Run]) -> String {
         "\ngoodput/s is the calls that succeed in a second, over the last {FINAL_SECONDS} s.\n\
          back in is the time from the end of the stall until the service works again.\n"
     );
-    text += &timeline("Goodput", "calls/s", runs, |second| Some(second.goodput));
+    text += &timeline("Goodput", "a second", runs, |second| Some(second.goodput));
     text += &timeline("Median latency", "ms", runs, |second| {
         second.latency.map(|latency| latency.as_millis() as usize)
     });
-    text + &timeline("Concurrency limit", "attempts", runs, |second| second.limit)
+    text + &timeline("Concurrency limit", "at once", runs, |second| second.limit)
 }
 
 /// One run's row of the table.
 pub fn overload_figures(settings: &Overload, run: &overload::Run) -> [String; 6] {
     let back_in = match run.outcome(settings) {
         _ if settings.stall.is_zero() => "-".to_owned(),
-        Outcome::Working { after } => format!("{:.1} s", after.as_secs_f64()),
+        Outcome::Working { after } => seconds(after),
+        Outcome::Draining => "not yet".to_owned(),
         Outcome::Degraded | Outcome::Down => "never".to_owned(),
     };
     [

@@ -22,7 +22,7 @@ use tokio::time::{Instant, sleep_until};
 /// For how long new calls arrive.
 pub const SECONDS: usize = 60;
 /// As many as a default `Dependency` makes, so that only the guards differ.
-const PLAIN_RETRIES: u32 = 3;
+pub const PLAIN_RETRIES: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Client {
@@ -48,10 +48,18 @@ impl Client {
                 format!("#[resilient(retries = {PLAIN_RETRIES}, timeout = {timeout})]")
             }
             Self::Dependency => format!(
-                "let config = DependencyConfig::new().timeout(Duration::from_millis({}));\n\
-                 let dependency = Dependency::new(\"service\", config);\n\n\
-                 // On a function that takes `dependency: &Dependency`:\n\
-                 #[resilient(dependency = dependency)]",
+                r#"use resilience::{{Dependency, DependencyConfig, resilient}};
+use std::{{sync::LazyLock, time::Duration}};
+
+static SERVICE: LazyLock<Dependency> = LazyLock::new(|| {{
+    let timeout = Duration::from_millis({});
+    Dependency::new("service", DependencyConfig::new().timeout(timeout))
+}});
+
+#[resilient(dependency = SERVICE)]
+pub async fn call() -> std::io::Result<()> {{
+    Ok(()) // Your request goes here.
+}}"#,
                 overload.timeout.as_millis()
             ),
         }
@@ -83,7 +91,7 @@ struct Call {
     succeeded: bool,
 }
 
-/// The state of a run at the end of one second.
+/// What is read of a run at the end of each second.
 struct Sample {
     queued: usize,
     limit: Option<usize>,
@@ -108,8 +116,13 @@ pub async fn run(overload: &Overload, seed: u64, client: Client) -> Run {
     let calls = make_calls(&world, overload.load, random).await;
     let seconds = by_second(&calls, samples.await.expect("sampling does not panic"));
     let succeeded = calls.iter().filter(|call| call.succeeded).count();
-    let sent = world.service.received();
-    Run { client, sent, succeeded, failed: calls.len() - succeeded, seconds }
+    let (sent, failed) = (world.service.received(), calls.len() - succeeded);
+    let is_final = |call: &&Call| {
+        (SECONDS - FINAL_SECONDS..SECONDS).contains(&(call.ended.as_secs() as usize))
+    };
+    let final_success_latency =
+        median_latency(calls.iter().filter(is_final).filter(|call| call.succeeded));
+    Run { client, sent, succeeded, failed, final_success_latency, seconds }
 }
 
 /// Starts calls at random times, however the earlier ones fare, as independent users do.
@@ -142,7 +155,7 @@ async fn sample_each_second(world: Arc<World>) -> Vec<Sample> {
         sleep_until(world.started + Duration::from_secs(second)).await;
         let status = world.dependency.as_ref().map(Dependency::status);
         let limit = status.and_then(|status| status.concurrency_limit);
-        samples.push(Sample { queued: world.service.queued(), limit });
+        samples.push(Sample { queued: world.service.take_longest_queue(), limit });
     }
     samples
 }
@@ -150,15 +163,19 @@ async fn sample_each_second(world: Arc<World>) -> Vec<Sample> {
 fn by_second(calls: &[Call], samples: Vec<Sample>) -> Vec<Second> {
     let summarize = |(Sample { queued, limit }, second)| {
         let ended: Vec<_> = calls.iter().filter(|call| call.ended.as_secs() == second).collect();
-        let mut latencies: Vec<_> = ended.iter().map(|call| call.ended - call.started).collect();
-        latencies.sort_unstable();
         Second {
             started: calls.iter().filter(|call| call.started.as_secs() == second).count(),
             goodput: ended.iter().filter(|call| call.succeeded).count(),
-            latency: latencies.get(latencies.len() / 2).copied(),
+            latency: median_latency(ended.iter().copied()),
             queued,
             limit,
         }
     };
     samples.into_iter().zip(0..).map(summarize).collect()
+}
+
+fn median_latency<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Duration> {
+    let mut latencies: Vec<_> = calls.map(|call| call.ended - call.started).collect();
+    latencies.sort_unstable();
+    latencies.get(latencies.len() / 2).copied()
 }

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 /// How many seconds at the end of a run show the state that it has settled in.
 pub const FINAL_SECONDS: usize = 10;
+/// How many good seconds at the very end of a run show a recovery.
+const FEWEST_GOOD_SECONDS: usize = 2;
 /// The share of the possible goodput at which the service counts as working.
 const WORKING: f64 = 0.8;
 /// The share of the possible goodput below which the service counts as down.
@@ -20,6 +22,8 @@ pub struct Run {
     /// This and `failed` include the calls that ended after the last second.
     pub succeeded: usize,
     pub failed: usize,
+    /// The median time that the successes of the final seconds took.
+    pub final_success_latency: Option<Duration>,
     pub seconds: Vec<Second>,
 }
 
@@ -31,7 +35,7 @@ pub struct Second {
     pub goodput: usize,
     /// The median time from start to result, of the calls that succeeded or failed in this second.
     pub latency: Option<Duration>,
-    /// The requests in the service's queue at the end of this second.
+    /// The most requests in the service's queue during this second.
     pub queued: usize,
     /// The concurrency limit at the end of this second, if there is one.
     pub limit: Option<usize>,
@@ -44,6 +48,8 @@ pub enum Outcome {
     Working {
         after: Duration,
     },
+    /// It does not work yet, but its queue is shrinking.
+    Draining,
     Degraded,
     Down,
 }
@@ -64,21 +70,29 @@ impl Run {
             let goodput: usize = seconds.iter().map(|second| second.goodput).sum();
             goodput > 0 && goodput as f64 >= share * possible_goodput(overload, seconds)
         };
-        if !reaches(DOWN, self.final_seconds()) {
-            return Outcome::Down;
-        }
         let stall_ends = STALL_STARTS + overload.stall;
         // The seconds that follow must be good too, or one lucky second would count as a recovery.
-        let recovery = (stall_ends.as_secs() as usize..=SECONDS - FINAL_SECONDS).find(|&second| {
-            let following = &self.seconds[second..second + FINAL_SECONDS];
-            reaches(WORKING, &following[..1]) && reaches(WORKING, following)
-        });
+        let recovery =
+            (stall_ends.as_secs() as usize..=SECONDS - FEWEST_GOOD_SECONDS).find(|&second| {
+                let following = &self.seconds[second..SECONDS.min(second + FINAL_SECONDS)];
+                let last = &self.seconds[second.max(SECONDS - FINAL_SECONDS)..];
+                [&following[..1], following, last].iter().all(|seconds| reaches(WORKING, seconds))
+                    && (following.len() == FINAL_SECONDS || self.is_draining())
+            });
         match recovery {
-            Some(second) if reaches(WORKING, self.final_seconds()) => {
+            Some(second) => {
                 Outcome::Working { after: Duration::from_secs(second as u64 + 1) - stall_ends }
             }
-            _ => Outcome::Degraded,
+            None if self.is_draining() => Outcome::Draining,
+            None if reaches(DOWN, self.final_seconds()) => Outcome::Degraded,
+            None => Outcome::Down,
         }
+    }
+
+    /// Whether the queue has shrunk by more than chance would explain: half a second's work.
+    fn is_draining(&self) -> bool {
+        let [first, .., last] = self.final_seconds() else { return false };
+        first.queued > last.queued + CAPACITY as usize / 2
     }
 
     fn final_seconds(&self) -> &[Second] {

@@ -31,6 +31,7 @@ struct State {
     workers_free_at: BinaryHeap<Reverse<Instant>>,
     /// When the work on each queued request will start, earliest first.
     queue: VecDeque<Instant>,
+    longest_queue: usize,
     received: u32,
     random: SmallRng,
 }
@@ -39,10 +40,11 @@ impl Service {
     pub fn start(overload: &Overload, random: SmallRng) -> Self {
         let now = Instant::now();
         let workers_free_at = vec![Reverse(now); WORKERS as usize].into();
+        let queue = VecDeque::new();
         Self {
             stall: now + STALL_STARTS..now + STALL_STARTS + overload.stall,
             error_share: f64::from(overload.errors) / 100.0,
-            state: State { workers_free_at, queue: VecDeque::new(), received: 0, random }.into(),
+            state: State { workers_free_at, queue, longest_queue: 0, received: 0, random }.into(),
         }
     }
 
@@ -64,19 +66,28 @@ impl Service {
         let end = start + MEAN_WORK.mul_f64((1.0 + state.random.sample::<f64, _>(Exp1)) / 2.0);
         state.workers_free_at.push(Reverse(end));
         state.queue.push_back(start);
+        state.longest_queue = state.queued().max(state.longest_queue);
         state.received += 1;
         (end, state.random.random_bool(self.error_share))
     }
 
-    /// How many requests are waiting for a worker.
-    pub fn queued(&self) -> usize {
-        let (mut state, now) = (self.state.lock().unwrap(), Instant::now());
-        let started = state.queue.partition_point(|start| *start <= now);
-        state.queue.drain(..started);
-        state.queue.len()
+    /// The most requests that have waited for a worker since this was last called.
+    pub fn take_longest_queue(&self) -> usize {
+        let mut state = self.state.lock().unwrap();
+        let queued = state.queued();
+        std::mem::replace(&mut state.longest_queue, queued)
     }
 
     pub fn received(&self) -> u32 {
         self.state.lock().unwrap().received
+    }
+}
+
+impl State {
+    fn queued(&mut self) -> usize {
+        let now = Instant::now();
+        let started = self.queue.partition_point(|start| *start <= now);
+        self.queue.drain(..started);
+        self.queue.len()
     }
 }

@@ -51,3 +51,22 @@ fn a_seed_repeats_its_run() {
     let [first, again, other] = [1, 1, 2].map(|seed| compare(&settings("--load 10"), seed));
     assert!(first == again && first != other);
 }
+
+fn outcome_of_plain_retries(flags: &str) -> Outcome {
+    let overload = settings(flags);
+    clock::run_paused(run(&overload, 1, Client::Plain)).outcome(&overload)
+}
+
+#[test]
+fn a_recovery_in_the_last_seconds_counts_and_one_that_is_still_to_come_is_not_called_never() {
+    let outcome = outcome_of_plain_retries("--load 20 --stall 12s");
+    assert!(matches!(outcome, Outcome::Working { after } if after.as_secs() > 28), "{outcome:?}");
+    assert_eq!(outcome_of_plain_retries("--load 15 --stall 30s"), Outcome::Draining);
+}
+
+#[test]
+fn the_longest_queue_includes_a_stall_that_ends_within_a_second() {
+    let run = clock::run_paused(run(&settings("--load 40 --stall 500ms"), 1, Client::Plain));
+    assert!(run.seconds[10].queued >= 12 && run.longest_queue() >= 12, "{:?}", run.seconds[10]);
+    assert!(run.seconds[12].queued < 8);
+}

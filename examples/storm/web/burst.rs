@@ -5,7 +5,9 @@ use super::dials;
 use super::simulate::simulate;
 use crate::burst::{self, Run, SLOT, SLOTS_PER_SECOND};
 use crate::flags::{Burst, literal};
+use crate::strategy::Guard;
 use crate::terminal;
+use crate::words::counted;
 use serde_json::{Value, json};
 
 pub async fn answer(address: &Address, seed: u64) -> Result<Value, Refusal> {
@@ -47,30 +49,48 @@ pub fn settings(address: &Address) -> Result<Burst, Refusal> {
     Ok(settings)
 }
 
-/// The start of each slot that had requests, in seconds, and its requests a second.
-fn load(run: &Run) -> Vec<(f64, u64)> {
+/// The start of each slot that had requests, in seconds, and the requests sent and served, per second.
+fn load(run: &Run) -> Vec<(f64, u64, u64)> {
     let start = |slot| slot as f64 / SLOTS_PER_SECOND as f64;
-    run.load.iter().map(|(&slot, requests)| (start(slot), requests * SLOTS_PER_SECOND)).collect()
+    let rate = |requests| requests * SLOTS_PER_SECOND;
+    run.load
+        .iter()
+        .map(|(&index, slot)| (start(index), rate(slot.sent), rate(slot.served)))
+        .collect()
 }
 
 fn sentence(settings: &Burst, [chosen, other]: &[Run; 2]) -> String {
     let clause = |run: &Run, served: String| {
-        let (sent, seconds) = (run.sent(), run.drained.as_secs_f64());
-        format!(
-            "{served} served and {} gave up, after {sent} requests in {seconds:.2} s",
-            run.gave_up
-        )
+        let (sent, seconds) = (counted(run.sent(), "request"), run.drained.as_secs_f64());
+        format!("{served} served and {} gave up, after {sent} in {seconds:.2} s", run.gave_up)
     };
     let were = |run: &Run| if run.served == 1 { "was" } else { "were" };
     let first = format!("{} of {} clients {}", chosen.served, settings.clients, were(chosen));
     let second = format!("{} {}", other.served, were(other));
     format!(
-        "With {}, {}; with {}, {}.",
+        "With {}, {}; with {}, {}.{}",
         chosen.strategy.in_words(),
         clause(chosen, first),
         other.strategy.in_words(),
         clause(other, second),
+        explanation(chosen, other),
     )
+}
+
+/// Why one run served more, where its strategy explains that.
+fn explanation(chosen: &Run, other: &Run) -> &'static str {
+    let (better, worse) =
+        if chosen.served > other.served { (chosen, other) } else { (other, chosen) };
+    let is_guarded = |run: &Run| !matches!(run.strategy.guard(), Guard::None);
+    if better.served == worse.served {
+        ""
+    } else if is_guarded(worse) && !is_guarded(better) {
+        " A budget or a breaker spares the service by failing callers early."
+    } else if better.strategy.has_jitter() && !worse.strategy.has_jitter() {
+        " Jitter spreads the retries out, so they use the capacity that idles between bursts."
+    } else {
+        ""
+    }
 }
 
 fn command(settings: &Burst, seed: u64) -> String {

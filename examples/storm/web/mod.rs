@@ -25,9 +25,10 @@ use tokio::net::TcpListener;
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 /// The path, type and text of each file that the page loads.
-const FILES: [(&str, &str, &str); 7] = [
+const FILES: [(&str, &str, &str); 8] = [
     ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
     ("/main.js", JAVASCRIPT, include_str!("page/main.js")),
+    ("/address.js", JAVASCRIPT, include_str!("page/address.js")),
     ("/controls.js", JAVASCRIPT, include_str!("page/controls.js")),
     ("/requests.js", JAVASCRIPT, include_str!("page/requests.js")),
     ("/pictures.js", JAVASCRIPT, include_str!("page/pictures.js")),

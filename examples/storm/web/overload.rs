@@ -4,8 +4,11 @@ use super::address::{Address, Refusal};
 use super::dials;
 use super::simulate::simulate;
 use crate::flags::{Overload, literal};
-use crate::overload::{self, CAPACITY, Client, Outcome, Run, STALL_STARTS};
+use crate::overload::{
+    self, CAPACITY, Client, FINAL_SECONDS, Outcome, PLAIN_RETRIES, Run, STALL_STARTS,
+};
 use crate::terminal;
+use crate::words::{counted, seconds};
 use serde_json::{Value, json};
 
 pub async fn answer(address: &Address, seed: u64) -> Result<Value, Refusal> {
@@ -46,27 +49,42 @@ fn sentence(settings: &Overload, [plain, guarded]: &[Run; 2]) -> String {
     let has_stall = !settings.stall.is_zero();
     let clause = |run: &Run| {
         let state = match (run.outcome(settings), has_stall) {
-            (Outcome::Working { after }, true) => {
-                format!("is back within {} s", after.as_millis() as f64 / 1000.0)
-            }
+            (Outcome::Working { after }, true) => format!("is back within {}", seconds(after)),
             (Outcome::Working { .. }, false) => "keeps working".to_owned(),
+            (Outcome::Draining, _) => "is still working off its queue".to_owned(),
             (Outcome::Degraded, true) => "comes back only in part".to_owned(),
             (Outcome::Degraded, false) => "works only in part".to_owned(),
             (Outcome::Down, true) => "stays down".to_owned(),
             (Outcome::Down, false) => "goes down".to_owned(),
         };
-        format!("{state} and ends at a goodput of {} calls/s", run.final_goodput())
+        let goodput = counted(run.final_goodput() as u64, "call");
+        format!("{state}, with a goodput of {goodput}/s in the last {FINAL_SECONDS} s")
     };
     let trouble = match has_stall {
-        true => format!("After a stall of {} s", settings.stall.as_millis() as f64 / 1000.0),
+        true => format!("After a stall of {}", seconds(settings.stall)),
         false => "With no stall".to_owned(),
     };
     format!(
-        "{trouble} at {} calls/s, the service under plain retries {}; under a Dependency it {}.",
+        "{trouble} at {} calls/s, the service under plain retries {}; under a Dependency it {}.{}",
         settings.load,
         clause(plain),
         clause(guarded),
+        excess(settings, guarded).unwrap_or_default(),
     )
+}
+
+/// Explains a `Dependency`'s latency when there are more requests than the service can do.
+fn excess(settings: &Overload, guarded: &Run) -> Option<String> {
+    let error_share = f64::from(settings.errors) / 100.0;
+    let attempts: f64 = (0..=PLAIN_RETRIES).map(|retry| error_share.powf(retry.into())).sum();
+    let needed = f64::from(settings.load) * attempts;
+    let successes = seconds(guarded.final_success_latency?);
+    (needed > f64::from(CAPACITY)).then(|| {
+        format!(
+            " The calls need more than the capacity, so the Dependency keeps the excess waiting until it \
+             refuses them, which the median latency includes. A call that succeeds takes a median of {successes}."
+        )
+    })
 }
 
 fn command(settings: &Overload, seed: u64) -> String {

@@ -124,3 +124,28 @@ impl Drop for SendOnDrop {
         self.0.send(self.1).ok();
     }
 }
+
+#[tokio::test]
+async fn the_picture_of_a_burst_shows_as_many_served_as_its_sentence() {
+    for query in ["capacity=10&attempts=1", "capacity=30&clients=50", "outage=300&clients=200"] {
+        let run = &burst::answer(&address(query), 1).await.unwrap()["runs"][0];
+        let served = run["load"].as_array().unwrap().iter().map(|slot| slot[2].as_u64().unwrap());
+        let served = served.sum::<u64>() / crate::burst::SLOTS_PER_SECOND;
+        assert_eq!(run["figures"][1], served.to_string(), "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_sentence_gives_a_reason_only_where_it_holds() {
+    let says = |answer: Value, words| answer["sentence"].as_str().unwrap().contains(words);
+    for (query, has_helped) in
+        [("clients=300", true), ("clients=10", false), ("clients=300&beside=equal-jitter", false)]
+    {
+        let answer = burst::answer(&address(query), 1).await.unwrap();
+        assert_eq!(says(answer, "Jitter spreads"), has_helped, "{query}");
+    }
+    for (query, is_too_much) in [("load=120&stall=0", true), ("load=10", false)] {
+        let answer = overload::answer(&address(query), 1).await.unwrap();
+        assert_eq!(says(answer, "more than the capacity"), is_too_much, "{query}");
+    }
+}

@@ -63,6 +63,14 @@ impl Browser {
         self.runtime.block_on(self.client.current_url()).unwrap().into()
     }
 
+    pub fn back(&self) {
+        self.runtime.block_on(self.client.back()).unwrap();
+    }
+
+    pub fn reload(&self) {
+        self.runtime.block_on(self.client.refresh()).unwrap();
+    }
+
     /// Runs the body of a JavaScript function in the page.
     pub fn run(&self, script: &str) -> Value {
         self.runtime.block_on(self.client.execute(script, Vec::new())).expect(script)
@@ -94,7 +102,7 @@ impl Browser {
         assert!(is_reached, "Tab does not reach {selector}");
     }
 
-    pub fn press(&self, key: Key) {
+    pub fn press(&self, key: impl Into<char> + Copy) {
         let actions = KeyActions::new("keyboard".to_owned())
             .then(KeyAction::Down { value: key.into() })
             .then(KeyAction::Up { value: key.into() });

@@ -7,7 +7,7 @@ mod storm;
 use browser::Browser;
 use fantoccini::key::Key;
 use process::Server;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const DESKTOP: u32 = 1280;
 const PHONE: u32 = 320;
@@ -35,7 +35,8 @@ fn press_on(browser: &Browser, selector: &str, key: Key) {
 #[ignore = "needs Chromium"]
 fn a_burst_follows_the_keyboard_and_agrees_with_the_command_line() {
     let (_server, browser) = open(DESKTOP, "");
-    let picture = || browser.run("return document.querySelector('#burst figure .over').outerHTML");
+    let picture =
+        || browser.run("return document.querySelector('#burst figure .rejected').outerHTML");
     assert_eq!(browser.texts("#burst tbody tr"), storm::rows("", STRATEGIES));
     let first_picture = picture();
 
@@ -142,4 +143,95 @@ fn the_page_says_when_the_server_has_gone() {
     press_on(&browser, "#clients", Key::Right);
     let refusal = &browser.texts("#burst .refusal")[0];
     assert!(refusal.starts_with("The simulator did not answer"), "{refusal}");
+}
+
+fn value_of(browser: &Browser, id: &str) -> Value {
+    browser.run(&format!("return document.getElementById('{id}').value"))
+}
+
+/// A script that moves a dial through these values, as a drag does, and lets go.
+fn drag(id: &str, values: &[u32]) -> String {
+    format!(
+        "const dial = document.getElementById('{id}');
+         for (dial.value of {values:?}) dial.dispatchEvent(new Event('input', {{ bubbles: true }}));
+         dial.dispatchEvent(new Event('change', {{ bubbles: true }}));"
+    )
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_dials_and_the_address_agree_through_a_link_back_and_a_reload() {
+    let (_server, browser) = open(DESKTOP, "load=10");
+    let agree_on = |stall: &str, is_written: bool| {
+        browser.wait_until(&format!("document.getElementById('stall').value === '{stall}'"));
+        wait_for_answers(&browser);
+        assert_eq!(browser.address().contains("stall="), is_written, "{}", browser.address());
+        let flags = format!("overload --load 10 --stall {stall}ms");
+        assert_eq!(browser.texts("#overload tbody tr"), storm::rows(&flags, CLIENTS));
+    };
+    press_on(&browser, "a[href='#overload']", Key::Enter);
+    press_on(&browser, "#stall", Key::Right);
+    agree_on("5250", true);
+    browser.back();
+    agree_on("5000", false);
+    browser.reload();
+    agree_on("5000", false);
+    browser.run("history.forward()");
+    agree_on("5250", true);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_address_has_the_last_value_as_soon_as_a_drag_ends() {
+    let (_server, browser) = open(DESKTOP, "load=10");
+    let address = browser.run(&(drag("clients", &[100, 200, 300]) + "return location.search"));
+    assert_eq!(address, "?load=10&clients=300");
+    browser.reload();
+    wait_for_answers(&browser);
+    assert_eq!(value_of(&browser, "clients"), "300");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_backoffs_base_and_cap_push_each_other() {
+    let (_server, browser) = open(DESKTOP, "load=10&clients=100&base=1000");
+    for (dragged, pushed, value) in [("cap", "base", 400), ("base", "cap", 1500)] {
+        browser.run(&drag(dragged, &[value]));
+        wait_for_answers(&browser);
+        assert_eq!(value_of(&browser, pushed), value.to_string());
+        let flags = format!("--clients 100 --base {value}ms --cap {value}ms");
+        assert_eq!(browser.texts("#burst tbody tr"), storm::rows(&flags, STRATEGIES));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_number_can_be_typed() {
+    let (_server, browser) = open(DESKTOP, "load=10");
+    browser.tab_to("#clients-typed");
+    "333".chars().for_each(|digit| browser.press(digit));
+    browser.press(Key::Enter);
+    wait_for_answers(&browser);
+    assert_eq!(browser.texts("#burst tbody tr"), storm::rows("--clients 333", STRATEGIES));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_refusal_is_in_view_and_only_code_that_matches_the_dials_can_be_copied() {
+    let (_server, browser) = open(PHONE, "stall=-5");
+    let is_in_view = "const { top, bottom } = document.querySelector('#overload .refusal').getBoundingClientRect();
+                      return top >= 0 && bottom <= innerHeight";
+    assert_eq!(browser.run(is_in_view), true);
+    let can_copy = |id| format!("return !document.querySelector('#{id} .snippet button').disabled");
+    assert_eq!(["burst", "overload"].map(|id| browser.run(&can_copy(id))), [true, false]);
+    assert_eq!(browser.run(&(drag("clients", &[100]) + &can_copy("burst"))), false);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_code_for_a_dependency_compiles_in_a_new_crate() {
+    let (_server, browser) = open(DESKTOP, "load=10");
+    let code =
+        browser.run("return document.querySelectorAll('#overload .code code')[1].textContent");
+    storm::check_as_new_crate(code.as_str().unwrap());
 }

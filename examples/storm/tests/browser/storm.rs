@@ -2,8 +2,11 @@
 
 use crate::process::Server;
 use serde_json::Value;
+use std::fs;
+use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
+use tempfile::TempDir;
 
 /// Cargo tells a test where its package's binaries are, but not its examples, so this asks.
 static PROGRAM: LazyLock<String> = LazyLock::new(|| {
@@ -33,6 +36,21 @@ pub fn rows(flags: &str, names: [&str; 2]) -> [String; 2] {
         let row = text.lines().find(|line| line.split("  ").next() == Some(name));
         row.expect(name).split_whitespace().collect::<Vec<_>>().join(" ")
     })
+}
+
+/// Panics unless `code` compiles as a library whose only dependency is `resilience`.
+pub fn check_as_new_crate(code: &str) {
+    let folder = TempDir::new().unwrap();
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let cargo = |arguments: &[&str]| {
+        let mut cargo = Command::new(env!("CARGO"));
+        stdout_of(cargo.args(arguments).current_dir(&folder).output().unwrap())
+    };
+    cargo(&["init", "--lib", "--name", "pasted", "--vcs", "none"]);
+    fs::copy(repository.join("Cargo.lock"), folder.path().join("Cargo.lock")).unwrap();
+    cargo(&["add", "--path", repository.join("resilience").to_str().unwrap()]);
+    fs::write(folder.path().join("src/lib.rs"), code).unwrap();
+    cargo(&["check"]);
 }
 
 fn stdout_of(output: Output) -> String {

@@ -14,15 +14,25 @@ function startScenario(section, draw) {
   const result = section.querySelector(".result");
   const figures = [...section.querySelectorAll("figure")];
   let shown = null;
+  let isFirstAnswer = true;
 
   const request = newestOnly({
-    onBusy: (isBusy) => result.setAttribute("aria-busy", isBusy),
+    onBusy(isBusy) {
+      result.setAttribute("aria-busy", isBusy);
+      // Until a run has been shown, the code belongs to other settings than the dials.
+      const isStale = isBusy || !section.querySelector(".refusal").hidden;
+      for (const button of section.querySelectorAll(".snippet button")) button.disabled = isStale;
+    },
     onAnswer(answer) {
       showRefusal(section, answer);
-      if (answer.error) return;
-      shown = answer;
-      showText(section, answer);
-      draw(figures, answer);
+      if (!answer.error) {
+        shown = answer;
+        showText(section, answer);
+        draw(figures, answer);
+      }
+      // Either scenario's first answer can move a refusal of the address out of view.
+      if (isFirstAnswer) document.querySelector("section .refusal:not([hidden])")?.scrollIntoView({ block: "center" });
+      isFirstAnswer = false;
     },
   });
   connectControls(section.querySelector("form"), (query) => request(`${section.id}?${query}`));

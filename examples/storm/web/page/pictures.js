@@ -12,12 +12,8 @@ export function drawBurst(figures, { runs, capacity, outage, slot }) {
     figures[index].querySelector("figcaption").textContent = run.name;
     const description = `Load against capacity over time, with ${run.name}`;
     const chart = new Chart(figures[index].querySelector("svg"), { description, seconds, axis });
-    const slots = run.load.map(([from, rate]) => {
-      const within = from < outage ? 0 : Math.min(rate, capacity);
-      return { from, to: from + slot, rate, within };
-    });
-    chart.bars("within", slots.map(({ from, to, within }) => ({ from, to, low: 0, high: within })));
-    chart.bars("over", slots.map(({ from, to, within, rate }) => ({ from, to, low: within, high: rate })));
+    chart.bars("served", run.load.map(([from, , served]) => ({ from, to: from + slot, low: 0, high: served })));
+    chart.bars("rejected", run.load.map(([from, sent, served]) => ({ from, to: from + slot, low: served, high: sent })));
     chart.period("outage", 0, outage);
     chart.level(capacity);
   });
