@@ -138,6 +138,22 @@ fn futures_stay_small() {
 }
 
 #[test]
+fn limits_and_a_dependency_store_the_body_once() {
+    #[resilient(retries = 5, deadline = 1s, concurrency = adaptive, rate = 100/s)]
+    async fn limited() -> Outcome {
+        work::<4096>(false).await
+    }
+    #[resilient(dependency = shop)]
+    async fn dependent(shop: &Dependency) -> Outcome {
+        work::<4096>(false).await
+    }
+    let shop = Dependency::new("shop", DependencyConfig::new());
+    let body = size_of_val(&work::<4096>(false));
+    let added = [size_of_val(&limited()) - body, size_of_val(&dependent(&shop)) - body];
+    assert!(matches!(added, [..=384, ..=640]), "{added:?}");
+}
+
+#[test]
 fn a_breakers_permit_shares_its_room_with_the_timer() {
     #[resilient(retries = 5, breaker(failures = 5, open_for = 1s), budget = 10%)]
     async fn short(fails: bool) -> Outcome {

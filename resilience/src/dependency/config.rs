@@ -14,6 +14,12 @@ use std::time::Duration;
 /// [The defaults](crate::guide::dependencies#the-defaults) need no tuning. With the `serde` feature, it
 /// reads from and writes to a [config file](crate::guide::config#a-dependency) under the same names.
 /// Each method says how to turn its setting off. Needs the `std` feature.
+///
+/// The default deadline has room for a written `timeout`, `backoff`, `queue_timeout`, `max_retry_after` and
+/// `max_elapsed`, here or beside `dependency`. Under `forever` it has room for three retries. `timeout = "off"`
+/// does not move it.
+///
+/// A breaker or a budget with written numbers applies to all operations together, and ends a call at once.
 #[derive(Clone, Debug)]
 pub struct DependencyConfig {
     pub(crate) policy: Policy,

@@ -39,6 +39,11 @@ use std::time::Duration;
 /// assert_eq!(shop.stock.status().circuit, CircuitState::Open);
 /// # }
 /// ```
+///
+/// The default breaker is kept for each operation, and the concurrency limit and the budget are shared by all. An
+/// attempt that is dropped after running far longer than usual counts as a failure, so a hang shows even if every
+/// caller leaves before the timeout.
+#[doc(alias("pipeline", "resilience pipeline", "upstream"))]
 #[derive(Clone)]
 pub struct Dependency {
     current: Arc<Mutex<Arc<Version>>>,

@@ -29,6 +29,7 @@ use std::fmt::{self, Display, Write};
 /// assert_eq!(hosts.statuses().len(), 2);
 /// # }
 /// ```
+#[doc(alias("registry", "per host", "keyed"))]
 #[derive(Clone)]
 pub struct Dependencies {
     family: Arc<Family>,

@@ -52,6 +52,7 @@ impl Funding {
 /// assert_eq!(count, 3);
 /// # }
 /// ```
+#[doc(alias("retry quota", "retry throttling"))]
 #[derive(Debug)]
 pub struct RetryBudget {
     // A dependency changes these three while the budget is in use.

@@ -42,6 +42,27 @@ use {
 /// assert!(ask().await.unwrap_err().contains("is open"));
 /// # }
 /// ```
+///
+/// # What counts
+///
+/// A timeout counts as a failure, and so does every [`Verdict`](crate::Verdict) but `Stop`, `Progress`,
+/// `Uncounted` and `AfterUnshared`. A
+/// deadline, a panic or a dropped call counts neither way. Nor does the result of an attempt that began
+/// before the last change of state. With `slow = 2s`, an attempt that ran that long is a failure however
+/// it ended. Its caller still gets its result, and no hook runs for a call that was dropped.
+///
+/// A `failure_rate` needs `min_attempts` results within its `window`. A window that is not written is 10 s,
+/// and stretches while attempts are too slow to fill it, as for one caller of a hung service. A written one never does.
+///
+/// # Probes
+///
+/// - If a probe is dropped or panics, the next attempt becomes the probe. One that hangs is replaced after
+///   `open_for`, and whichever of the two ends first decides.
+/// - Calls nested inside a probe pass that probe's breaker. They stop retrying after `failures` failures
+///   in a row, and only the probe's own result changes the state. A task that the probe spawns is not inside it.
+/// - Calls under two breakers, A and B, may contain each other. If B refuses a call inside A's probe, that
+///   probe fails. A then lets a call from inside any other probe test it early, so both can still close.
+#[doc(alias("fuse", "fail fast"))]
 pub struct CircuitBreaker {
     thresholds: Thresholds,
     untimed: SharedCircuit,

@@ -6,6 +6,10 @@
 //!        <--- it has held nobody back for a while --------
 //! ```
 //!
+//! Steering keeps the queueing delay at the service near a tenth of the timeout: enough to keep it busy, and
+//! far from failing. Without a timeout or a deadline, it allows about the usual latency. While open, it still
+//! holds the part of a burst that is far above any before, until responses come.
+//!
 //! In any mode, a total `silence` lets only probes through until the next response. The numbers are
 //! in `limits/tuning.rs`, and `tests/traffic` shows what a change does.
 

@@ -32,6 +32,17 @@ use std::time::Duration;
 /// assert_eq!(third.unwrap_err(), "`ask` was refused by its limit after waiting 500ms");
 /// # }
 /// ```
+///
+/// # Nested calls
+///
+/// An attempt holds its permit only while `before_retry` and the body run. It shares the permit with one nested
+/// call on the same limit at a time, so nesting neither deadlocks nor exceeds the limit. Under a fixed limit, or
+/// at an adaptive one's maximum, these can deadlock unless a `timeout`, `deadline` or `queue_timeout` ends the wait:
+///
+/// - awaiting a spawned task that needs the same limit, or calling a function that needs it from `on_attempt`;
+/// - taking two limits in opposite orders;
+/// - keeping a call that you have stopped polling, since it keeps its permit.
+#[doc(alias("semaphore", "bulkhead", "limiter", "max in flight", "adaptive concurrency"))]
 pub struct ConcurrencyLimit {
     size: Size,
     /// Made at the first use, since a `const fn` cannot allocate.
@@ -49,7 +60,7 @@ impl ConcurrencyLimit {
     /// A limit that finds the service's capacity, and follows it when it changes.
     ///
     /// It holds nobody back until the service is overloaded.
-    /// [The guide](crate::guide::limits#how-adaptive-works) has the rules, and where it does badly.
+    /// [The guide](crate::guide::limits#what-adaptive-promises) has the rules, and where it does badly.
     #[must_use]
     pub const fn adaptive() -> Self {
         Self::of(Size::ADAPTIVE)

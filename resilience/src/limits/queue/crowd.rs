@@ -2,7 +2,8 @@
 //!
 //! A batch keeps the same number of calls going. All of it can be served, so it is served in order,
 //! and refusing one call would only bring the next. A crowd grows. Serving it in order would make
-//! everyone wait, so the newest go first and the rest are soon refused.
+//! everyone wait, so the newest go first and the rest are soon refused: under an adaptive limit with no
+//! `queue_timeout`, after a fifth of their deadline. Every second grant goes to the oldest caller without a deadline.
 
 use crate::limits::tuning::{COUNTS_TO_DISPERSE, NOTICEABLE, RISES_FOR_CROWD};
 use crate::platform::clock::Instant;
