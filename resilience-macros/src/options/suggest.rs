@@ -20,7 +20,11 @@ const FROM_ELSEWHERE: &[(&[&str], &str)] = &[
     ),
     (&["adaptive"], "write `concurrency = adaptive`"),
     (&["rate_limit", "rate_limiter", "throttle", "quota", "qps", "rps"], "write `rate = 100/s`"),
-    (&["burst"], "share a `RateLimit::new(count, period).burst(n)`, and write `rate = SHARED`"),
+    (
+        &["burst"],
+        "share a `RateLimit::new(count, period).burst(n)`, and write `rate = SHARED`; a `DependencyConfig` has `burst` too",
+    ),
+    (&["share_retry_after"], "set it on the `DependencyConfig` or the `RateLimit`"),
     (&["cost", "weight", "tokens"], "write `rate = SHARED.cost(n)`"),
     (&["max_wait", "acquire_timeout", "load_shed"], "write `queue_timeout = 200ms`"),
     (&["forever", "infinite", "unlimited"], "write `retries = forever`"),

@@ -17,7 +17,7 @@ use std::time::Duration;
 ///
 /// The default deadline has room for a written `timeout`, `backoff`, `queue_timeout`, `max_retry_after` and
 /// `max_elapsed`, here or beside `dependency`. Under `forever` it has room for three retries. `timeout = "off"`
-/// does not move it.
+/// does not move it, and neither does a larger `retries` alone.
 ///
 /// A breaker or a budget with written numbers applies to all operations together, and ends a call at once.
 #[derive(Clone, Debug)]

@@ -50,7 +50,7 @@ shared!(
     RetryBudget,
     "`budget` takes a literal such as `10%` or a `RetryBudget`, but this is `{Self}`",
     "for a share that has a name, declare `static BUDGET: RetryBudget = RetryBudget::new(SHARE);` and write \
-     `budget = BUDGET`"
+     `budget = BUDGET`; to turn a dependency's off, set `budget(None)` on its `DependencyConfig`"
 );
 #[cfg(feature = "std")]
 shared!(
