@@ -81,7 +81,7 @@ async fn a_schedule_may_read_the_error() {
         (*error != Fault::Down(3)).then(|| millis(10 * u64::from(n)))
     }
     assert_eq!(outage!(retries = forever, backoff = by_error).0, [10, 20]);
-    assert_eq!(outage!(retries = forever, backoff = |n, error| by_error(n, error)).0, [10, 20]);
+    assert_eq!(outage!(retries = forever, backoff = |n, error| by_error(2 * n, error)).0, [20, 40]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,4 +1,21 @@
 //! What the user's code in the options does with the arguments.
+//!
+//! The macro cannot see whether `state(rest = job.tail())` goes on borrowing `job`. This matters when the
+//! body also uses a method or a field of a by-value `job`.
+//!
+//! | The first value | Each attempt gets |
+//! |---|---|
+//! | visibly borrows: `&job.name`, `iter()` on a standard collection, or a variable whose written type has a `&` or a lifetime | the argument itself, which it cannot consume |
+//! | comes from a method named like a view, such as `iter…`, `as_…`, `get` or `last` | a clone if the type is `Clone`, and otherwise the argument itself |
+//! | comes from anything else | the value as passed, so `state` must not borrow it |
+//!
+//! In the second row, the attempt gets the argument itself wherever a clone might not do:
+//!
+//! - The body may store a borrow in `state`, as `rest = job.tail()` does. A variable with a written type
+//!   such as `u32` or `String` cannot hold one.
+//! - The type is neither `Sync` nor generic, so `state` may be watching a `Cell` in it.
+//! - The return type or the body has an `impl`, the parameter has a `#[cfg]`, or it is a `self` that
+//!   keeps its name or that `before_retry` uses.
 
 use super::parameters::Parameter;
 use super::types;

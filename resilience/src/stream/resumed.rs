@@ -69,12 +69,12 @@ impl<T, E, F: Future<Output = Result<(), E>>> FusedStream for Resumed<T, F> {
 pub trait Opening<T, E> {
     type Stream;
     type Item;
-    fn into_result(self) -> Result<Opened<Self::Stream, Self::Item, Result<T, E>>, E>;
+    fn into_result(self) -> Opened<Self::Stream, Self::Item, T, E>;
 }
 
 /// A stream, and a function that only gives each item its type. Without that, rustc would report items
 /// that are no `Result` a second time, where the loop matches on them.
-type Opened<S, Item, Typed> = (S, fn(Option<Item>) -> Option<Typed>);
+type Opened<S, Item, T, E> = Result<(S, fn(Option<Item>) -> Option<Result<T, E>>), E>;
 
 #[diagnostic::do_not_recommend]
 impl<T, E, S: Stream<Item = Result<T, E>>> Opening<T, E> for Result<S, E> {
@@ -82,7 +82,7 @@ impl<T, E, S: Stream<Item = Result<T, E>>> Opening<T, E> for Result<S, E> {
     type Item = S::Item;
 
     #[inline]
-    fn into_result(self) -> Result<Opened<S, S::Item, Result<T, E>>, E> {
+    fn into_result(self) -> Opened<S, S::Item, T, E> {
         Ok((self?, std::convert::identity))
     }
 }
