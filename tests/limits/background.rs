@@ -195,7 +195,13 @@ async fn a_saturated_limit_gives_background_calls_one_grant_in_twenty() {
     let call = async |is_rate, is_background, service: &Service| {
         let context =
             if is_background { CallContext::new().background() } else { CallContext::new() };
-        let body = async || after(5, async { Outcome::Ok(service.log(is_background)) }).await;
+        let body = async || {
+            after(5, async {
+                service.log(is_background);
+                Outcome::Ok(())
+            })
+            .await
+        };
         match is_rate {
             true => context.scope(retry!(retries = 0, rate = quota, async { body().await })).await,
             false => {
