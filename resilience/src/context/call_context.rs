@@ -158,7 +158,7 @@ impl<F: Future> Future for Scoped<F> {
 
 /// Carries the current deadline and marks into a future that will be spawned.
 ///
-/// Awaiting a spawned call on the attempt's own limit [can deadlock](crate::guide::limits#concurrency).
+/// Awaiting a spawned call on the attempt's own limit [can deadlock](crate::ConcurrencyLimit#nested-calls).
 ///
 /// ```
 /// use std::time::Duration;
