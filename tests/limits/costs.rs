@@ -178,3 +178,27 @@ async fn a_dependency_has_a_burst_and_a_list_replaces_its_rate() {
     own.await.unwrap_err();
     assert_eq!(service.arrivals()[51..], [500, 700]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_wait_that_a_store_names_for_one_cost_does_not_refuse_a_smaller_one() {
+    use resilience::store::{Delivery, Order, Store, StoredRateLimit};
+
+    struct SmallCostsOnly;
+    impl Store for SmallCostsOnly {
+        async fn exchange(&mut self, order: &Order) -> Delivery {
+            let mut delivery = Delivery::default();
+            delivery.granted = order.costs.iter().take_while(|cost| **cost < 50).count();
+            delivery.next_in = millis(60_000);
+            delivery
+        }
+    }
+    let (quota, supply) = StoredRateLimit::new(RateLimit::new(1, millis(1000)), SmallCostsOnly);
+    tokio::spawn(supply);
+    for (cost, expected) in [(70, Err(Fault::Limited)), (10, Ok(()))] {
+        let call =
+            resilience::retry!(retries = 0, rate = quota.cost(cost), queue_timeout = 0ms, async {
+                Ok(())
+            });
+        assert_eq!(call.await, expected);
+    }
+}

@@ -11,8 +11,8 @@ pub(super) struct Stock {
     pub(super) held: u64,
     /// The time since tokens were last delivered or taken.
     pub(super) unused_for: Duration,
-    /// The wait that the store has named for the next waiter. It is zero until the store has been asked.
-    pub(super) next_in: Duration,
+    /// The cost that the store has put off, and the wait that it has named for it.
+    pub(super) put_off: Option<(u32, Duration)>,
     /// Tokens to give back, or below zero to take.
     pub(super) unreported_refund: i64,
     pub(super) unreported_pause: Duration,
@@ -24,13 +24,20 @@ pub(super) struct Stock {
 
 impl Stock {
     pub(super) fn new(news: Arc<Signal>) -> Self {
-        let (held, unused_for, next_in, unreported_refund, unreported_pause, is_closed) =
+        let (held, unused_for, put_off, unreported_refund, unreported_pause, is_closed) =
             Default::default();
-        Self { held, unused_for, next_in, unreported_refund, unreported_pause, news, is_closed }
+        Self { held, unused_for, put_off, unreported_refund, unreported_pause, news, is_closed }
     }
 
     pub(super) fn holds(&self, cost: u32) -> bool {
         self.held >= cost.into()
+    }
+
+    /// Zero until the store has been asked about this cost, since a smaller one may be due at once.
+    pub(super) fn due_in(&self, cost: u32) -> Duration {
+        let missing = u64::from(cost).saturating_sub(self.held);
+        let named = self.put_off.filter(|(put_off, _)| u64::from(*put_off) == missing);
+        named.map_or(Duration::ZERO, |(_, wait)| wait)
     }
 
     pub(super) fn take(&mut self, cost: u32) {

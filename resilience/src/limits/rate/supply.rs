@@ -115,7 +115,7 @@ impl Supply {
             return Err(Idle { is_closed: stock.is_closed && costs.is_empty() });
         }
         if !is_same_waiter || self.put_off.is_some_and(|(_, due)| due <= now) {
-            stock.next_in = Duration::ZERO;
+            stock.put_off = None;
         }
         Ok(Order {
             count: rate.count,
@@ -138,7 +138,7 @@ impl Supply {
         self.limit.update(|tokens| {
             tokens.pause(delivery.paused_for, now);
             if let Some(stock) = &mut tokens.stock {
-                stock.next_in = if put_off.is_empty() { Duration::ZERO } else { next_in };
+                stock.put_off = put_off.first().map(|cost| (*cost, next_in));
                 if !granted.is_empty() {
                     stock.held += granted.iter().copied().map(u64::from).sum::<u64>();
                     stock.unused_for = Duration::ZERO;

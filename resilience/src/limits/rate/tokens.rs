@@ -147,7 +147,7 @@ impl Tokens {
             None if self.pace.is_due(cost) => Standing::Ready,
             None => Standing::First(self.pace.due_in(cost, 0)),
             Some(stock) if stock.holds(cost) && !self.is_paused() => Standing::Ready,
-            Some(stock) => Standing::First(stock.next_in.max(self.pause_left)),
+            Some(stock) => Standing::First(stock.due_in(cost).max(self.pause_left)),
         }
     }
 
@@ -279,7 +279,7 @@ impl Tokens {
     pub(super) fn awaits_store(&self) -> bool {
         let cost = self.queue.next().map_or(0, |head| self.demand.cost_of(head));
         let stock = self.stock.as_ref().filter(|_| !self.is_paused());
-        stock.is_some_and(|stock| stock.next_in.is_zero() || stock.holds(cost))
+        stock.is_some_and(|stock| stock.due_in(cost).is_zero())
     }
 
     pub(super) fn call_for_stock(&mut self) {
