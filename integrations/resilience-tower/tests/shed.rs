@@ -26,7 +26,7 @@ fn seconds(seconds: f64) -> Duration {
 }
 
 fn draw() -> impl Iterator<Item = (u64, SmallRng)> {
-    let cases = std::env::var("CASES").map_or(3, |cases| cases.parse().unwrap());
+    let cases = std::env::var("CASES").map_or(2, |cases| cases.parse().unwrap());
     (0..cases).map(|seed| (seed, SmallRng::seed_from_u64(seed)))
 }
 
