@@ -12,8 +12,8 @@ use crate::input::impl_block;
 use crate::options::Options;
 use crate::options::defaults::{Merged, merge};
 use crate::syntax::hygiene::own_span;
-use crate::syntax::{is_punct, is_word, leaves, same_hygiene};
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use crate::syntax::{combined, is_punct, is_word, leaves, refilled, same_hygiene};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{Error, GenericArgument, PathArguments, ReturnType, Signature, Type};
@@ -28,19 +28,14 @@ pub fn expand(defaults: TokenStream, item: TokenStream) -> TokenStream {
         own
     });
     let error = check(&as_written, &item, &methods).err().map(Error::into_compile_error);
-    let is_common = |of: &dyn Fn(&Method) -> &Option<String>| {
-        methods.iter().all(|method| of(method) == of(&methods[0]))
-    };
-    let facts = Facts {
-        has_failed: error.is_some(),
-        have_same_error_type: is_common(&|method| &method.error_type),
-    };
-    let handed_on = |own: TokenStream| {
-        let marker = Ident::new(MARKER, own_span());
-        let (has_failed, have_same_error_type) = (facts.has_failed, facts.have_same_error_type);
-        code!(#marker [#has_failed #have_same_error_type] (#defaults) #own)
-    };
-    let item = impl_block::with_options(item, &mut |own, _| handed_on(own));
+    let has_failed = error.is_some();
+    let have_same_error_type =
+        methods.iter().all(|method| method.error_type == methods[0].error_type);
+    let marker = Ident::new(MARKER, own_span());
+    let item = impl_block::with_options(
+        item,
+        &mut |own, _| code!(#marker [#has_failed #have_same_error_type] (#defaults) #own),
+    );
     // The error comes last, since an editor needs two expansions to be alike up to its cursor.
     code!(#item #error)
 }
@@ -162,11 +157,7 @@ impl Inherited {
             // The error's tokens keep both ends of its span.
             Error::new_spanned(error.into_compile_error(), message)
         };
-        let errors = error.into_iter().filter(|_| !self.facts.has_failed).map(named);
-        errors.reduce(|mut all, next| {
-            all.combine(next);
-            all
-        })
+        combined(error.into_iter().filter(|_| !self.facts.has_failed).map(named))
     }
 }
 
@@ -175,10 +166,7 @@ impl Inherited {
 fn seen_from_method(tokens: TokenStream, parameters: &[&TokenTree]) -> TokenStream {
     let seen = |mut token: TokenTree| {
         if let TokenTree::Group(group) = &token {
-            let mut inner =
-                Group::new(group.delimiter(), seen_from_method(group.stream(), parameters));
-            inner.set_span(group.span());
-            return inner.into();
+            return refilled(group, seen_from_method(group.stream(), parameters)).into();
         }
         let parameter = parameters.iter().find(|name| is_word(&token, &name.to_string()));
         if let Some(name) = parameter.filter(|name| !same_hygiene(name.span(), token.span())) {

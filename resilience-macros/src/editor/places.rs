@@ -3,8 +3,8 @@
 //! Generated code takes the place of a user's token so that rustc's errors point there. An editor would
 //! take all that code for the token's meaning, and offer its definitions too.
 
-use crate::syntax::{leaves, receiver};
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use crate::syntax::{leaves, receiver, refilled};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use std::collections::HashMap;
 
 /// The text of the token that the user wrote in each place.
@@ -35,9 +35,7 @@ impl Written {
         let written = self.0.get(&place(token.span()));
         let is_generated = written.is_some_and(|text| !stands_for(&token, text));
         if let TokenTree::Group(group) = &token {
-            let span = group.span();
-            token = Group::new(group.delimiter(), self.keep_apart(group.stream())).into();
-            token.set_span(span);
+            token = refilled(group, self.keep_apart(group.stream())).into();
         }
         if is_generated {
             token.set_span(token.span().located_at(Span::call_site()));

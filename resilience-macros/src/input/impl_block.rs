@@ -1,6 +1,6 @@
 //! Finds the marked methods of an `impl` block. It reads tokens, since a body may be half typed.
 
-use crate::syntax::{is_punct, is_word};
+use crate::syntax::{is_punct, is_word, refilled};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::Signature;
 
@@ -112,10 +112,4 @@ fn flattened(tokens: TokenStream) -> Vec<TokenTree> {
         other => vec![other],
     };
     tokens.into_iter().flat_map(open).collect()
-}
-
-fn refilled(group: &Group, content: TokenStream) -> Group {
-    let mut refilled = Group::new(group.delimiter(), content);
-    refilled.set_span(group.span());
-    refilled
 }

@@ -9,8 +9,8 @@
 //! In a loop, the `move` would take each argument away from the next attempt, or change only a copy.
 //! A `move` that the user wrote stays.
 
-use crate::syntax::is_word;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use crate::syntax::{is_word, refilled};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Removes each wrapper's `move`, and starts its block with `opening`. `None` if there is no wrapper.
 pub fn without_moves(tokens: TokenStream, opening: &TokenStream) -> Option<TokenStream> {
@@ -30,10 +30,10 @@ pub fn without_moves(tokens: TokenStream, opening: &TokenStream) -> Option<Token
                 changed |= inner.is_some();
                 output.push(match (inner, is_opened) {
                     (None, false) => token.clone(),
-                    (Some(inner), false) => refilled(group, inner),
+                    (Some(inner), false) => refilled(group, inner).into(),
                     (inner, true) => {
                         let inner = inner.unwrap_or_else(|| group.stream());
-                        refilled(group, code!(#opening #inner))
+                        refilled(group, code!(#opening #inner)).into()
                     }
                 });
             }
@@ -69,10 +69,4 @@ fn has_written_code(token: &TokenTree) -> bool {
 
 fn is_spawn(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Ident(name) if name.to_string().contains("spawn"))
-}
-
-fn refilled(group: &Group, content: TokenStream) -> TokenTree {
-    let mut refilled = Group::new(group.delimiter(), content);
-    refilled.set_span(group.span());
-    refilled.into()
 }

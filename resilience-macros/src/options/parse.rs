@@ -4,7 +4,7 @@ use super::row::Row;
 use super::table::{Options, ROWS};
 use super::value::Key;
 use super::{suggest, units};
-use crate::syntax::is_punct;
+use crate::syntax::{combined, is_punct};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -26,11 +26,7 @@ impl Options {
         for tokens in split(tokens) {
             errors.extend(options.parse_one(tokens).err());
         }
-        let combined = errors.into_iter().reduce(|mut all, next| {
-            all.combine(next);
-            all
-        });
-        (options, combined.map_or(Ok(()), Err))
+        (options, combined(errors).map_or(Ok(()), Err))
     }
 
     /// Parses a run of tokens that holds one known option at most.

@@ -1,6 +1,6 @@
 //! Small questions about syntax that several stages ask.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
@@ -110,4 +110,19 @@ pub fn nameable(ty: &Type) -> Type {
     let mut ty = ty.clone();
     InferImplTrait.visit_type_mut(&mut ty);
     ty
+}
+
+/// `group` with other content.
+pub fn refilled(group: &Group, content: TokenStream) -> Group {
+    let mut refilled = Group::new(group.delimiter(), content);
+    refilled.set_span(group.span());
+    refilled
+}
+
+/// One error that reports them all.
+pub fn combined(errors: impl IntoIterator<Item = syn::Error>) -> Option<syn::Error> {
+    errors.into_iter().reduce(|mut all, next| {
+        all.combine(next);
+        all
+    })
 }

@@ -4,9 +4,9 @@
 //! log(self); println!("{self:?}");   =>   log(__self); println!("{self:?}", self = __self);
 //! ```
 
-use super::basics::{is_punct, is_word, leaves};
+use super::basics::{is_punct, is_word, leaves, refilled};
 use super::known_macros::{self, KnownMacro, is_sigil};
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 pub const OTHER_NAME: &str = "__self";
 
@@ -32,15 +32,13 @@ pub fn rename(tokens: TokenStream, replacement: &Ident) -> TokenStream {
             TokenTree::Punct(punct) if punct.as_char() == ';' => in_item = false,
             TokenTree::Group(group) if in_item => in_item = group.delimiter() != Delimiter::Brace,
             TokenTree::Group(group) => {
-                let span = group.span();
                 let replaced = match known {
                     Some(known) => rename_in_macro(known, group.stream(), replacement),
                     None => rename(group.stream(), replacement),
                 };
                 // An invisible group that is rebuilt would lose its hold on precedence.
                 if replaced.to_string() != group.stream().to_string() {
-                    *group = Group::new(group.delimiter(), replaced);
-                    group.set_span(span);
+                    *group = refilled(group, replaced);
                 }
             }
             TokenTree::Ident(ident) if is_value && !in_item => {
