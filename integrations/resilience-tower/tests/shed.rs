@@ -142,6 +142,21 @@ impl Load {
 }
 
 #[tokio::test(start_paused = true)]
+async fn nor_does_one_that_chance_gives_a_queue_now_and_then() {
+    let mut failures = Vec::new();
+    for (seed, mut random) in draw() {
+        let load = Load {
+            spread: *[0.0, 0.3, 1.0].choose(&mut random).unwrap(),
+            ..Load::any(&mut random)
+        };
+        let outcomes = load.offer(&server(load.workers), (0.6, 300.0), false, random.fork()).await;
+        let shed = outcomes.iter().filter(|outcome| outcome.is_none()).count();
+        failures.extend((shed > 0).then_some((seed, shed)));
+    }
+    assert_eq!(failures, []);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_overloaded_server_stays_prompt_and_busy_and_sheds_nothing_afterwards() {
     let mut failures = Vec::new();
     for (seed, mut random) in draw() {

@@ -77,10 +77,14 @@ pub(crate) const MOST_DOUBT: u32 = 8;
 /// A backlog has raised the latency to this many times its lowest, over so many responses at least.
 pub(crate) const BACKLOG_RISE: f64 = 2.5;
 pub(crate) const BACKLOG_RESPONSES: u32 = 16;
-/// Chance makes shorter queues than this.
+/// Chance makes shorter queues than this at a server that has room to spare.
+pub(crate) const SHORTEST_QUEUE: f64 = 24.0;
+/// The responses so far have met at least this much of the queue.
 pub(crate) const LEAST_BACKLOG: f64 = 8.0;
 /// The attempts in flight have then risen by what Little's law says, within this factor.
-pub(crate) const LITTLE: f64 = 0.65;
+pub(crate) const LITTLE: f64 = 0.7;
+/// A straight line explains this share of the latency's variance. For a single step it explains three quarters.
+pub(crate) const STRAIGHT: f64 = 0.92;
 /// They wait in the limit's queue as well, so their target is only this share of the usual latency.
 pub(crate) const SHORTER_TARGET: f64 = 0.5;
 /// Their limit stays for at least so many seconds after it was last needed.

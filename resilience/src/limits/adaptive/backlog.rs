@@ -2,10 +2,12 @@
 //!
 //! Latency alone cannot tell a queue from a change to slower requests. A queue has a signature, though.
 //! Each response is about as slow as the last, and both the latency and the attempts that it found in flight
-//! rise together, as Little's law says: by the throughput for each second of delay.
+//! rise together, as Little's law says: by the throughput for each second of delay. They do so all the
+//! way, along a straight line. After a change to slower requests, one rises first and the other follows.
 //!
 //! A *run* is a series of responses that are each about like those before.
 
+use super::line::Line;
 use super::sample::{Load, Sample, Seconds};
 use crate::limits::tuning::*;
 use crate::platform::clock::Instant;
@@ -33,6 +35,8 @@ struct Run {
     quickest: Seconds,
     /// The last point at which the latency had risen further.
     peak: Point,
+    /// The latency against the attempts in flight, since `start`.
+    line: Line,
     doubt: u32,
 }
 
@@ -56,16 +60,18 @@ impl Backlog {
                     && run.now.latency > GROWN * run.lowest
             };
             let earlier = self.0.as_ref().filter(is_building_up).map(|run| run.quickest);
-            let (lowest, quickest) =
-                (latency, earlier.map_or(latency, |earlier| earlier.min(latency)));
-            self.0 =
-                Some(Run { now: point, start: point, lowest, quickest, peak: point, doubt: 0 });
+            self.0 = Some(Run::new(point, earlier.map_or(latency, |earlier| earlier.min(latency))));
         }
         self.0.as_ref().filter(|run| run.now.at == point.at)?.capacity(load)
     }
 }
 
 impl Run {
+    fn new(first: Point, quickest: Seconds) -> Self {
+        let (lowest, line) = (first.latency, Line::default());
+        Self { now: first, start: first, lowest, quickest, peak: first, line, doubt: 0 }
+    }
+
     fn goes_on_with(&mut self, point: Point) -> bool {
         let now = &mut self.now;
         let ratio = point.latency / now.latency;
@@ -87,8 +93,9 @@ impl Run {
         self.lowest +=
             (now.latency - self.lowest) / (f64::from(BACKLOG_RESPONSES) * now.in_flight.max(1.0));
         if now.latency <= GROWN * self.lowest {
-            self.start = *now;
+            (self.start, self.line) = (*now, Line::default());
         }
+        self.line.add(now.in_flight, now.latency);
         if now.latency > (1.0 + UNCHANGED / 2.0) * self.peak.latency {
             self.peak = *now;
         }
@@ -110,12 +117,16 @@ impl Run {
         }
         let throughput =
             f64::from(responses) / now.at.saturating_duration_since(start.at).as_secs_f64();
-        let (queued, expected) = (now.in_flight - start.in_flight, throughput * delay);
+        let queued = now.in_flight - start.in_flight;
+        let obeys_little = |delay_per_attempt: Seconds| {
+            (LITTLE..=1.0 / LITTLE).contains(&(throughput * delay_per_attempt))
+        };
         let bystanders = (now.in_flight - throughput * now.latency).max(0.0);
         // Among many bystanders, the count says little about the queue.
-        let is_queue = (LITTLE..=1.0 / LITTLE).contains(&(queued / expected))
+        let is_queue = obeys_little(delay / queued)
+            && self.line.slope(STRAIGHT).is_some_and(obeys_little)
             && queued >= bystanders.max(LEAST_BACKLOG)
-            && load.in_flight as f64 >= now.in_flight;
+            && load.in_flight as f64 >= now.in_flight.max(start.in_flight + SHORTEST_QUEUE);
         is_queue.then_some(Capacity { latency: lowest, quickest, throughput, bystanders })
     }
 }

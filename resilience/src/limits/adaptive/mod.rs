@@ -16,6 +16,7 @@
 mod allowance;
 mod backlog;
 mod bounds;
+mod line;
 mod open;
 mod round;
 mod sample;
