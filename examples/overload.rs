@@ -59,14 +59,14 @@ struct Score {
     urgent: f64,
 }
 
-async fn score<F>(call: fn(Client, String) -> F, server: Router) -> Outcome<Score>
+async fn score<F>(call: fn(Client, String) -> F, server: Router, length: Duration) -> Outcome<Score>
 where
     F: Future<Output = Outcome> + Send + 'static,
 {
     let (url, client) = (loopback::serve(server).await?, loopback::client()?);
     let mut arrivals = interval(WORK / WORKERS / OVERLOAD);
     let (mut urgent, mut batch) = (JoinSet::new(), JoinSet::new());
-    let (end, mut number) = (Instant::now() + RUN_FOR, 0);
+    let (end, mut number) = (Instant::now() + length, 0);
     while arrivals.tick().await < end {
         let call = call(client.clone(), url.clone());
         let call = async move { call.await.ok().map(|()| Instant::now()) };
@@ -80,18 +80,18 @@ where
     let (urgent, batch) = (urgent.join_all().await, batch.join_all().await);
     let in_time = urgent.iter().chain(&batch).flatten().filter(|served| **served <= end).count();
     Ok(Score {
-        goodput: in_time as f64 / (RUN_FOR.div_duration_f64(WORK) * f64::from(WORKERS)),
+        goodput: in_time as f64 / (length.div_duration_f64(WORK) * f64::from(WORKERS)),
         urgent: urgent.iter().flatten().count() as f64 / urgent.len() as f64,
     })
 }
 
 /// Each client has a server of its own.
 #[tokio::main(flavor = "current_thread")]
-async fn compare() -> Outcome<[Score; 3]> {
+async fn compare(length: Duration) -> Outcome<[Score; 3]> {
     let scores = tokio::try_join!(
-        score(without_limit, server()),
-        score(with_limit, server()),
-        score(without_limit, server().layer(ShedLayer::new())),
+        score(without_limit, server(), length),
+        score(with_limit, server(), length),
+        score(without_limit, server().layer(ShedLayer::new()), length),
     );
     scores.map(Into::into)
 }
@@ -101,7 +101,7 @@ fn main() -> Outcome {
     println!("{:38} goodput  urgent calls served", "");
     let names =
         ["no protection", "the client has concurrency = adaptive", "the server has a ShedLayer"];
-    for (name, Score { goodput, urgent }) in names.into_iter().zip(compare()?) {
+    for (name, Score { goodput, urgent }) in names.into_iter().zip(compare(RUN_FOR)?) {
         println!("{name:38} {:6.0}% {:19.0}%", 100.0 * goodput, 100.0 * urgent);
     }
     Ok(())
@@ -109,7 +109,7 @@ fn main() -> Outcome {
 
 #[test]
 fn either_protection_serves_more_calls_and_more_urgent_ones() {
-    let [bare, protected @ ..] = compare().unwrap();
+    let [bare, protected @ ..] = compare(RUN_FOR / 2).unwrap();
     assert!(
         protected.iter().all(|score| score.goodput > bare.goodput && score.urgent > bare.urgent)
     );

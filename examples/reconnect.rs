@@ -49,14 +49,14 @@ async fn unreliable_feed(listener: TcpListener) -> io::Result<()> {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn run() -> io::Result<Vec<String>> {
+async fn run(longest: Duration) -> io::Result<Vec<String>> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let feed = listener.local_addr()?;
     tokio::spawn(unreliable_feed(listener));
 
     let (stop, shutdown) = watch::channel(false);
     tokio::spawn(async move {
-        let _either = tokio::time::timeout(Duration::from_secs(3), tokio::signal::ctrl_c()).await;
+        let _either = tokio::time::timeout(longest, tokio::signal::ctrl_c()).await;
         println!("shutting down");
         stop.send(true)
     });
@@ -69,11 +69,12 @@ async fn run() -> io::Result<Vec<String>> {
 }
 
 fn main() -> io::Result<()> {
-    println!("stopped after {} messages", run()?.len());
+    println!("stopped after {} messages", run(Duration::from_secs(3))?.len());
     Ok(())
 }
 
 #[test]
 fn it_reconnects_and_then_stops() {
-    assert_eq!(run().unwrap()[..3], ["message 1.1", "message 1.2", "message 2.1"]);
+    let received = run(Duration::from_secs(1)).unwrap();
+    assert_eq!(received[..3], ["message 1.1", "message 1.2", "message 2.1"]);
 }

@@ -185,6 +185,8 @@ async fn an_overloaded_server_stays_prompt_and_busy_and_sheds_nothing_afterwards
 
 #[tokio::test(start_paused = true)]
 async fn so_does_one_whose_many_clients_each_wait_for_their_response() {
+    // These clients bring a shorter backlog, and many more refusals.
+    let (onset, scored) = (ONSET / 2.0, SCORED / 2.0);
     let mut failures = Vec::new();
     for (seed, mut random) in draw() {
         let load = Arc::new(Load::any(&mut random));
@@ -193,8 +195,8 @@ async fn so_does_one_whose_many_clients_each_wait_for_their_response() {
             let (server, load, mut random) = (server.clone(), Arc::clone(&load), random.fork());
             clients.spawn(async move {
                 let mut outcomes = Vec::new();
-                while started.elapsed() < seconds((ONSET + SCORED) * load.work) {
-                    let is_scored = started.elapsed() > seconds(ONSET * load.work);
+                while started.elapsed() < seconds((onset + scored) * load.work) {
+                    let is_scored = started.elapsed() > seconds(onset * load.work);
                     let outcome = send(server.clone(), load.work(&mut random), false).await;
                     outcomes.extend(is_scored.then_some(outcome));
                 }
@@ -202,7 +204,7 @@ async fn so_does_one_whose_many_clients_each_wait_for_their_response() {
             });
         }
         let (served, slowest) =
-            load.score(clients.join_all().await.concat(), seconds(SCORED * load.work));
+            load.score(clients.join_all().await.concat(), seconds(scored * load.work));
         failures.extend((served < 0.9 || slowest >= 10.0).then_some((seed, served, slowest)));
     }
     assert_eq!(failures, []);
