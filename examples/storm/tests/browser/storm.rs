@@ -44,6 +44,7 @@ pub fn check_as_new_crate(code: &str) {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let cargo = |arguments: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
+        cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside"));
         stdout_of(cargo.args(arguments).current_dir(&folder).output().unwrap())
     };
     cargo(&["init", "--lib", "--name", "pasted", "--vcs", "none"]);
