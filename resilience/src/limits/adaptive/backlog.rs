@@ -130,3 +130,47 @@ impl Run {
         is_queue.then_some(Capacity { latency: lowest, quickest, throughput, bystanders })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::outcome::Ending;
+    use crate::limits::adaptive::Caller;
+    use crate::platform::clock::Clock;
+    use std::time::Duration;
+
+    /// One response comes every 10 ms. `shape` gives the nth's milliseconds, and what it found in flight.
+    fn first_alarm(shape: impl Fn(usize) -> (usize, usize)) -> Option<Capacity> {
+        let (mut backlog, start) = (Backlog::default(), Clock::System.now());
+        (0..200).find_map(|number| {
+            let (milliseconds, in_flight) = shape(number);
+            let latency = Duration::from_millis(milliseconds as u64);
+            let ended = start + Duration::from_millis(10_000 + 10 * number as u64);
+            let (caller, ending, sent) = (Caller::default(), Ending::Response, ended - latency);
+            let sample = Sample { caller, ending, sent, ended, latency, in_flight };
+            backlog.record(&sample, Load { in_flight: in_flight + 2, waiting: 0 })
+        })
+    }
+
+    #[test]
+    fn a_growing_queue_shows_the_capacity() {
+        let capacity = first_alarm(|number| (100 + 10 * number, 10 + number)).unwrap();
+        assert_eq!((capacity.throughput.round(), capacity.quickest), (100.0, 0.1));
+    }
+
+    #[test]
+    fn a_short_queue_may_be_chance() {
+        let growing_to = |most| move |number: usize| (number / 2).min(most) + 4;
+        let is_found = |queue: &dyn Fn(usize) -> usize| {
+            first_alarm(|number| (10 * queue(number), queue(number))).is_some()
+        };
+        assert_eq!((is_found(&growing_to(18)), is_found(&growing_to(30))), (false, true));
+    }
+
+    #[test]
+    fn a_latency_that_rises_in_steps_is_no_queue() {
+        let latency =
+            |number: usize| [200, 260, 620][(number / 4).min(1) + usize::from(number >= 30)];
+        assert!(first_alarm(|number| (latency(number), 20 + number.min(40))).is_none());
+    }
+}
