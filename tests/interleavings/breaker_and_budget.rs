@@ -42,9 +42,10 @@ fn half_open() -> Rc<CircuitBreaker> {
 fn never_two_probes() {
     loom::model(|| {
         let breaker = half_open();
-        let callers = [(); 3].map(|()| on_thread(&breaker, admit));
+        let callers = [(); 2].map(|()| on_thread(&breaker, admit));
+        let own = admit(&breaker);
         let admissions = callers.map(|caller| caller.join().unwrap());
-        assert_eq!(admissions.iter().flatten().count(), 1);
+        assert_eq!(admissions.iter().chain([&own]).flatten().count(), 1);
     });
 }
 

@@ -8,12 +8,14 @@ use std::process::{Command, Output};
 use std::sync::LazyLock;
 use tempfile::TempDir;
 
+const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
 /// Cargo tells a test where its package's binaries are, but not its examples, so this asks.
 static PROGRAM: LazyLock<String> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--package", env!("CARGO_PKG_NAME"), "--example", "storm"]);
-    // With this test's features, the dependencies are already built.
-    cargo.args(["--features", "browser-test", "--message-format", "json-render-diagnostics"]);
+    // From the root, so that it has the features of `cargo test`, and the dependencies are already built.
+    cargo.current_dir(REPOSITORY);
+    cargo.args(["build", "--example", "storm", "--message-format", "json-render-diagnostics"]);
     let messages = stdout_of(cargo.output().unwrap());
     let executable = messages.lines().find_map(|line| {
         Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned())
@@ -41,7 +43,7 @@ pub fn rows(flags: &str, names: [&str; 2]) -> [String; 2] {
 /// Panics unless `code` compiles as a library whose only dependency is `resilience`.
 pub fn check_as_new_crate(code: &str) {
     let folder = TempDir::new().unwrap();
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let repository = Path::new(REPOSITORY);
     let cargo = |arguments: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside"));
