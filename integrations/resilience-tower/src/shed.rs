@@ -92,7 +92,6 @@ where
             retries = 0,
             queue_timeout = limit.arrive(is_background),
             on_success = |event| limit.record(event.elapsed),
-            on_give_up = |_, _| limit.record_refusal(is_background),
             async move {
                 let request = request.take().expect("there is no retry");
                 Ok::<_, resilience::Error>(handle(&mut inner, request).await)

@@ -77,11 +77,12 @@ pub(crate) const MOST_DOUBT: u32 = 8;
 /// A backlog has raised the latency to this many times its lowest, over so many responses at least.
 pub(crate) const BACKLOG_RISE: f64 = 2.5;
 pub(crate) const BACKLOG_RESPONSES: u32 = 16;
-/// Chance makes shorter queues than this at a server that has room to spare.
-pub(crate) const SHORTEST_QUEUE: f64 = 24.0;
-/// The responses so far have met at least this much of the queue.
+/// Chance often makes shorter queues than this.
 pub(crate) const LEAST_BACKLOG: f64 = 8.0;
-/// The attempts in flight have then risen by what Little's law says, within this factor.
+/// It seldom makes one that grows by this much with each response, as at 2.5 times the capacity, or one this long.
+pub(crate) const STEEP_QUEUE: f64 = 0.6;
+pub(crate) const LONG_QUEUE: f64 = 32.0;
+/// The attempts in flight have risen by what Little's law says, within this factor.
 pub(crate) const LITTLE: f64 = 0.7;
 /// A straight line explains this share of the latency's variance. For a single step it explains three quarters.
 pub(crate) const STRAIGHT: f64 = 0.92;

@@ -126,8 +126,16 @@ impl Run {
         let is_queue = obeys_little(delay / queued)
             && self.line.slope(STRAIGHT).is_some_and(obeys_little)
             && queued >= bystanders.max(LEAST_BACKLOG)
-            && load.in_flight as f64 >= now.in_flight.max(start.in_flight + SHORTEST_QUEUE);
-        is_queue.then_some(Capacity { latency: lowest, quickest, throughput, bystanders })
+            && load.in_flight as f64 >= now.in_flight;
+        // Chance gives a server with room to spare a queue too, but one that grows slowly and stays short.
+        let is_no_chance = queued >= STEEP_QUEUE * f64::from(responses)
+            || load.in_flight as f64 >= start.in_flight + LONG_QUEUE;
+        (is_queue && is_no_chance).then_some(Capacity {
+            latency: lowest,
+            quickest,
+            throughput,
+            bystanders,
+        })
     }
 }
 
@@ -159,12 +167,12 @@ mod tests {
     }
 
     #[test]
-    fn a_short_queue_may_be_chance() {
-        let growing_to = |most| move |number: usize| (number / 2).min(most) + 4;
-        let is_found = |queue: &dyn Fn(usize) -> usize| {
+    fn a_queue_that_grows_slowly_and_stays_short_may_be_chance() {
+        let is_found = |responses_per_rise: usize, most: usize| {
+            let queue = |number: usize| (4 + number / responses_per_rise).min(most);
             first_alarm(|number| (10 * queue(number), queue(number))).is_some()
         };
-        assert_eq!((is_found(&growing_to(18)), is_found(&growing_to(30))), (false, true));
+        assert_eq!([is_found(2, 30), is_found(1, 30), is_found(2, 50)], [false, true, true]);
     }
 
     #[test]
