@@ -186,7 +186,7 @@ async fn an_overloaded_server_stays_prompt_and_busy_and_sheds_nothing_afterwards
 #[tokio::test(start_paused = true)]
 async fn so_does_one_whose_many_clients_each_wait_for_their_response() {
     // These clients bring a shorter backlog, and many more refusals.
-    let (onset, scored) = (ONSET / 2.0, SCORED / 2.0);
+    let (onset, scored) = (ONSET * 0.75, SCORED / 2.0);
     let mut failures = Vec::new();
     for (seed, mut random) in draw() {
         let load = Arc::new(Load::any(&mut random));
@@ -215,16 +215,22 @@ async fn background_requests_are_shed_first() {
     for (seed, mut random) in draw() {
         let load = Load::any(&mut random);
         let server = server(load.workers);
-        let (urgent, background) = tokio::join!(
-            load.offer(&server, (0.4, 150.0), false, random.fork()),
-            load.offer(&server, (2.6, 150.0), true, random.fork()),
+        // While the first backlog clears, every request is shed.
+        let onset = ONSET / 2.0;
+        let (_, background, urgent) = tokio::join!(
+            load.offer(&server, (0.4, onset), false, random.fork()),
+            load.offer(&server, (2.6, onset + SCORED), true, random.fork()),
+            async {
+                sleep(seconds(onset * load.work)).await;
+                load.offer(&server, (0.4, SCORED), false, SmallRng::seed_from_u64(!seed)).await
+            },
         );
         let shed = |outcomes: &[Option<_>]| {
             outcomes.iter().filter(|outcome| outcome.is_none()).count() as f64
                 / outcomes.len() as f64
         };
         assert!(
-            shed(&urgent) < 0.08 && shed(&background) > 0.6,
+            shed(&urgent) < 0.03 && shed(&background) > 0.6,
             "{seed}: {} {}",
             shed(&urgent),
             shed(&background)

@@ -79,9 +79,10 @@ pub(crate) const BACKLOG_RISE: f64 = 2.5;
 pub(crate) const BACKLOG_RESPONSES: u32 = 16;
 /// Chance often makes shorter queues than this.
 pub(crate) const LEAST_BACKLOG: f64 = 8.0;
-/// It seldom makes one that grows by this much with each response, as at 2.5 times the capacity, or one this long.
-pub(crate) const STEEP_QUEUE: f64 = 0.6;
-pub(crate) const LONG_QUEUE: f64 = 32.0;
+/// It seldom makes one of this length plus so much for each response since it began, or one of the longest.
+pub(crate) const CHANCE_QUEUE: f64 = 12.0;
+pub(crate) const CHANCE_GROWTH: f64 = 0.6;
+pub(crate) const LONGEST_CHANCE_QUEUE: f64 = 24.0;
 /// The attempts in flight have risen by what Little's law says, within this factor.
 pub(crate) const LITTLE: f64 = 0.7;
 /// A straight line explains this share of the latency's variance. For a single step it explains three quarters.

@@ -5,19 +5,27 @@
 //! rise together, as Little's law says: by the throughput for each second of delay. They do so all the
 //! way, along a straight line. After a change to slower requests, one rises first and the other follows.
 //!
+//! Chance gives a server with room to spare such a queue too, but one that grows slowly and stays short. So a
+//! queue is only *suspected* of being an overload, until an attempt arrives that would make it longer than that.
+//! The arrival decides, and not the next response, since a busy executor takes its requests in by batches.
+//!
 //! A *run* is a series of responses that are each about like those before.
 
 use super::line::Line;
-use super::sample::{Load, Sample, Seconds};
+use super::sample::{Sample, Seconds};
 use crate::limits::tuning::*;
 use crate::platform::clock::Instant;
+use std::time::Duration;
 
 #[derive(Default)]
 pub(super) struct Backlog(Option<Run>);
 
-/// What a run has shown of the service.
+/// What a run has shown of a queue, and of the service behind it.
 #[derive(Clone, Copy)]
-pub(super) struct Capacity {
+pub(super) struct Suspicion {
+    /// An attempt that finds so many in flight confirms it, if it arrives by the time `until`.
+    pub(super) ceiling: usize,
+    pub(super) until: Instant,
     /// Without the queue.
     pub(super) latency: Seconds,
     pub(super) quickest: Seconds,
@@ -49,7 +57,7 @@ struct Point {
 }
 
 impl Backlog {
-    pub(super) fn record(&mut self, sample: &Sample, load: Load) -> Option<Capacity> {
+    pub(super) fn record(&mut self, sample: &Sample) -> Option<Suspicion> {
         let (latency, in_flight) =
             (sample.latency.as_secs_f64().max(NOISE), sample.in_flight as f64);
         let point = Point { at: sample.ended, responses: 0, latency, in_flight };
@@ -62,7 +70,7 @@ impl Backlog {
             let earlier = self.0.as_ref().filter(is_building_up).map(|run| run.quickest);
             self.0 = Some(Run::new(point, earlier.map_or(latency, |earlier| earlier.min(latency))));
         }
-        self.0.as_ref().filter(|run| run.now.at == point.at)?.capacity(load)
+        self.0.as_ref()?.suspicion()
     }
 }
 
@@ -104,7 +112,7 @@ impl Run {
         level_for <= f64::from(BACKLOG_RESPONSES) + 2.0 * now.in_flight
     }
 
-    fn capacity(&self, load: Load) -> Option<Capacity> {
+    fn suspicion(&self) -> Option<Suspicion> {
         let Self { now, start, lowest, quickest, peak, .. } = *self;
         let (responses, delay) = (now.responses - start.responses, now.latency - start.latency);
         // After a step, the moving mean rises for only a few responses.
@@ -125,12 +133,12 @@ impl Run {
         // Among many bystanders, the count says little about the queue.
         let is_queue = obeys_little(delay / queued)
             && self.line.slope(STRAIGHT).is_some_and(obeys_little)
-            && queued >= bystanders.max(LEAST_BACKLOG)
-            && load.in_flight as f64 >= now.in_flight;
-        // Chance gives a server with room to spare a queue too, but one that grows slowly and stays short.
-        let is_no_chance = queued >= STEEP_QUEUE * f64::from(responses)
-            || load.in_flight as f64 >= start.in_flight + LONG_QUEUE;
-        (is_queue && is_no_chance).then_some(Capacity {
+            && queued >= bystanders.max(LEAST_BACKLOG);
+        let by_chance =
+            (CHANCE_QUEUE + CHANCE_GROWTH * f64::from(responses)).min(LONGEST_CHANCE_QUEUE);
+        is_queue.then(|| Suspicion {
+            ceiling: (start.in_flight + by_chance.max(queued)) as usize,
+            until: now.at + Duration::from_secs_f64(now.latency),
             latency: lowest,
             quickest,
             throughput,
@@ -145,10 +153,10 @@ mod tests {
     use crate::call::outcome::Ending;
     use crate::limits::adaptive::Caller;
     use crate::platform::clock::Clock;
-    use std::time::Duration;
 
     /// One response comes every 10 ms. `shape` gives the nth's milliseconds, and what it found in flight.
-    fn first_alarm(shape: impl Fn(usize) -> (usize, usize)) -> Option<Capacity> {
+    /// A suspicion counts once the attempts in flight reach its ceiling.
+    fn first_alarm(shape: impl Fn(usize) -> (usize, usize)) -> Option<Suspicion> {
         let (mut backlog, start) = (Backlog::default(), Clock::System.now());
         (0..200).find_map(|number| {
             let (milliseconds, in_flight) = shape(number);
@@ -156,23 +164,23 @@ mod tests {
             let ended = start + Duration::from_millis(10_000 + 10 * number as u64);
             let (caller, ending, sent) = (Caller::default(), Ending::Response, ended - latency);
             let sample = Sample { caller, ending, sent, ended, latency, in_flight };
-            backlog.record(&sample, Load { in_flight: in_flight + 2, waiting: 0 })
+            backlog.record(&sample).filter(|suspicion| shape(number + 2).1 >= suspicion.ceiling)
         })
     }
 
     #[test]
     fn a_growing_queue_shows_the_capacity() {
-        let capacity = first_alarm(|number| (100 + 10 * number, 10 + number)).unwrap();
-        assert_eq!((capacity.throughput.round(), capacity.quickest), (100.0, 0.1));
+        let found = first_alarm(|number| (100 + 10 * number, 10 + number)).unwrap();
+        assert_eq!((found.throughput.round(), found.quickest), (100.0, 0.1));
     }
 
     #[test]
-    fn a_queue_that_grows_slowly_and_stays_short_may_be_chance() {
+    fn a_queue_that_stays_short_may_be_chance() {
         let is_found = |responses_per_rise: usize, most: usize| {
             let queue = |number: usize| (4 + number / responses_per_rise).min(most);
             first_alarm(|number| (10 * queue(number), queue(number))).is_some()
         };
-        assert_eq!([is_found(2, 30), is_found(1, 30), is_found(2, 50)], [false, true, true]);
+        assert_eq!([is_found(2, 24), is_found(1, 24), is_found(2, 40)], [false, false, true]);
     }
 
     #[test]

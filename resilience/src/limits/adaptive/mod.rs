@@ -32,7 +32,7 @@ use super::tuning::*;
 use crate::call::outcome::Ending;
 use crate::platform::clock::{self, Instant};
 pub(super) use allowance::Allowance;
-use backlog::{Backlog, Capacity};
+use backlog::{Backlog, Suspicion};
 pub(crate) use bounds::Bounds;
 use open::Open;
 use round::{Reading, Round};
@@ -139,7 +139,7 @@ impl Adaptive {
         self.shedding.count(false, sample.caller.is_retry);
         self.last_response_or_probe = Some(sample.ended);
         if sample.caller.only_fears_refusal {
-            self.watch_for_backlog(sample, load);
+            self.watch_for_backlog(sample);
         }
 
         let (latency, target) = (sample.latency.as_secs_f64(), self.target(sample.caller));
@@ -170,28 +170,37 @@ impl Adaptive {
     }
 
     #[cold]
-    fn watch_for_backlog(&mut self, sample: &Sample, load: Load) {
-        if !self.is_open() {
+    fn watch_for_backlog(&mut self, sample: &Sample) {
+        if let Mode::Open(open) = &mut self.mode {
+            let earlier = open.suspicion.filter(|suspicion| sample.ended <= suspicion.until);
+            open.suspicion = self.backlog.record(sample).or(earlier);
+        } else if sample.in_flight >= self.limit() {
             // These callers' queue is too short to be there at the end of every round.
-            if sample.in_flight >= self.limit() {
-                self.last_needed = Some(sample.ended);
-            }
-            return;
+            self.last_needed = Some(sample.ended);
         }
-        let Some(Capacity { latency, quickest, throughput, bystanders }) =
-            self.backlog.record(sample, load)
+    }
+
+    /// An attempt finds no free permit, which confirms a suspicion that is still fresh.
+    fn settle_suspicion(&mut self, caller: Caller, load: Load, now: Instant) {
+        let Mode::Open(open) = &mut self.mode else { return };
+        let reached = |suspicion: &mut Suspicion| load.in_flight >= suspicion.ceiling;
+        let Some(Suspicion { until, latency, quickest, throughput, bystanders, .. }) =
+            open.suspicion.take_if(reached)
         else {
             return;
         };
+        if now > until || !caller.only_fears_refusal {
+            return;
+        }
         (self.usual, self.baselines, self.backlog) =
             (Some(latency), Default::default(), Backlog::default());
-        self.baselines.get_or_insert(sample.caller.operation, || quickest);
-        let (target, now) = (self.target(sample.caller), sample.ended);
+        self.baselines.get_or_insert(caller.operation, || quickest);
+        let target = self.target(caller);
         self.enter(
             Mode::Steering(Steering::new(bystanders + throughput * (latency + target))),
             now,
         );
-        self.round = Some(Round::new(now, round_scale(sample.caller, target)));
+        self.round = Some(Round::new(now, round_scale(caller, target)));
     }
 
     #[cold]
@@ -316,6 +325,7 @@ impl Adaptive {
         now: Instant,
     ) -> Result<(), Instant> {
         self.open_if_calm(caller, load, now);
+        self.settle_suspicion(caller, load, now);
         let target = self.target(caller);
         let time = |seconds| Duration::from_secs_f64(seconds).min(clock::FAR_FUTURE);
         let last_sign = self.last_response_or_probe.filter(|at| *at <= now);

@@ -1,6 +1,7 @@
 //! The limit while the service shows no overload. Only a burst far above all that the service has been
 //! seen to take waits, and only briefly.
 
+use super::backlog::Suspicion;
 use super::round::Measured;
 use super::sample::{Load, Seconds};
 use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN};
@@ -13,12 +14,14 @@ pub(super) struct Open {
     onset: Option<(Seconds, usize)>,
     /// In the last round, the delay was a target above that.
     had_risen: bool,
+    pub(super) suspicion: Option<Suspicion>,
 }
 
 impl Open {
     #[inline]
     pub(super) fn limit(&self) -> usize {
-        self.proven.saturating_mul(2).max(BURST)
+        let ceiling = self.suspicion.map_or(usize::MAX, |suspicion| suspicion.ceiling);
+        self.proven.saturating_mul(2).max(BURST).min(ceiling)
     }
 
     /// Leaves out the room for a burst, which says nothing about the service.

@@ -131,6 +131,24 @@ fn an_open_limit_lets_all_in_once_no_response_comes() {
 // What is an overload.
 
 #[test]
+fn a_backlog_closes_the_limit_only_if_more_attempts_come_at_once() {
+    let stays_open_after = |pause| {
+        let mut rig = Rig::calm();
+        rig.caller = Caller { timeout: Duration::MAX, only_fears_refusal: true, ..rig.caller };
+        for in_flight in 1..=20 {
+            rig.load.in_flight = in_flight;
+            rig.end(Ending::Response, 10 * in_flight as u64);
+        }
+        assert!(rig.adaptive.is_open() && (21..30).contains(&rig.adaptive.limit()));
+        rig.load.in_flight = rig.adaptive.limit();
+        let now = rig.now + millis(pause);
+        _ = rig.adaptive.make_room(rig.caller, now, None, rig.load, now);
+        rig.adaptive.is_open() && rig.adaptive.limit() == BURST
+    };
+    assert_eq!([10, 500].map(stays_open_after), [false, true]);
+}
+
+#[test]
 fn a_service_that_is_slower_at_a_stroke_is_not_overloaded() {
     let mut rig = Rig::calm();
     rig.rounds(1, 500, 20);
