@@ -1,5 +1,6 @@
 //! reqwest's errors and `Retry-After`, over the host's `fetch`.
 
+use reqwest::{Method, Response};
 use resilience::{Verdict, transient, unsent};
 use std::time::{Duration, UNIX_EPOCH};
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -11,7 +12,7 @@ fn url(path: &str) -> String {
     format!("{}{path}", SERVER.expect("needs WEB_TEST_SERVER"))
 }
 
-async fn get(path: &str) -> reqwest::Result<reqwest::Response> {
+async fn get(path: &str) -> reqwest::Result<Response> {
     reqwest::get(url(path)).await
 }
 
@@ -39,12 +40,27 @@ fn without_the_servers_time_a_date_is_compared_with_the_hosts() {
     assert!((3500..=3600).contains(&wait.as_secs()));
 }
 
-#[wasm_bindgen_test]
-async fn the_middleware_retries_a_fetch() {
+/// Sends a request through the middleware, and also gives the number of retries.
+async fn send(method: Method, path: &str) -> (reqwest_middleware::Result<Response>, usize) {
     let middleware = resilience_reqwest::ResilientMiddleware::new();
     let client =
         reqwest_middleware::ClientBuilder::new(reqwest::Client::new()).with(middleware).build();
-    let request = client.get(url("/hang-up")).send();
+    let request = client.request(method, url(path)).send();
     let (result, report) = resilience::testing::Harness::new().skip_waits().run(request).await;
-    assert_eq!((result.is_err(), report.retries.len()), (true, 3));
+    (result, report.retries.len())
+}
+
+#[wasm_bindgen_test]
+async fn the_middleware_retries_a_fetch() {
+    let (result, retries) = send(Method::GET, "/hang-up").await;
+    assert_eq!((result.is_err(), retries), (true, 3));
+}
+
+#[wasm_bindgen_test]
+async fn a_throttled_post_is_repeated_unless_it_was_redirected() {
+    for (path, expected) in [("/throttled", (3, false)), ("/moved", (0, true))] {
+        let (result, retries) = send(Method::POST, path).await;
+        let is_marked = result.unwrap().headers().contains_key("resilience-redirected");
+        assert_eq!((retries, is_marked), expected, "{path}");
+    }
 }

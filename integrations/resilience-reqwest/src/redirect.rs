@@ -14,9 +14,9 @@ impl Redirected {
         // The fragment and the credentials are left out, since the response's URL lacks them.
         let (url, to_another_origin) =
             (response.url(), response.url().origin() != requested.origin());
-        if to_another_origin || (url.path(), url.query()) != (requested.path(), requested.query()) {
-            Self { to_another_origin }.put_on(response);
-        }
+        let has_moved =
+            to_another_origin || (url.path(), url.query()) != (requested.path(), requested.query());
+        Self::set(response, has_moved.then_some(Self { to_another_origin }));
     }
 
     /// Another origin's hint says nothing about the other requests to this one.
@@ -30,8 +30,10 @@ impl Redirected {
 
 #[cfg(not(target_arch = "wasm32"))]
 impl Redirected {
-    fn put_on(self, response: &mut Response) {
-        response.extensions_mut().insert(self);
+    fn set(response: &mut Response, mark: Option<Self>) {
+        if let Some(mark) = mark {
+            response.extensions_mut().insert(mark);
+        }
     }
 
     pub(crate) fn of(response: &Response) -> Option<Self> {
@@ -44,8 +46,13 @@ impl Redirected {
 impl Redirected {
     const HEADER: &str = "resilience-redirected";
 
-    fn put_on(self, response: &mut Response) {
-        response.headers_mut().insert(Self::HEADER, u16::from(self.to_another_origin).into());
+    /// Replaces any header of that name from the server.
+    fn set(response: &mut Response, mark: Option<Self>) {
+        let headers = response.headers_mut();
+        match mark {
+            Some(mark) => headers.insert(Self::HEADER, u16::from(mark.to_another_origin).into()),
+            None => headers.remove(Self::HEADER),
+        };
     }
 
     pub(crate) fn of(response: &Response) -> Option<Self> {
