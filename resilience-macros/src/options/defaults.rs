@@ -14,9 +14,15 @@ pub struct Merged {
     pub inherited: Vec<String>,
 }
 
-/// Leaves out each default that the method replaces or excludes. With `drops_idle`, also one that would never
-/// act on this method, such as `into_error` where nothing makes an error.
-pub fn merge(defaults: TokenStream, own: TokenStream, drops_idle: bool) -> Merged {
+/// What becomes of a default that would never act on a method, such as `into_error` where nothing makes an error.
+#[derive(Clone, Copy)]
+pub enum Idle {
+    Kept,
+    Dropped,
+}
+
+/// Leaves out each default that the method replaces or excludes.
+pub fn merge(defaults: TokenStream, own: TokenStream, idle: Idle) -> Merged {
     let (mut kept, own) = (runs(defaults), runs(own));
     let excludes =
         |runs: &[&[Run]]| Options::parse(joined(&runs.concat())).0.check_exclusions().is_err();
@@ -33,8 +39,9 @@ pub fn merge(defaults: TokenStream, own: TokenStream, drops_idle: bool) -> Merge
         }
     });
     let all = |kept: &[Run]| joined(&[kept, &own].concat());
-    while let Some(idle) = Options::parse(all(&kept)).0.idle_option().filter(|_| drops_idle) {
-        let Some(index) = kept.iter().position(|run| idle.0 == run.name) else { break };
+    while let Some((name, _)) = Options::parse(all(&kept)).0.idle_option() {
+        let default = kept.iter().position(|run| name == run.name);
+        let (Some(index), Idle::Dropped) = (default, idle) else { break };
         kept.remove(index);
     }
     Merged { tokens: all(&kept), inherited: kept.into_iter().map(|run| run.name).collect() }

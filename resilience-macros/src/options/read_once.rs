@@ -25,19 +25,26 @@ impl Options {
         settings.chain(costs).find_map(|(key, value)| Some((key, variable_in(value, number)?)))
     }
 
-    /// In a block, the name may be a variable further out. But nobody means that of a dependency.
-    pub fn check_settings(&self, is_block: bool) -> syn::Result<()> {
+    pub fn check_settings_of_function(&self) -> syn::Result<()> {
+        self.check_dependency()?;
+        match &self.attempt_in_setting {
+            Some((key, name)) => bail!(
+                name,
+                "`{key}` is read once for the call, so it cannot change with `{name}`; use `{name}` in the \
+                 body, or in the options of a `retry!` there"
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The only check for a block, where the name may be a variable further out. Nobody means that of a dependency.
+    pub fn check_dependency(&self) -> syn::Result<()> {
         match &self.attempt_in_setting {
             Some((key, name)) if key == "dependency" => bail!(
                 name,
                 "a dependency is read once for the call, so it cannot change with `{name}`; to fail over, \
                  give an inner call the dependency, and let an outer one with `attempt = {name}` choose it, as \
                  the recipe \"Fail over to another replica\" shows"
-            ),
-            Some((key, name)) if !is_block => bail!(
-                name,
-                "`{key}` is read once for the call, so it cannot change with `{name}`; use `{name}` in the \
-                 body, or in the options of a `retry!` there"
             ),
             _ => Ok(()),
         }

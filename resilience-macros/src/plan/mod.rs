@@ -38,7 +38,7 @@ impl<'a> Plan<'a> {
     ) -> syn::Result<Self> {
         let is_async = async_trait::has_expanded(signature) || signature.asyncness.is_some();
         shape::check_form(options, Form::Call)?;
-        options.check_settings(false)?;
+        options.check_settings_of_function()?;
         shape::check(signature, is_async, output, options)?;
         let default_name = signature.ident.unraw().to_string().into_token_stream();
         // An `unsafe fn` could name a `static mut`, which may change under a borrow.
@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
 
     pub fn for_block(options: &'a Options, body: &Block, form: Form) -> syn::Result<Self> {
         shape::check_form(options, form)?;
-        options.check_settings(true)?;
+        options.check_dependency()?;
         let default_name = code!(::core::module_path!());
         let arguments =
             if editor::is_expanding() { Vec::new() } else { arguments::plan_block(options)? };
