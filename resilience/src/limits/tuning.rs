@@ -15,6 +15,8 @@ pub(crate) const LEAST_TARGET: f64 = 0.005;
 pub(crate) const NOISE: f64 = 0.001;
 /// A response that is quicker than this many targets may have bypassed the queue, as a cache hit does.
 pub(crate) const BYPASS: f64 = 0.1;
+/// A queueing delay, or a rise in one, of fewer targets than this is no sign of an overload.
+pub(crate) const SLIGHT_DELAY: f64 = 0.5;
 /// A round lasts for at least so many targets, and then until it has enough samples.
 pub(crate) const SHORTEST_ROUND: f64 = 0.5;
 pub(crate) const LONGEST_ROUND: f64 = 5.0;

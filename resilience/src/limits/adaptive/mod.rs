@@ -209,7 +209,7 @@ impl Adaptive {
         self.sustainable = (reading.in_flight + queue.throughput * (target - queue.delay)).max(1.0);
         match &mut self.mode {
             Mode::Open(open) => {
-                if queue.delay < target / 2.0 || self.usual.is_none() {
+                if queue.delay < SLIGHT_DELAY * target || self.usual.is_none() {
                     self.usual = Some(reading.latency_without_queue);
                 }
                 let has_timeout = clock::is_limit(caller.timeout);

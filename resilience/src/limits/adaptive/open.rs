@@ -4,7 +4,7 @@
 use super::backlog::Suspicion;
 use super::round::Measured;
 use super::sample::{Load, Seconds};
-use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN};
+use crate::limits::tuning::{BURST, BURST_TARGETS, GROWN, LEAST_SHOWN, SLIGHT_DELAY};
 
 #[derive(Default)]
 pub(super) struct Open {
@@ -59,7 +59,7 @@ impl Open {
         *least = least.min(queue.delay);
         let rise = queue.delay - *least;
         // At a service that has moved away, the callers grow for a while and the delay does not.
-        if rise < target / 2.0 {
+        if rise < SLIGHT_DELAY * target {
             *callers_then = callers;
         }
         // One round's quickest response may be slow by chance.
