@@ -8,7 +8,7 @@ use core::fmt;
 pub enum Reason {
     /// The predicate said [`Stop`](crate::Verdict::Stop) or [`Fail`](crate::Verdict::Fail).
     NotRetryable,
-    /// The retries are used up.
+    /// The retries are used up, or a `backoff` function has given `None`.
     Exhausted,
     /// An enclosing `single_layer` call does the retrying.
     OuterLayer,
