@@ -13,9 +13,10 @@ mod status;
 mod unwritten;
 mod way_back;
 
-use resilience::{Dependency, DependencyConfig, resilient};
+use futures::future::join_all;
+use resilience::{CircuitState, Dependency, DependencyConfig, resilient};
 use resilience_tests::{Outcome, Service, millis};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 fn dependency(config: DependencyConfig) -> Dependency {
     Dependency::new("shop", config)
@@ -37,6 +38,14 @@ async fn fail(shop: &Dependency, service: &Service) -> Outcome {
 async fn after<F: Future>(delay: u64, future: F) -> F::Output {
     sleep(millis(delay)).await;
     future.await
+}
+
+/// Three seconds of calls that fail.
+async fn outage(shop: &Dependency) {
+    let service = Service::default();
+    join_all((0..300).map(|call| timeout(millis(3000), after(call * 10, fail(shop, &service)))))
+        .await;
+    assert_ne!(shop.status().circuit, CircuitState::Closed);
 }
 
 #[track_caller]

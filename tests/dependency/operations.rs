@@ -1,6 +1,6 @@
 //! What is kept for each operation, and what a call does in an outage or a pause.
 
-use super::{after, assert_idle, dependency, fail, work};
+use super::{after, assert_idle, dependency, fail, outage, work};
 use futures::future::join_all;
 use resilience::{
     CircuitBreaker, CircuitState, Dependency, DependencyConfig, Verdict, WhenOpen, resilient, retry,
@@ -8,14 +8,6 @@ use resilience::{
 use resilience_tests::{Fault, Outcome, Service, millis};
 use std::time::Duration;
 use tokio::time::{Instant, timeout};
-
-/// Three seconds of calls that fail.
-async fn outage(shop: &Dependency) {
-    let service = Service::default();
-    join_all((0..300).map(|call| timeout(millis(3000), after(call * 10, fail(shop, &service)))))
-        .await;
-    assert_ne!(shop.status().circuit, CircuitState::Closed);
-}
 
 #[resilient(dependency = shop, retries = forever, retry_on = |_| Verdict::After(hint))]
 async fn throttled(shop: &Dependency, hint: Duration) -> Outcome {

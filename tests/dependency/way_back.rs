@@ -1,6 +1,6 @@
 //! A default dependency holds nobody back because of trouble that is over, or that is another's.
 
-use super::{after, dependency, fail, work};
+use super::{after, dependency, fail, outage, work};
 use futures::future::join_all;
 use resilience::{Dependency, DependencyConfig, Verdict, resilient};
 use resilience_tests::{Fault, Outcome, Service, millis};
@@ -25,10 +25,8 @@ async fn burst(shop: &Dependency) -> Vec<u64> {
 
 /// All its functions count as one operation, which has failed for three seconds.
 async fn down() -> Dependency {
-    let (shop, service) =
-        (dependency(DependencyConfig::new()).operation("all"), Service::default());
-    join_all((0..300).map(|call| timeout(millis(3000), after(call * 10, fail(&shop, &service)))))
-        .await;
+    let shop = dependency(DependencyConfig::new()).operation("all");
+    outage(&shop).await;
     shop
 }
 
