@@ -1,6 +1,6 @@
 //! The runtime's own source files, with loom's primitives and a manual clock in `platform`.
 
-#![cfg(not(test))]
+#![cfg(not(any(test, doc)))]
 #![allow(dead_code, unused_imports, unexpected_cfgs)]
 // The mutex here is not `Sync`, since loom runs all its threads on one.
 #![allow(clippy::arc_with_non_send_sync)]

@@ -18,15 +18,15 @@ fn in_the_repository() {
 /// Some links have other targets where a feature is off.
 #[test]
 fn in_rustdoc_with_the_default_features_and_with_all() {
-    // With the integrations, this is the build that `.ci/run` has made already.
-    let everything = "--all-features -p resilience-redis -p resilience-reqwest -p resilience-tower";
-    for features in ["", everything] {
+    // This is the build that `.ci/run` has made already.
+    let everything = "--workspace --all-features --lib --example quickstart";
+    for selection in ["--package resilience", everything] {
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
         let docs = target.join("doc/resilience");
         _ = fs::remove_dir_all(&docs);
         run(Command::new(env!("CARGO"))
-            .args(["doc", "--no-deps", "--package", "resilience"])
-            .args(features.split_whitespace())
+            .args(["doc", "--no-deps"])
+            .args(selection.split_whitespace())
             .env("RUSTDOCFLAGS", "-D warnings"));
         assert!(docs.join("guide/tutorial/index.html").exists());
         assert_all_alive(&html_files(&docs), html_links, html_anchors);
