@@ -76,8 +76,8 @@ fn read_options(
     let mut blamed = None;
     if let Some(inherited) = inherited {
         let (merged, typed_in_defaults) = inherited.merge(tokens, signature);
-        (tokens, being_typed) = (merged.tokens, being_typed.or(typed_in_defaults));
-        blamed = inherited.blame(signature).map(|method| (method, merged.inherited));
+        (tokens, being_typed) = (merged.tokens(), being_typed.or(typed_in_defaults));
+        blamed = inherited.blame(signature).map(|method| (method, merged.inherited_names()));
     }
     let has_self = receiver::check_use(&tokens, signature);
     if let Some(renamed) = async_trait::renamed_self(signature) {

@@ -10,7 +10,7 @@
 use crate::editor::cursor;
 use crate::input::impl_block;
 use crate::options::Options;
-use crate::options::defaults::{Idle, Merged, merge};
+use crate::options::defaults::Merged;
 use crate::syntax::hygiene::own_span;
 use crate::syntax::{combined, is_punct, is_word, leaves, refilled, same_hygiene};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -48,7 +48,7 @@ struct Method {
 
 impl Method {
     fn new(defaults: &TokenStream, own: TokenStream, signature: Option<&Signature>) -> Self {
-        let mistake = Options::parse(merge(defaults.clone(), own, Idle::Kept).tokens).1.err();
+        let mistake = Options::parse(Merged::new(defaults.clone(), own).tokens()).1.err();
         Self {
             mistake: mistake.map(|error| error.to_string()),
             error_type: signature.and_then(error_type),
@@ -142,7 +142,8 @@ impl Inherited {
         let parameters =
             names.windows(2).filter(|pair| is_punct(&pair[1], ':')).map(|pair| &pair[0]);
         let parameters = Vec::from_iter(receiver.into_iter().chain(parameters));
-        (merge(seen_from_method(defaults, &parameters), own, Idle::Dropped), being_typed)
+        let merged = Merged::new(seen_from_method(defaults, &parameters), own);
+        (merged.without_idle_defaults(), being_typed)
     }
 
     /// Where to report that a default does not suit the method's error type.

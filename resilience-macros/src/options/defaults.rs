@@ -9,42 +9,49 @@ use proc_macro2::TokenStream;
 
 /// A method's options, with the defaults that apply to it.
 pub struct Merged {
-    pub tokens: TokenStream,
-    /// The names of those defaults.
-    pub inherited: Vec<String>,
+    defaults: Vec<Run>,
+    own: Vec<Run>,
 }
 
-/// What becomes of a default that would never act on a method, such as `into_error` where nothing makes an error.
-#[derive(Clone, Copy)]
-pub enum Idle {
-    Kept,
-    Dropped,
-}
-
-/// Leaves out each default that the method replaces or excludes.
-pub fn merge(defaults: TokenStream, own: TokenStream, idle: Idle) -> Merged {
-    let (mut kept, own) = (runs(defaults), runs(own));
-    let excludes =
-        |runs: &[&[Run]]| Options::parse(joined(&runs.concat())).0.check_exclusions().is_err();
-    let has = |name: &str| own.iter().any(|run| run.name == name);
-    kept.retain(|default| {
-        let default = std::slice::from_ref(default);
-        match &*default[0].name {
-            // Without its predicate, a method would retry every error.
-            "retry_on" | "retry_if" => !has("retry_on") && !has("retry_if"),
-            name => {
-                !has(name)
-                    && (!excludes(&[default, &own]) || excludes(&[default]) || excludes(&[&own]))
+impl Merged {
+    /// Leaves out each default that the method replaces or excludes.
+    pub fn new(defaults: TokenStream, own: TokenStream) -> Self {
+        let (mut defaults, own) = (runs(defaults), runs(own));
+        let excludes =
+            |runs: &[&[Run]]| Options::parse(joined(&runs.concat())).0.check_exclusions().is_err();
+        let has = |name: &str| own.iter().any(|run| run.name == name);
+        defaults.retain(|default| {
+            let default = std::slice::from_ref(default);
+            match &*default[0].name {
+                // Without its predicate, a method would retry every error.
+                "retry_on" | "retry_if" => !has("retry_on") && !has("retry_if"),
+                name => {
+                    !has(name)
+                        && (!excludes(&[default, &own])
+                            || excludes(&[default])
+                            || excludes(&[&own]))
+                }
             }
-        }
-    });
-    let all = |kept: &[Run]| joined(&[kept, &own].concat());
-    while let Some((name, _)) = Options::parse(all(&kept)).0.idle_option() {
-        let default = kept.iter().position(|run| name == run.name);
-        let (Some(index), Idle::Dropped) = (default, idle) else { break };
-        kept.remove(index);
+        });
+        Self { defaults, own }
     }
-    Merged { tokens: all(&kept), inherited: kept.into_iter().map(|run| run.name).collect() }
+
+    /// Leaves out each default that would never act on the method, such as `into_error` where nothing makes an error.
+    pub fn without_idle_defaults(mut self) -> Self {
+        while let Some((name, _)) = Options::parse(self.tokens()).0.idle_option() {
+            let Some(index) = self.defaults.iter().position(|run| name == run.name) else { break };
+            self.defaults.remove(index);
+        }
+        self
+    }
+
+    pub fn tokens(&self) -> TokenStream {
+        joined(&[&self.defaults[..], &self.own].concat())
+    }
+
+    pub fn inherited_names(&self) -> Vec<String> {
+        self.defaults.iter().map(|run| run.name.clone()).collect()
+    }
 }
 
 /// The tokens of one option.
