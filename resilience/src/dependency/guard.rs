@@ -32,7 +32,7 @@ impl<'call: 'step, 'step> DependencyGuard<'call, 'step, 1> {
     #[inline(always)]
     pub fn new(using: &'call Using) -> Self {
         let (state, config) = (using.state(), using.config());
-        let (rules, when_open) = (Rules::of(config), config.when_open);
+        let (rules, when_open) = (using.rules(), config.when_open);
         let limits = Limits::NONE.concurrency(&state.concurrency).rate([state.rate.cost(1)]);
         // The enclosing attempt has passed the breaker for a nested call, and reports to it.
         let breaker = Some(&state.breaker)

@@ -1,4 +1,5 @@
 use super::config::DependencyConfig;
+use super::health::Rules;
 use super::state::State;
 use super::status::DependencyStatus;
 use crate::call::settings::OperationId;
@@ -59,14 +60,17 @@ pub(super) struct Named {
 /// A call keeps the version that it started with.
 pub(super) struct Version {
     pub(super) config: DependencyConfig,
-    /// The config's effective deadline, which takes a while to work out.
+    // These follow from the config, and are worked out once because each step of a call reads them.
+    pub(super) timeout: Duration,
     pub(super) deadline: Duration,
+    pub(super) rules: Rules,
     pub(super) state: Arc<State>,
 }
 
 impl Version {
     fn new(config: DependencyConfig, state: Arc<State>) -> Arc<Self> {
-        Arc::new(Self { deadline: config.effective_deadline(), config, state })
+        let (timeout, deadline) = (config.effective_timeout(), config.effective_deadline());
+        Arc::new(Self { timeout, deadline, rules: Rules::of(&config), config, state })
     }
 }
 

@@ -5,6 +5,7 @@ use super::config::DependencyConfig;
 use super::deadline;
 use super::faults::Fault;
 use super::handle::{Dependency, Named, Version};
+use super::health::Rules;
 use super::state::State;
 use crate::call::failure::Cause;
 use crate::call::settings::Settings;
@@ -44,12 +45,12 @@ impl Using {
     /// Fills in what the dependency supplies. The options written beside it come on top of that.
     #[inline]
     pub fn supply<'a>(&'a self, written: Settings<'a>) -> Settings<'a> {
-        let Version { config, deadline, .. } = &*self.version;
+        let Version { config, timeout, deadline, .. } = &*self.version;
         Settings {
             operation: self.operation.as_ref().map_or(written.operation, |named| named.id),
             subject: Some(self.subject()),
             policy: &config.policy,
-            timeout: if written.is_blocking { written.timeout } else { config.effective_timeout() },
+            timeout: if written.is_blocking { written.timeout } else { *timeout },
             deadline: *deadline,
             queue_timeout: config.queue_timeout,
             is_part_of_attempt: self.is_nested,
@@ -96,6 +97,11 @@ impl Using {
     #[inline]
     pub(super) fn config(&self) -> &DependencyConfig {
         &self.version.config
+    }
+
+    #[inline]
+    pub(super) fn rules(&self) -> Rules {
+        self.version.rules
     }
 
     #[inline]

@@ -13,7 +13,6 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    #[inline]
     pub(crate) fn of(config: &DependencyConfig) -> Self {
         let breaker = matches!(config.breaker, Opening::Adaptive);
         Self { breaker, quota: config.shares_retry_after != Some(false) }
