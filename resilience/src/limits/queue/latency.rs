@@ -12,6 +12,7 @@ pub(crate) struct Latency {
 }
 
 impl Latency {
+    #[inline]
     pub(crate) fn record(&mut self, ending: Ending, ran_for: Duration) {
         let sample = match ending {
             Ending::Response | Ending::TimedOut => nanoseconds(ran_for),
