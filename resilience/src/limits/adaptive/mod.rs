@@ -61,7 +61,7 @@ pub(super) struct Adaptive {
     /// The mean latency, when there last was no queue.
     usual: Option<Seconds>,
     /// After how long the callers gave up in the last silence, whatever their timeouts say.
-    patience: Duration,
+    patience: Option<Duration>,
     /// The limit that the last round suggests.
     sustainable: f64,
     last_needed: Option<Instant>,
@@ -80,7 +80,7 @@ impl Adaptive {
             round: None,
             baselines: ByOperation::default(),
             usual: None,
-            patience: Duration::MAX,
+            patience: None,
             sustainable: 1.0,
             last_needed: None,
             last_news: None,
@@ -117,7 +117,7 @@ impl Adaptive {
     /// The queueing delay to aim for.
     #[inline]
     fn target(&self, caller: Caller) -> Seconds {
-        let timeout = caller.timeout.min(self.patience);
+        let timeout = self.patience.map_or(caller.timeout, |patience| patience.min(caller.timeout));
         if clock::is_limit(timeout) {
             timeout.as_secs_f64() / TARGETS_PER_TIMEOUT
         } else if caller.only_fears_refusal {
@@ -270,7 +270,7 @@ impl Adaptive {
         }
         self.round.iter_mut().for_each(|round| round.has_timeouts = true);
         if self.silence.miss(sample) {
-            self.patience = latency;
+            self.patience = Some(latency);
             self.enter(Mode::Steering(Steering::new(self.sustainable)), ended);
             self.last_response_or_probe = Some(ended);
         }
@@ -292,7 +292,7 @@ impl Adaptive {
 
     fn open(&mut self) {
         self.mode = Mode::Open(Open::default());
-        (self.silence, self.patience) = (Silence::default(), Duration::MAX);
+        (self.silence, self.patience) = (Silence::default(), None);
     }
 
     fn open_if_calm(&mut self, caller: Caller, load: Load, now: Instant) {
