@@ -184,7 +184,7 @@ impl Permit {
     }
 
     /// Tells the limit how a timed attempt ended, and gives its time.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, ending: Ending) -> Option<Duration> {
         let Timing::Stopped { since: sent, at: ended } = std::mem::take(&mut self.timing) else {
             return None;
