@@ -86,14 +86,14 @@ pub async fn with_tower(budget: Option<&TpsBudget>, input: u64) -> Outcome {
     tower::retry::Retry::new(policy, tower::service_fn(operation)).oneshot(input).await
 }
 
-/// The nearest that tower has to a `Dependency`. It has no breaker.
+/// The nearest that tower has to a `Dependency`. It has no breaker. AIMD is the cheapest of tower-acc's algorithms.
 pub fn tower_stack(
     budget: &TpsBudget,
 ) -> impl Service<u64, Response = u64, Error = BoxError> + Clone + Sync {
     ServiceBuilder::new()
         .timeout(6 * TIMEOUT)
         .retry(TowerPolicy { retries: 0, budget: Some(budget) })
-        .layer(tower_acc::ConcurrencyLimitLayer::new(tower_acc::Vegas::default()))
+        .layer(tower_acc::ConcurrencyLimitLayer::new(tower_acc::Aimd::default()))
         .timeout(TIMEOUT)
         .service_fn(operation)
 }
