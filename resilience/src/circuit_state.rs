@@ -14,11 +14,6 @@ pub enum CircuitState {
 }
 
 impl CircuitState {
-    #[cfg(feature = "std")]
-    pub(crate) fn or_worse(self, other: Self) -> Self {
-        if self == Self::Closed || other == Self::Open { other } else { self }
-    }
-
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Closed => "closed",

@@ -28,6 +28,8 @@ pub enum Error {
         attempts: u32,
         /// The `timeout`.
         limit: Duration,
+        /// No `timeout` is written, so the limit is a dependency's default.
+        is_default: bool,
     },
     /// An attempt was still running at the `deadline`, or the wait before one ended after it.
     #[non_exhaustive]
@@ -39,7 +41,7 @@ pub enum Error {
         /// The call's own `deadline`, even if an enclosing one came first.
         limit: Duration,
     },
-    /// The circuit breaker refused an attempt.
+    /// The circuit breaker refused an attempt, or a dependency in trouble did under `when_open = give_up`.
     #[non_exhaustive]
     CircuitOpen {
         /// The name of the call.
@@ -50,8 +52,8 @@ pub enum Error {
         /// reports its `open_for`.
         retry_in: Duration,
     },
-    /// A concurrency limit or a rate limit did not let an attempt through within `queue_timeout`,
-    /// or while enough of the deadline was left.
+    /// A concurrency limit or a rate limit did not let an attempt through
+    /// [in time](crate::guide::limits#choose-how-long-a-call-may-wait).
     #[non_exhaustive]
     Limited {
         /// The name of the call.
@@ -83,8 +85,13 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TimedOut { name, attempts, limit } => {
-                write!(formatter, "`{name}` timed out after {limit:?} on attempt {attempts}")
+            Self::TimedOut { name, attempts, limit, is_default } => {
+                let advice =
+                    if *is_default { "; that is the default, which `timeout` changes" } else { "" };
+                write!(
+                    formatter,
+                    "`{name}` timed out after {limit:?} on attempt {attempts}{advice}"
+                )
             }
             Self::DeadlineExceeded { name, attempts, limit } => {
                 write!(

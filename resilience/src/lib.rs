@@ -35,7 +35,8 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | limits, dependencies, hedging, idempotency keys, `blocking`, a breaker's `slow`, and [`Classify`](trait@Classify) for `io::Error` and boxed errors |
+//! | `std` (default) | idempotency keys, `blocking`, a breaker's `slow`, and [`Classify`](trait@Classify) for `io::Error` and boxed errors |
+//! | `limits` (default) | [`Dependency`], `concurrency`, `rate`, `hedge` and the [`store`] module |
 //! | `tokio` (default) | tokio's timer and clock inside a tokio runtime, so paused time works |
 //! | `futures-timer` (default) | the timer for every other executor |
 //! | `embassy-time-05` | embassy's timer and clock, for [microcontrollers](guide::targets), and `seed_jitter` |
@@ -61,7 +62,7 @@ mod classify;
 #[cfg(feature = "serde")]
 mod config;
 mod context;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 mod dependency;
 mod error;
 pub mod event;
@@ -70,18 +71,18 @@ mod guard;
 #[doc = include_str!("guide/links.md")]
 #[doc = include_str!("../docs/README.md")]
 pub mod guide;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 #[doc(hidden)]
 mod hedge;
 #[cfg(feature = "std")]
 mod key;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 mod limits;
 mod observe;
 mod platform;
 mod policy;
 mod retrier;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub mod store;
 #[cfg(feature = "stream")]
 #[doc(hidden)]
@@ -100,22 +101,22 @@ pub use classify::status_error::reqwest_012;
 pub use classify::status_error::reqwest_013::{StatusError, error_for_status};
 pub use classify::{Classify, transient, unsent};
 pub use context::call_context::{CallContext, Scoped, inherit, time_left};
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use dependency::config::DependencyConfig;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use dependency::handle::Dependency;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use dependency::keyed::Dependencies;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use dependency::status::DependencyStatus;
 pub use error::Error;
 pub use guard::breaker::{CircuitBreaker, WhenOpen};
 pub use guard::budget::RetryBudget;
 #[cfg(feature = "std")]
 pub use key::IdempotencyKey;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use limits::concurrency::ConcurrencyLimit;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use limits::rate::{Cost, RateLimit};
 #[cfg(feature = "embassy-time-05")]
 pub use platform::random::seed_jitter;

@@ -1,5 +1,5 @@
 //! A rate limit whose count is kept outside the process, so that many processes can share one quota.
-//! Needs the `std` feature.
+//! Needs the `limits` feature.
 //!
 //! This is for writing a crate such as `resilience-redis`. To use one, read
 //! [the guide](crate::guide::quotas#one-quota-for-many-processes).

@@ -14,7 +14,6 @@ pub mod timer;
 mod with_std {
     pub mod ambient;
     pub mod generator;
-    pub mod nesting;
     pub mod thread;
 }
 pub(crate) use with_std::*;

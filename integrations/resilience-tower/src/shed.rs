@@ -1,44 +1,136 @@
-use crate::limit::Limit;
+use crate::shed_body::ShedBody;
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Request, Response, StatusCode};
-use resilience::{CallContext, DependencyStatus, retry};
+use resilience::{CallContext, Dependency, DependencyConfig, DependencyStatus, retry};
+use std::fmt;
 use std::future::poll_fn;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Context, Poll};
+use std::time::Duration;
 use tower_layer::Layer;
 use tower_service::Service;
 
-/// For an axum or tonic server: lets only as many handlers run as the server can serve promptly, and refuses
-/// the excess with 503, or gRPC's `UNAVAILABLE`. Background requests are refused first.
+/// A server that fails its health check is restarted or taken out, which makes an overload worse.
+const HEALTH_PATHS: [&str; 4] = ["/health", "/healthz", "/livez", "/readyz"];
+const GRPC_HEALTH: &str = "/grpc.health.v1.Health/";
+/// With a wait this short, the limit holds a background request back only in an overload.
+const BACKGROUND_WAIT: Duration = Duration::from_millis(50);
+
+type Exception = Arc<dyn Fn(&Request<()>) -> bool + Send + Sync>;
+
+/// For an axum or tonic server: once its clients give up on it, lets only as many handlers run as it can
+/// serve in time. It refuses the excess with 503, or gRPC's `UNAVAILABLE`, and background requests first.
 ///
-/// It has no settings, and does nothing until the server is overloaded. Clones share one limit. It never
-/// retries or cancels a handler, and ignores a handler's status.
-/// [The crate's page](crate#shedding-a-servers-overload) says what it cannot see.
+/// While every client gets its response, it does nothing. Clones share one limit. It never retries or
+/// cancels a handler, and ignores a handler's status.
+/// [The crate's page](crate#shedding-a-servers-overload) has the rules.
 ///
 /// ```
 /// use axum::{Router, routing::get};
 /// use resilience_tower::ShedLayer;
 ///
-/// let app: Router = Router::new().route("/", get(async || "hello")).layer(ShedLayer::new());
+/// let shed = ShedLayer::new().except(|request| request.uri().path() == "/events");
+/// let app: Router = Router::new().route("/", get(async || "hello")).layer(shed);
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[doc(alias("load shedding", "LoadShed", "admission control", "backpressure"))]
 pub struct ShedLayer {
-    limit: Arc<Limit>,
+    limit: Dependency,
+    max_latency: Option<Duration>,
+    exceptions: Arc<[Exception]>,
 }
 
 impl ShedLayer {
     /// A layer with a limit of its own.
     #[must_use]
     pub fn new() -> Self {
-        Self { limit: Arc::new(Limit::new()) }
+        let only_the_limit = DependencyConfig::new().retries(0).breaker(None).budget(None);
+        Self {
+            limit: Dependency::new("server", only_the_limit),
+            max_latency: None,
+            exceptions: Arc::new([]),
+        }
+    }
+
+    /// Counts a request as late once it has run for this long, as if its client had left. Its handler
+    /// still runs to the end.
+    ///
+    /// This is for a server that would rather refuse than be slow. Choose several times the usual latency.
+    #[must_use]
+    pub fn max_latency(self, limit: Duration) -> Self {
+        Self { max_latency: Some(limit), ..self }
+    }
+
+    /// Neither counts nor limits the requests for which `is_exempt` is true, such as long polls. It
+    /// sees the request without its body. Each call adds to the exceptions.
+    ///
+    /// `/health`, `/healthz`, `/livez`, `/readyz` and gRPC's health service are always exempt.
+    #[must_use]
+    pub fn except(self, is_exempt: impl Fn(&Request<()>) -> bool + Send + Sync + 'static) -> Self {
+        let exceptions = self.exceptions.iter().cloned().chain([Arc::new(is_exempt) as Exception]);
+        Self { exceptions: exceptions.collect(), ..self }
     }
 
     /// The limit, and how many requests run and wait. For a health page.
     #[must_use]
     pub fn status(&self) -> DependencyStatus {
-        self.limit.dependency.status()
+        self.limit.status()
+    }
+
+    fn exempts(&self, head: &Request<()>) -> bool {
+        let path = head.uri().path();
+        HEALTH_PATHS.contains(&path)
+            || path.starts_with(GRPC_HEALTH)
+            || self.exceptions.iter().any(|is_exempt| is_exempt(head))
+    }
+
+    /// Runs the handler once the limit lets it, or gives `None`.
+    ///
+    /// The limit watches a stand-in for the handler. So a time limit can cut that off as late while
+    /// the handler goes on, and the handler's own calls see none of those limits.
+    async fn run<F: Future>(&self, sender: CallContext, handler: F) -> Option<F::Output> {
+        let (has_started, has_ended) = (AtomicBool::new(false), AtomicBool::new(false));
+        let stand_in = retry!(
+            name = if sender.is_background() { "background_request" } else { "request" },
+            dependency = self.limit,
+            timeout = self.max_latency,
+            deadline = sender.time_left(),
+            queue_timeout = if sender.is_background() { BACKGROUND_WAIT } else { Duration::MAX },
+            async {
+                has_started.store(true, Relaxed);
+                poll_fn(|_| if has_ended.load(Relaxed) { Poll::Ready(()) } else { Poll::Pending })
+                    .await;
+                Ok::<_, resilience::Error>(())
+            }
+        );
+        let mark = if sender.is_background() {
+            CallContext::new().background()
+        } else {
+            CallContext::new()
+        };
+        let (mut stand_in, mut handler) =
+            (pin!(Some(mark.scope(stand_in))), pin!(mark.scope(handler)));
+        // Says whether the stand-in has ended.
+        let mut watch = |task: &mut Context<'_>| {
+            let is_over =
+                stand_in.as_mut().as_pin_mut().is_none_or(|call| call.poll(task).is_ready());
+            if is_over {
+                stand_in.set(None);
+            }
+            is_over
+        };
+        poll_fn(|task| match (watch(task), has_started.load(Relaxed)) {
+            (_, true) => handler.as_mut().poll(task).map(|response| {
+                has_ended.store(true, Relaxed);
+                watch(task);
+                Some(response)
+            }),
+            (true, false) => Poll::Ready(None),
+            (false, false) => Poll::Pending,
+        })
+        .await
     }
 }
 
@@ -48,11 +140,17 @@ impl Default for ShedLayer {
     }
 }
 
+impl fmt::Debug for ShedLayer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("ShedLayer").field("status", &self.status()).finish_non_exhaustive()
+    }
+}
+
 impl<S> Layer<S> for ShedLayer {
     type Service = Shed<S>;
 
     fn layer(&self, inner: S) -> Shed<S> {
-        Shed { inner, limit: Arc::clone(&self.limit) }
+        Shed { inner, layer: Arc::new(self.clone()) }
     }
 }
 
@@ -62,7 +160,7 @@ impl<S> Layer<S> for ShedLayer {
 #[derive(Clone, Debug)]
 pub struct Shed<S> {
     inner: S,
-    limit: Arc<Limit>,
+    layer: Arc<ShedLayer>,
 }
 
 impl<S, RequestBody, ResponseBody> Service<Request<RequestBody>> for Shed<S>
@@ -70,44 +168,36 @@ where
     S: Service<Request<RequestBody>, Response = Response<ResponseBody>, Future: Send>,
     S: Clone + Send + 'static,
     RequestBody: Send + 'static,
-    ResponseBody: Default,
 {
-    type Response = S::Response;
+    type Response = Response<ShedBody<ResponseBody>>;
     type Error = S::Error;
-    type Future = Pin<Box<dyn Future<Output = Result<S::Response, S::Error>> + Send>>;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, S::Error>> + Send>>;
 
     fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
         Poll::Ready(Ok(()))
     }
 
     fn call(&mut self, request: Request<RequestBody>) -> Self::Future {
-        let (mut inner, limit) = (self.inner.clone(), Arc::clone(&self.limit));
-        let contexts = [CallContext::from_headers(request.headers()), CallContext::current()];
-        let is_background = contexts.iter().any(CallContext::is_background);
-        let (grpc, mut request) = (grpc_content_type(&request), Some(request));
-        // The handler's own result is inside the `Ok`, so the limit takes it for a response whatever it is.
-        let limited = retry!(
-            name = if is_background { "background_request" } else { "request" },
-            dependency = limit.dependency,
-            retries = 0,
-            queue_timeout = limit.arrive(is_background),
-            on_success = |event| limit.record(event.elapsed),
-            async move {
-                let request = request.take().expect("there is no retry");
-                Ok::<_, resilience::Error>(handle(&mut inner, request).await)
+        let (mut inner, layer) = (self.inner.clone(), Arc::clone(&self.layer));
+        let (head, body) = request.into_parts();
+        let head = Request::from_parts(head, ());
+        let (is_exempt, grpc) = (layer.exempts(&head), grpc_content_type(&head));
+        let in_headers = CallContext::from_headers(head.headers());
+        let handler = async move {
+            if !is_exempt {
+                let_other_tasks_run().await;
             }
-        );
-        let context =
-            if is_background { CallContext::new().background() } else { CallContext::new() };
-        let limited = context.scope(limited);
-        Box::pin(async move { limited.await.unwrap_or_else(|_| Ok(refusal(grpc))) })
+            poll_fn(|task| inner.poll_ready(task)).await?;
+            Ok(inner.call(head.map(|()| body)).await?.map(|body| ShedBody { body: Some(body) }))
+        };
+        if is_exempt {
+            return Box::pin(handler);
+        }
+        Box::pin(async move {
+            let sender = in_headers.scope_blocking(CallContext::current);
+            layer.run(sender, handler).await.unwrap_or_else(|| Ok(refusal(grpc)))
+        })
     }
-}
-
-async fn handle<S: Service<R>, R>(inner: &mut S, request: R) -> Result<S::Response, S::Error> {
-    let_other_tasks_run().await;
-    poll_fn(|task| inner.poll_ready(task)).await?;
-    inner.call(request).await
 }
 
 /// Behind handlers that compute, the queue is the executor's own, and each request would find nothing else

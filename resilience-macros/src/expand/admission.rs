@@ -74,7 +74,7 @@ impl Steps<'_> {
         code! {
             #result = #refused;
             match __next {
-                #private::AfterRefusal::GoOn(__least_wait, __verdict) => break #failed #call.fail_unsent(__least_wait, __verdict),
+                #private::AfterRefusal::GoOn(__least_wait) => break #failed #call.fail_unsent(__least_wait),
                 #private::AfterRefusal::GiveUp(__cause) => break #ending #private::Some(__cause),
             }
         }

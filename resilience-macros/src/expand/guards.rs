@@ -4,7 +4,7 @@
 //! budget = 10%                  =>   static BUDGET: RetryBudget = RetryBudget::new(0.1);
 //!                                    step(&BUDGET)
 //! breaker = self.b, rate = R    =>   step((Breaker::new(&self.b), Limits::NONE.rate([rate(&R)])))
-//! dependency = shop, rate = R   =>   step(DependencyGuard::new(&dependency).rate([rate(&R)]))
+//! dependency = shop, rate = R   =>   step(Beside::NONE.rate([rate(&R)]).with(&dependency))
 //! rate = [R, T.cost(n)]         =>   let cost = n;
 //!                                    step(Limits::NONE.rate([rate(&R), rate(&T.cost(cost))]))
 //! ```
@@ -163,7 +163,7 @@ impl<'a> Guards<'a> {
         let has_limits = self.written.iter().any(|guard| guard.part_of == Some(Composite::Limits));
         let chained = match self.dependency {
             Some(dependency) => {
-                Some(code!(#private::DependencyGuard::new(&#dependency) #chain #when_open))
+                Some(code!(#private::Beside::NONE #chain #when_open .with(&#dependency)))
             }
             None => has_limits.then(|| code!(#private::Limits::NONE #chain)),
         };

@@ -48,10 +48,15 @@ impl Settings {
             ("deadline", options.deadline.as_ref().map(|given| &given.value.0)),
             ("queue_timeout", options.queue_timeout.as_ref().map(|given| &given.value)),
         ];
-        for (name, written) in limits {
-            fields.read(&mut reader, name, |reader| written.map(|limit| reader.limit(limit)));
+        let [_, deadline, _] = limits.map(|(name, written)| {
+            fields.read(&mut reader, name, |reader| written.map(|limit| reader.limit(limit)))
+        });
+        let has_default_timeout = options.timeout.is_none() && !options.is_blocking();
+        if let (Some(dependency), Some(deadline), true) =
+            (&dependency, deadline, has_default_timeout)
+        {
+            fields.variable.push(code!(timeout: #dependency.timeout_within(#deadline)));
         }
-        let has_own_times = !fields.constant.is_empty() || !fields.variable.is_empty();
         if dependency.is_some() {
             // What is written goes on top of what the dependency supplies, even if it is constant.
             fields.variable.append(&mut fields.constant);
@@ -77,15 +82,17 @@ impl Settings {
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
             (options.any(Property::Queues) && options.any(Property::EndsQueueing))
                 .then(|| code!(queue_can_refuse: true)),
+            options.limit_can_refuse().then(|| code!(can_be_refused: true)),
+            (dependency.is_some() && has_default_timeout).then(|| code!(has_default_timeout: true)),
             options.single_layer.as_ref().map(|_| code!(single_layer: true)),
             options.background.as_ref().map(|_| code!(background: true)),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 
-        let Fields { constant, mut variable } = fields;
+        let Fields { constant, variable } = fields;
         let (name, flags) = (code!(__RESILIENCE_SETTINGS), flags.iter().flatten());
         let (bindings, backoff, ty) = (reader.bindings, reader.backoff, code!(#private::Settings));
-        let mut declarations = code! {
+        let declarations = code! {
             const #name: #ty<'static> = #ty { #(#constant,)* #(#flags,)* ..#ty::DEFAULT };
             #bindings
         };
@@ -93,13 +100,6 @@ impl Settings {
             Some(dependency) => code!(#dependency.supply(#name)),
             None => name,
         };
-        if let (Some(dependency), None, true) = (&dependency, &options.deadline, has_own_times) {
-            let (written, has_timeout) =
-                (code!(&#ty { #(#variable,)* ..#base }), options.timeout.is_some());
-            declarations
-                .extend(code!(let __deadline = #dependency.deadline_for(#written, #has_timeout);));
-            variable.push(code!(deadline: __deadline));
-        }
         let borrowed = if variable.is_empty() {
             code!(&#base)
         } else {
@@ -123,12 +123,13 @@ impl Fields {
         reader: &mut Reader<'_>,
         name: &str,
         read: impl FnOnce(&mut Reader<'_>) -> Option<TokenStream>,
-    ) {
+    ) -> Option<TokenStream> {
         let (name, bound_before) = (Ident::new(name, own_span()), reader.count);
-        let Some(value) = read(reader) else { return };
+        let value = read(reader)?;
         let list =
             if reader.count == bound_before { &mut self.constant } else { &mut self.variable };
         list.push(code!(#name: #value));
+        Some(value)
     }
 }
 

@@ -45,21 +45,30 @@ use crate::options::{Options, Property};
 use crate::paths::Paths;
 use crate::plan::Plan;
 use crate::syntax::first_span;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 
 /// The statements that replace the body.
 pub fn retry_loop(plan: Plan<'_>) -> TokenStream {
-    let (private, needs_std) =
-        (plan.options.paths().private, plan.options.first_that(Property::NeedsStd));
-    let statements = loop_with(plan, None);
-    let Some(option) = needs_std else { return statements };
-    let (name, span) = (option.to_string(), option.span());
-    let (statements, private) = (code!({ #statements }), super::user_code::located(private, span));
-    code_at!(span=> #private::with_std!(#name #statements))
+    checked_loop(plan, None)
 }
 
-/// With a `slot`, it is the loop of a stream.
-pub(super) fn loop_with(plan: Plan<'_>, slot: Option<&Local<Slot>>) -> TokenStream {
+/// The loop, or an error if the runtime lacks a feature that an option needs. With a `slot`, it is the
+/// loop of a stream.
+pub(super) fn checked_loop(plan: Plan<'_>, slot: Option<&Local<Slot>>) -> TokenStream {
+    let features = [(Property::NeedsLimits, "with_limits"), (Property::NeedsStd, "with_std")];
+    let needed = features
+        .into_iter()
+        .find_map(|(property, check)| Some((plan.options.first_that(property)?, check)));
+    let private = plan.options.paths().private;
+    let statements = loop_with(plan, slot);
+    let Some((option, check)) = needed else { return statements };
+    let (name, span) = (option.to_string(), option.span());
+    let (statements, private) = (code!({ #statements }), super::user_code::located(private, span));
+    let check = Ident::new(check, span);
+    code_at!(span=> #private::#check!(#name #statements))
+}
+
+fn loop_with(plan: Plan<'_>, slot: Option<&Local<Slot>>) -> TokenStream {
     let (options, paths) = (plan.options, &plan.options.paths());
     let output =
         &if slot.is_some() { Output::of_stream(&plan, paths) } else { Output::new(&plan, paths) };
@@ -302,7 +311,7 @@ impl Steps<'_> {
     }
 
     pub fn can_be_refused(&self) -> bool {
-        self.options.any(Property::Refuses)
+        self.options.any(Property::Refuses) || self.options.limit_can_refuse()
     }
 
     pub fn times_attempts(&self) -> bool {

@@ -24,7 +24,7 @@ use quote::format_ident;
 /// The whole expression.
 pub fn stream(plan: Plan<'_>, move_token: Option<TokenTree>) -> TokenStream {
     let (private, slot) = (plan.options.paths().private, Local::<Slot>::new());
-    let statements = steps::loop_with(plan, Some(&slot));
+    let statements = steps::checked_loop(plan, Some(&slot));
     code!(#private::with_streams!({
         let (__consumer, #slot) = #private::slot();
         #private::into_stream(__consumer, async #move_token { let #slot = #slot; #statements })

@@ -40,6 +40,11 @@ impl Options {
         self.blocking.is_some()
     }
 
+    /// An adaptive limit refuses the calls that can make an error, whichever option lets them.
+    pub fn limit_can_refuse(&self) -> bool {
+        self.any(Property::Queues) && self.any(Property::MakesErrors)
+    }
+
     /// `retry_on` or `retry_if`.
     pub fn predicate(&self) -> Option<&Callable> {
         self.retry_if.as_ref().or(self.retry_on.as_ref()).map(|given| &given.value.0)

@@ -26,6 +26,8 @@ pub enum Property {
     NeedsRetries,
     /// The runtime has it only under its `std` feature.
     NeedsStd,
+    /// The runtime has it only with its `limits` feature.
+    NeedsLimits,
     /// Its value is read once, before the first attempt.
     ReadOnce,
     /// Its function cannot fail, so a `?` in it is a mistake.

@@ -108,7 +108,7 @@ options! {
     /// `hedge = p95` uses that percentile of the function's recent latencies.
     /// `hedge(after = 50ms, copies = 2)` starts up to two copies, that far apart.
     hedge: Hedge = "hedge = 50ms" [
-        ReadOnce, NeedsRetries, NeedsStd,
+        ReadOnce, NeedsRetries, NeedsLimits,
         CannotBlock("a `blocking` call has one thread, so it cannot run a copy beside its attempt; remove `hedge`, or make it async"),
         CannotStream("two copies of a stream would repeat its items; remove `hedge`, or hedge the function that opens it")
     ],
@@ -184,19 +184,19 @@ options! {
     /// Lets only so many of the function's attempts run at once, and the others wait.
     /// `concurrency = adaptive` finds the number by itself. `concurrency = expr` names a shared
     /// [`ConcurrencyLimit`].
-    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, NeedsRetries, NeedsStd],
+    concurrency: guard::concurrency::Concurrency = "concurrency = 20" [Queues, NeedsRetries, NeedsLimits],
     /// Lets only so many of the function's attempts start in a period, evenly spaced, as in
     /// `5000/min` or `1/250ms`. A `Retry-After` pauses all callers. `rate = expr` names a shared
     /// [`RateLimit`], and with `.cost(n)` each attempt takes `n` tokens. `rate = [A, B.cost(n)]` obeys
     /// several.
-    rate: guard::rate::Rates = "rate = 100/s" [Queues, NeedsRetries, NeedsStd],
+    rate: guard::rate::Rates = "rate = 100/s" [Queues, NeedsRetries, NeedsLimits],
     /// Refuses an attempt that has waited this long for `concurrency` or `rate`. `0ms` refuses at
     /// once. By default, it waits as long as `deadline` allows.
     queue_timeout: DurationValue = "queue_timeout = 200ms" [ReadOnce, Refuses, MakesErrors, EndsQueueing],
     /// A [`Dependency`], which supplies the policy, the time limits, a breaker, a budget and the
     /// limits. An option written beside it wins.
     dependency: guard::dependency::Dependency = "dependency = self.payments" [
-        ReadOnce, Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TimesCall, TimesAttempts, NeedsStd
+        ReadOnce, Refuses, CutsOff, MakesErrors, Encloses, Queues, EndsQueueing, TimesCall, TimesAttempts, NeedsLimits
     ],
     /// Turns a [`resilience::Error`] into the function's error type, if that has no `From` for it.
     into_error: Hook<1> = "into_error = |error| ..." [CannotFail, RunsAfterAttempt],

@@ -1,7 +1,6 @@
 //! What a call and its guards tell each other before an attempt.
 
 use super::failure::{AfterRefusal, Cause, NotAdmitted};
-use super::kept::Timeline;
 use super::settings::Settings;
 use crate::context::enclosing::Enclosing;
 use crate::error::Error;
@@ -9,9 +8,6 @@ use crate::observe::{Loudness, RefusalLog};
 use crate::platform::clock::{self, Instant};
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
-use crate::policy::schedule::Schedule;
-use crate::policy::settings::Retries;
-use crate::policy::verdict::Verdict;
 
 /// An attempt that asks to start.
 pub struct Candidate<'a> {
@@ -19,11 +15,11 @@ pub struct Candidate<'a> {
     /// How many of the call's attempts have run.
     pub(crate) attempts: u32,
     /// The call can do without this attempt, so it is refused where another would wait.
-    #[cfg_attr(not(feature = "std"), expect(dead_code))]
+    #[cfg(feature = "limits")]
     pub(crate) is_optional: bool,
     pub(super) own_deadline: Option<Instant>,
-    #[cfg_attr(not(feature = "std"), expect(dead_code))]
-    pub(super) progress: (Schedule, Timeline),
+    #[cfg(feature = "limits")]
+    pub(crate) retries_used: u32,
 }
 
 impl Candidate<'_> {
@@ -31,32 +27,11 @@ impl Candidate<'_> {
     #[inline]
     pub(crate) fn deadline(&self) -> Option<Instant> {
         let (settings, own) = (self.settings, self.own_deadline);
-        if settings.queue_can_refuse && settings.policy.retries != Retries::Forever {
+        if settings.queue_can_refuse && !settings.is_endless() {
             clock::earliest(own, Enclosing::current().deadline)
         } else {
             own
         }
-    }
-}
-
-#[cfg(feature = "std")]
-impl Candidate<'_> {
-    pub(crate) fn has_retries_left(&self) -> bool {
-        self.progress.0.has_retries_left(self.settings.policy)
-    }
-
-    /// Whether the call might make no further attempt, were this one refused.
-    pub(crate) fn may_be_last(&self) -> bool {
-        let (settings, (schedule, Timeline { started, mut waited })) =
-            (self.settings, self.progress);
-        let (policy, enclosing) = (settings.policy, Enclosing::current());
-        let wait = schedule.longest_next_wait(policy).saturating_add(clock::TIMER_SLACK);
-        let max_elapsed_at = started.and_then(|at| clock::expiry(|| at, policy.max_elapsed));
-        let time_is_up = clock::earliest(max_elapsed_at, self.deadline());
-        !self.has_retries_left()
-            || (enclosing.single_layer && policy.retries != Retries::Forever)
-            || waited.add(wait, policy).is_err()
-            || time_is_up.is_some_and(|at| at.saturating_duration_since(settings.now()) / 2 <= wait)
     }
 }
 
@@ -67,44 +42,25 @@ pub enum Obstacle<'a> {
     Refusal(Refusal<'a>),
 }
 
-#[cfg(feature = "std")]
-impl Obstacle<'_> {
-    /// Ends the borrow of a guard whose refusals are counted elsewhere.
-    pub(crate) fn unlogged(self) -> Obstacle<'static> {
-        match self {
-            Self::Wait(until) => Obstacle::Wait(until),
-            Self::Refusal(Refusal { error, objection, verdict, .. }) => {
-                Refusal { error, objection, verdict, log: None }.into()
-            }
-        }
-    }
-}
-
 pub struct Refusal<'a> {
     /// It stands in for the attempt's result.
     pub(crate) error: Error,
     /// Whether the call ends, or only uses up this attempt.
     pub(crate) objection: Objection,
-    /// A call that goes on backs off as after this verdict.
-    pub(crate) verdict: Verdict,
     /// Where to count the refusal, if so many may come that only some should be warnings.
     pub(crate) log: Option<&'a RefusalLog>,
 }
 
 impl Refusal<'_> {
-    pub(crate) fn new(error: Error, objection: Objection) -> Self {
-        Self { error, objection, verdict: Verdict::Retry, log: None }
-    }
-
-    pub(super) fn ending_call(reason: Reason, error: Error) -> Self {
-        Self::new(error, Objection::GiveUp(reason))
+    pub(crate) fn ending_call(reason: Reason, error: Error) -> Self {
+        Self { error, objection: Objection::GiveUp(reason), log: None }
     }
 
     /// Ends the borrow of the guard that refused.
     #[cold]
     pub(super) fn report(self, settings: &Settings<'_>) -> NotAdmitted {
         let next = match self.objection {
-            Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait, self.verdict),
+            Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait),
             Objection::GiveUp(reason) => {
                 let loudness = self.log.map_or(Loudness::Usual, |log| log.count(settings.clock()));
                 AfterRefusal::GiveUp(Cause { reason, loudness })

@@ -21,7 +21,7 @@ pub enum NotAdmitted {
 pub enum AfterRefusal {
     GiveUp(Cause),
     /// The attempt is used up, and the next should wait at least this long.
-    GoOn(Duration, Verdict),
+    GoOn(Duration),
 }
 
 /// An attempt whose failure the guards have heard of.
@@ -38,6 +38,7 @@ pub struct Failed {
     pub(crate) healthy_for: Option<Duration>,
     pub(super) objection: Option<Objection>,
     pub(super) retry_is_free: bool,
+    pub(super) forfeits: u32,
     /// What a `backoff` closure gave, if one was asked.
     pub(super) ceiling: Option<Option<Duration>>,
     /// Where `max_elapsed` counts from, if that is not the start of this call.
@@ -57,6 +58,7 @@ impl Failed {
             healthy_for: None,
             objection: None,
             retry_is_free: false,
+            forfeits: 0,
             ceiling: None,
             counts_from: None,
         }

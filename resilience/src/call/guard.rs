@@ -55,6 +55,12 @@ pub trait Guard {
         None
     }
 
+    /// Whether the call should add up its next waits, and skip the retries between them.
+    #[inline]
+    fn skips_retries(&self) -> bool {
+        false
+    }
+
     /// Nothing else stands in the way of a retry.
     #[inline]
     fn pay_for_retry(&self, _: &Settings<'_>) -> Result<(), Reason> {
@@ -146,6 +152,11 @@ impl<G: Guard> Guard for Option<G> {
     }
 
     #[inline]
+    fn skips_retries(&self) -> bool {
+        self.as_ref().is_some_and(G::skips_retries)
+    }
+
+    #[inline]
     fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
         self.as_ref().map_or(Ok(()), |guard| guard.pay_for_retry(settings))
     }
@@ -186,6 +197,11 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
     #[inline]
     fn look_ahead(&self) -> Option<Objection> {
         Objection::strongest(self.0.look_ahead(), self.1.look_ahead())
+    }
+
+    #[inline]
+    fn skips_retries(&self) -> bool {
+        self.0.skips_retries() || self.1.skips_retries()
     }
 
     #[inline]

@@ -7,6 +7,7 @@ pub(crate) mod enclosed;
 pub(crate) mod failure;
 pub(crate) mod guard;
 pub(crate) mod kept;
+mod next_retry;
 pub(crate) mod outcome;
 pub(crate) mod settings;
 pub(crate) mod shared_retrier;

@@ -11,15 +11,13 @@ use core::time::Duration;
 
 /// How an attempt went.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "std"), expect(dead_code))]
 pub struct Outcome<'a> {
     pub(crate) settings: &'a Settings<'a>,
     pub(crate) ending: Ending,
-    /// It counts neither for nor against the service, however it ended.
-    pub(crate) is_excused: bool,
-    /// How long the service has asked all its callers to wait.
-    pub(crate) hint: Option<Duration>,
+    /// `Stop` for a success.
+    pub(crate) verdict: Verdict,
     /// Known if the settings report it.
+    #[cfg_attr(not(feature = "limits"), expect(dead_code))]
     pub(crate) ran_for: Option<Duration>,
 }
 
@@ -49,13 +47,20 @@ pub(crate) enum Health {
 impl<'a> Outcome<'a> {
     #[inline]
     pub(crate) fn response(settings: &'a Settings<'a>, ran_for: Option<Duration>) -> Self {
-        Self { settings, ending: Ending::Response, is_excused: false, hint: None, ran_for }
+        Self { settings, ending: Ending::Response, verdict: Verdict::Stop, ran_for }
+    }
+
+    /// It counts neither for nor against the service, however it ended, and its retry is free.
+    #[inline]
+    pub(crate) fn is_excused(&self) -> bool {
+        self.verdict.is_uncounted()
+            || (self.settings.heeds_hints && matches!(self.verdict, Verdict::After(_)))
     }
 
     #[inline]
     pub(crate) fn health(&self) -> Health {
         match self.ending {
-            _ if self.is_excused => Health::Unknown,
+            _ if self.is_excused() => Health::Unknown,
             Ending::Response => Health::Good,
             Ending::Error | Ending::Busy | Ending::TimedOut => Health::Bad,
             // The caller's lack of time says nothing about the service.
@@ -93,8 +98,8 @@ pub struct Reaction {
     pub(crate) change: Change,
     /// What stands in the way of a retry now.
     pub(crate) objection: Option<Objection>,
-    /// No guard is to be paid for a retry.
-    pub(crate) retry_is_free: bool,
+    /// How many of its retries the call has used up by waiting.
+    pub(crate) forfeits: u32,
 }
 
 impl Reaction {
@@ -103,7 +108,7 @@ impl Reaction {
         Self {
             change: self.change.or(other.change),
             objection: Objection::strongest(self.objection, other.objection),
-            retry_is_free: self.retry_is_free || other.retry_is_free,
+            forfeits: self.forfeits.max(other.forfeits),
         }
     }
 }

@@ -16,11 +16,17 @@ pub struct Settings<'a> {
     pub subject: Option<&'a Subject>,
     pub policy: &'a Policy,
     pub timeout: Duration,
+    /// Nobody has written the timeout, which is a dependency's default.
+    pub has_default_timeout: bool,
     pub deadline: Duration,
     pub queue_timeout: Duration,
     /// The call can wait in a queue and can make an error of a refusal. So the deadline of an
     /// enclosing call may refuse its attempts too.
     pub queue_can_refuse: bool,
+    /// The call can wait in a queue and can make an error, though perhaps only of a timeout.
+    pub can_be_refused: bool,
+    /// A guard acts on a `Retry-After`, so the others do not also count it as a failure.
+    pub heeds_hints: bool,
     /// The calls inside this one must not retry.
     pub single_layer: bool,
     /// This call and those inside it are background work.
@@ -54,9 +60,12 @@ impl Settings<'_> {
         subject: None,
         policy: &Policy::new(),
         timeout: Duration::MAX,
+        has_default_timeout: false,
         deadline: Duration::MAX,
         queue_timeout: Duration::MAX,
         queue_can_refuse: false,
+        can_be_refused: false,
+        heeds_hints: false,
         single_layer: false,
         background: false,
         is_part_of_attempt: false,
@@ -68,6 +77,12 @@ impl Settings<'_> {
     #[inline]
     pub(crate) fn is_background(&self) -> bool {
         self.background || Enclosing::marks_background()
+    }
+
+    /// Nothing of its own ends the call, so it is a loop that enclosing calls leave alone.
+    #[inline]
+    pub(crate) fn is_endless(&self) -> bool {
+        self.policy.is_endless() && !clock::is_limit(self.deadline)
     }
 
     #[inline]

@@ -20,6 +20,7 @@ use super::enclosed::{self, Enclosed};
 use super::failure::{Cause, Failed, NotAdmitted, Scheduled};
 use super::guard::{Guard, Ticket};
 use super::kept::{Room, Stopwatch, Timeline};
+use super::next_retry::NextRetry;
 use super::outcome::{Ending, Outcome};
 use super::settings::Settings;
 use crate::context::enclosing::{self, Enclosing};
@@ -27,8 +28,8 @@ use crate::context::overrides::Overrides;
 use crate::error::Error;
 use crate::event;
 use crate::observe::{self, ErrorText};
-use crate::platform::clock::{self, Instant, Now};
-use crate::policy::decision::{self, Demands, Objection, Situation};
+use crate::platform::clock::{self, Now};
+use crate::policy::decision::{self, Objection};
 use crate::policy::reason::Reason;
 use crate::policy::schedule::Schedule;
 use crate::policy::verdict::Verdict;
@@ -123,9 +124,11 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         Candidate {
             settings,
             attempts,
+            #[cfg(feature = "limits")]
             is_optional: false,
             own_deadline: self.context.load().deadline,
-            progress: (self.schedule, self.timeline.load()),
+            #[cfg(feature = "limits")]
+            retries_used: self.schedule.retries_used,
         }
     }
 
@@ -171,13 +174,13 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     /// Makes a failure of a refusal that does not end the call. The predicate is not asked.
     #[cold]
-    pub fn fail_unsent(&mut self, least_wait: Duration, verdict: Verdict) -> Failed {
+    pub fn fail_unsent(&mut self, least_wait: Duration) -> Failed {
         self.refused_attempts = self.refused_attempts.saturating_add(1);
         Failed {
             objection: Some(Objection::Postpone(least_wait)),
             // Nothing was sent, so the retry adds no load.
             retry_is_free: true,
-            ..Failed::new(self.attempt_number(), verdict)
+            ..Failed::new(self.attempt_number(), Verdict::Retry)
         }
     }
 
@@ -239,7 +242,12 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     pub fn cut_off_error(&self, settings: &Settings<'_>, cut_off: CutOff) -> Error {
         let (name, attempts) = (settings.name, self.attempt_number());
         match cut_off {
-            CutOff::Timeout => Error::TimedOut { name, attempts, limit: settings.timeout },
+            CutOff::Timeout => Error::TimedOut {
+                name,
+                attempts,
+                limit: settings.timeout,
+                is_default: settings.has_default_timeout,
+            },
             CutOff::Cancelled => Error::Cancelled { name, attempts },
             CutOff::Injected => Error::Injected { name, attempts },
             CutOff::Deadline => {
@@ -301,9 +309,8 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         verdict: Verdict,
         guards: G,
     ) -> Failed {
-        let (ran_for, is_excused) = (ran_for(settings, attempt), verdict.is_uncounted());
-        let (ending, hint) = (Ending::of_failure(cut_off, verdict), shared_hint(settings, verdict));
-        let outcome = Outcome { settings, ending, is_excused, hint, ran_for };
+        let (ran_for, ending) = (ran_for(settings, attempt), Ending::of_failure(cut_off, verdict));
+        let outcome = Outcome { settings, ending, verdict, ran_for };
         let reaction = guards.record(&mut attempt.ticket, &outcome);
         Failed {
             circuit: observe::circuit(settings.name, settings.subject, reaction.change),
@@ -311,7 +318,8 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
             ran_for,
             healthy_for: ran_for,
             objection: reaction.objection,
-            retry_is_free: is_excused || reaction.retry_is_free,
+            forfeits: reaction.forfeits,
+            retry_is_free: outcome.is_excused(),
             ..Failed::new(self.attempt_number(), verdict.for_own_call())
         }
     }
@@ -355,11 +363,23 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         guards: impl Guard,
     ) -> Result<Scheduled, Reason> {
         self.failed_attempts = failed.attempts;
-        let retries_left = self.retries_left_after(settings, &failed);
-        let schedule = &mut self.schedule;
+        self.schedule.retries_used = self.schedule.retries_used.saturating_add(failed.forfeits);
+        let mut retries_left = self.retries_left_after(settings, &failed);
         let deadline = self.context.load().deadline;
-        let delay =
-            self.timeline.update(|time| next_delay(settings, &failed, deadline, schedule, time))?;
+        let mut next = NextRetry {
+            settings,
+            failed: &failed,
+            deadline,
+            schedule: self.schedule,
+            timeline: self.timeline.load(),
+        };
+        let mut delay = next.delay()?;
+        if guards.skips_retries() {
+            let skipped = next.skip_ahead(&mut delay);
+            retries_left = retries_left.map(|left| left - skipped);
+        }
+        self.schedule = next.schedule;
+        self.timeline.store(next.timeline);
         // Last, so that a retry is paid for only when it will happen.
         if !failed.retry_is_free {
             guards.pay_for_retry(settings)?;
@@ -401,48 +421,4 @@ fn ran_for<K>(
     attempt: &Attempt<impl Room<Stopwatch>, K>,
 ) -> Option<Duration> {
     attempt.stopwatch.load().elapsed(&mut Now::on(settings.clock())).map(Duration::from_nanos)
-}
-
-/// How long other calls should wait because of this verdict.
-#[inline]
-fn shared_hint(settings: &Settings<'_>, verdict: Verdict) -> Option<Duration> {
-    let Verdict::After(hint) = verdict else { return None };
-    Some(Overrides::current().shorten(hint.min(settings.policy.longest_shared_pause())))
-}
-
-/// Gathers what `policy/` needs to know, and asks it. It is not generic, so all calls share its code.
-#[cold]
-fn next_delay(
-    settings: &Settings<'_>,
-    failed: &Failed,
-    deadline: Option<Instant>,
-    schedule: &mut Schedule,
-    timeline: &mut Timeline,
-) -> Result<Duration, Reason> {
-    if let Some(reason) = CutOff::reason(failed.cut_off) {
-        return Err(reason);
-    }
-    if failed.verdict.retries() && Overrides::current().forbid_retry_after(failed.number) {
-        return Err(Reason::Exhausted);
-    }
-    let own_backoff = failed.ceiling.map(|ceiling| settings.policy.with_ceiling(ceiling));
-    let policy = own_backoff.as_ref().unwrap_or(settings.policy);
-    let max_elapsed_at = (failed.counts_from.or(timeline.started))
-        .and_then(|started| clock::expiry(|| started, policy.max_elapsed));
-    let time_is_up = clock::earliest(max_elapsed_at, deadline);
-    let situation = Situation {
-        verdict: failed.verdict,
-        healthy_for: failed.healthy_for,
-        time_left: time_is_up.map(|at| at.saturating_duration_since(settings.now())),
-        has_idempotency_key: settings.has_idempotency_key,
-        objection: failed.objection,
-    };
-    let enclosing = Enclosing::current();
-    let demands = Demands {
-        time_left: enclosing.time_left(),
-        single_layer: enclosing.single_layer || settings.is_part_of_attempt,
-    };
-    let delay = decision::decide(policy, schedule, &situation, demands)?;
-    timeline.waited.add(delay, policy)?;
-    Ok(delay)
 }

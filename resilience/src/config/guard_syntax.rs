@@ -2,13 +2,17 @@
 
 use super::scalar::{LIMIT, Syntax};
 use super::spelling;
-use super::words::{self, ADAPTIVE};
-use crate::dependency::config::{ADAPTIVE_BUDGET, Opening};
+use crate::dependency::budget::Funding;
+use crate::dependency::config::Opening;
 use crate::guard::breaker::{WhenOpen, thresholds::Thresholds};
-use crate::guard::budget::Funding;
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;
 use std::time::Duration;
+
+pub(super) const OFF: &str = "off";
+pub(super) const ADAPTIVE: &str = "adaptive";
+pub(super) const WHEN_OPEN_WORDS: [(&str, WhenOpen); 3] =
+    [("give_up", WhenOpen::GiveUp), ("wait", WhenOpen::Wait), ("retry", WhenOpen::Retry)];
 
 /// A zero would cut every attempt off, and some mean "no limit" by it.
 pub(super) const TIME_LIMIT: Syntax<Duration> = Syntax {
@@ -40,7 +44,7 @@ pub(super) const BUDGET: Syntax<Funding> = Syntax {
     parse: |text| {
         // "No budget" may mean no retries, or no limit on them.
         let word =
-            default_or_off(text, ADAPTIVE_BUDGET, Funding::Unlimited).filter(|_| text != "none");
+            default_or_off(text, Funding::Adaptive, Funding::Unlimited).filter(|_| text != "none");
         spelling::share(text).map(Funding::ShareOfCalls).or(word)
     },
 };
@@ -54,7 +58,7 @@ pub(super) const WHEN_OPEN: Syntax<WhenOpen> = Syntax {
     expected: "\"give_up\", \"wait\" or \"retry\"",
     parse: |text| {
         let letters = |text: &str| text.replace(['_', '-', ' '], "");
-        let found = words::WHEN_OPEN.iter().find(|(word, _)| letters(word) == letters(text));
+        let found = WHEN_OPEN_WORDS.iter().find(|(word, _)| letters(word) == letters(text));
         found.map(|(_, value)| *value)
     },
 };

@@ -59,7 +59,7 @@ impl<'de> Visitor<'de> for DependencyTable {
         while let Some(key) = table.next_key(&keys)? {
             match key {
                 "timeout" => config.timeout = table.value(key, TIME_LIMIT)?,
-                "deadline" => config.deadline = table.value(key, TIME_LIMIT)?,
+                "deadline" => set(&mut config.deadline, table.value(key, TIME_LIMIT)?),
                 "concurrency" => {
                     let word = Scalar { key, syntax: CONCURRENCY };
                     set(&mut config.concurrency, table.map.next_value_seed(WordOrTable(word))?);

@@ -1,14 +1,14 @@
 //! Writes every guard, also at its default, so that a stored file says what it means.
-//! `share_retry_after` and `when_open` have no word for their defaults, and are then left out. So is
+//! `timeout`, `share_retry_after` and `when_open` have no word for their defaults, and are then left out. So is
 //! a `burst` of 1, which an older release could not read.
 
+use super::guard_syntax::{ADAPTIVE, OFF, WHEN_OPEN_WORDS};
 use super::spelling;
-use super::words::{ADAPTIVE, OFF, WHEN_OPEN};
 use super::write_policy::{Value, duration_text, policy_entries, table};
+use crate::dependency::budget::Funding;
 use crate::dependency::config::{DependencyConfig, Opening};
 use crate::dependency::faults::Faults;
 use crate::guard::breaker::thresholds::{Slow, Thresholds};
-use crate::guard::budget::Funding;
 use crate::limits::adaptive::Bounds;
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;
@@ -29,13 +29,13 @@ impl Serialize for DependencyConfig {
         };
         let budget = match self.budget {
             Funding::ShareOfCalls(of_calls) => share(of_calls),
-            Funding::Successes(_) => Value::Word(ADAPTIVE),
+            Funding::Adaptive => Value::Word(ADAPTIVE),
             Funding::Unlimited => Value::Word(OFF),
         };
-        let when_open = WHEN_OPEN.iter().find(|(_, value)| Some(*value) == self.when_open);
+        let when_open = WHEN_OPEN_WORDS.iter().find(|(_, value)| Some(*value) == self.when_open);
         let guards = [
-            ("timeout", Some(limit(self.effective_timeout()))),
-            ("deadline", Some(limit(self.effective_deadline()))),
+            ("timeout", self.timeout.map(limit)),
+            ("deadline", Some(limit(self.deadline))),
             ("concurrency", Some(concurrency)),
             ("rate", Some(rate(self.rate))),
             ("burst", (self.rate.burst > 1).then_some(Value::Count(self.rate.burst))),

@@ -11,6 +11,7 @@ use std::time::Duration;
 pub(super) enum Value {
     Count(u32),
     Factor(f64),
+    #[cfg(feature = "limits")]
     Switch(bool),
     Text(String),
     Word(&'static str),
@@ -23,6 +24,7 @@ impl Serialize for Value {
         match self {
             Self::Count(count) => count.serialize(serializer),
             Self::Factor(factor) => factor.serialize(serializer),
+            #[cfg(feature = "limits")]
             Self::Switch(switch) => switch.serialize(serializer),
             Self::Text(text) => text.serialize(serializer),
             Self::Word(word) => word.serialize(serializer),

@@ -1,11 +1,11 @@
-use super::deadline;
+use super::budget::Funding;
 use super::faults::Faults;
+use super::trouble::Rules;
 use crate::guard::breaker::{CircuitBreaker, WhenOpen, thresholds::Thresholds};
-use crate::guard::budget::Funding;
 use crate::limits::adaptive::Bounds;
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;
-use crate::limits::tuning::RETRIES_PER_SUCCESS;
+use crate::platform::clock::is_limit;
 use crate::policy::{backoff::Backoff, jitter::Jitter, settings::Policy};
 use std::time::Duration;
 
@@ -13,19 +13,15 @@ use std::time::Duration;
 ///
 /// [The defaults](crate::guide::dependencies#the-defaults) need no tuning. With the `serde` feature, it
 /// reads from and writes to a [config file](crate::guide::config#a-dependency) under the same names.
-/// Each method says how to turn its setting off. Needs the `std` feature.
-///
-/// The default deadline has room for a written `timeout`, `backoff`, `queue_timeout`, `max_retry_after` and
-/// `max_elapsed`, here or beside `dependency`. Under `forever` it has room for three retries. `timeout = "off"`
-/// does not move it, and neither does a larger `retries` alone.
+/// Each method says how to turn its setting off. Needs the `limits` feature.
 ///
 /// A breaker or a budget with written numbers applies to all operations together, and ends a call at once.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct DependencyConfig {
     pub(crate) policy: Policy,
-    /// `None` where it is not written. The default deadline depends on what else is.
+    /// `None` where it is not written. The default depends on the deadline.
     pub(crate) timeout: Option<Duration>,
-    pub(crate) deadline: Option<Duration>,
+    pub(crate) deadline: Duration,
     pub(crate) concurrency: Size,
     pub(crate) rate: Rate,
     pub(crate) queue_timeout: Duration,
@@ -44,7 +40,15 @@ pub(crate) enum Opening {
     At(Thresholds),
 }
 
-pub(crate) const ADAPTIVE_BUDGET: Funding = Funding::Successes(RETRIES_PER_SUCCESS);
+/// A timeout that is not written is at least the first of these, and grows with a written deadline up
+/// to the second.
+const DEFAULT_TIMEOUTS: (Duration, Duration) = (Duration::from_secs(10), Duration::from_secs(120));
+
+/// A third of the deadline leaves room for two retries.
+pub(super) fn default_timeout(deadline: Duration) -> Duration {
+    let (least, most) = DEFAULT_TIMEOUTS;
+    if is_limit(deadline) { (deadline / 3).clamp(least, most) } else { least }
+}
 
 impl DependencyConfig {
     /// The config with every default.
@@ -53,12 +57,12 @@ impl DependencyConfig {
         Self {
             policy: Policy::new(),
             timeout: None,
-            deadline: None,
+            deadline: Duration::MAX,
             concurrency: Size::ADAPTIVE,
             rate: Rate::UNLIMITED,
             queue_timeout: Duration::MAX,
             shares_retry_after: None,
-            budget: ADAPTIVE_BUDGET,
+            budget: Funding::Adaptive,
             breaker: Opening::Adaptive,
             when_open: None,
             faults: Faults::NONE,
@@ -78,7 +82,7 @@ impl DependencyConfig {
         Self { policy: self.policy.retries(retries), ..self }
     }
 
-    /// As [`Policy::forever`]. The deadline still ends a call.
+    /// As [`Policy::forever`].
     #[must_use]
     pub const fn forever(self) -> Self {
         Self { policy: self.policy.forever(), ..self }
@@ -127,17 +131,17 @@ impl DependencyConfig {
     }
 
     /// Drops an attempt after this long. Zero counts as a nanosecond.
+    ///
+    /// The default is 10 s, or a third of a written deadline if that is longer, up to 2 minutes.
     #[must_use]
     pub fn timeout(self, limit: impl Into<Option<Duration>>) -> Self {
         Self { timeout: Some(time_limit(limit.into())), ..self }
     }
 
-    /// Limits the whole call, with its waits. Zero counts as a nanosecond.
-    ///
-    /// The default is 30 s, or [longer](crate::guide::dependencies#the-defaults) if other settings need it.
+    /// Limits the whole call, with its waits. By default nothing does. Zero counts as a nanosecond.
     #[must_use]
     pub fn deadline(self, limit: impl Into<Option<Duration>>) -> Self {
-        Self { deadline: Some(time_limit(limit.into())), ..self }
+        Self { deadline: time_limit(limit.into()), ..self }
     }
 
     /// Lets a fixed number of attempts run at once, or with `None` any number. 0 counts as 1.
@@ -172,16 +176,16 @@ impl DependencyConfig {
         Self { rate: self.rate.with_burst(attempts), ..self }
     }
 
-    /// Refuses an attempt that has waited this long for the limits. With `None`, it waits as long as
-    /// the deadline allows.
+    /// Refuses an attempt that has waited this long for the limits. With `None`, it waits
+    /// [as long as the limit allows](crate::guide::limits#choose-how-long-a-call-may-wait).
     #[must_use]
     pub fn queue_timeout(self, limit: impl Into<Option<Duration>>) -> Self {
         Self { queue_timeout: limit.into().unwrap_or(Duration::MAX), ..self }
     }
 
     /// With `true`, one attempt's [`Verdict::After`](crate::Verdict::After) pauses every caller. With
-    /// `false`, nothing does. By default, an operation is
-    /// [paused and paced](crate::guide::dependencies#a-quota) once all its attempts are told to wait.
+    /// `false`, nothing does. By default, the retries of a batch
+    /// [are held](crate::guide::dependencies#a-quota) once all its attempts are told to wait.
     #[must_use]
     pub const fn share_retry_after(self, share: bool) -> Self {
         Self { shares_retry_after: Some(share), ..self }
@@ -202,7 +206,8 @@ impl DependencyConfig {
         Self { breaker: Opening::At(thresholds), ..self }
     }
 
-    /// What a call does while the breaker is open.
+    /// What a call does while the breaker is open. Under [`WhenOpen::GiveUp`], the default guards
+    /// [refuse a call](crate::guide::dependencies#when-the-service-is-in-trouble) that they would otherwise hold.
     #[must_use]
     pub const fn when_open(self, when_open: WhenOpen) -> Self {
         Self { when_open: Some(when_open), ..self }
@@ -220,51 +225,16 @@ impl DependencyConfig {
 }
 
 impl DependencyConfig {
-    pub(crate) fn effective_timeout(&self) -> Duration {
-        self.timeout.unwrap_or(deadline::DEFAULT_TIMEOUT)
+    pub(super) fn rules(&self) -> Rules {
+        Rules {
+            breaker: self.breaker == Opening::Adaptive,
+            budget: self.budget == Funding::Adaptive,
+            quota: self.shares_retry_after != Some(false),
+        }
     }
 
     pub(crate) fn effective_rate(&self) -> Rate {
         if self.rate.period.is_zero() { Rate::UNLIMITED } else { self.rate }
-    }
-
-    pub(crate) fn effective_deadline(&self) -> Duration {
-        let unwritten = || deadline::unwritten(&self.policy, self.timeout, self.queue_timeout);
-        self.deadline.unwrap_or_else(unwritten)
-    }
-}
-
-/// A time limit that is not written is compared as the value that it has.
-impl PartialEq for DependencyConfig {
-    fn eq(&self, other: &Self) -> bool {
-        let values = |config: &Self| {
-            let Self {
-                policy,
-                timeout: _,
-                deadline: _,
-                concurrency,
-                rate,
-                queue_timeout,
-                shares_retry_after,
-                budget,
-                breaker,
-                when_open,
-                faults,
-            } = *config;
-            let times = (config.effective_timeout(), config.effective_deadline(), queue_timeout);
-            (
-                policy,
-                times,
-                concurrency,
-                rate,
-                shares_retry_after,
-                budget,
-                breaker,
-                when_open,
-                faults,
-            )
-        };
-        values(self) == values(other)
     }
 }
 

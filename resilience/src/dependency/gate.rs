@@ -1,6 +1,6 @@
 //! The part in a call of what a dependency knows about the call's operation.
 
-use super::health::{Asker, Numbers, Passage, Report, Rules, Sign};
+use super::trouble::{Held, Report, Rules, Serial, Sign, Trouble};
 use super::using::Using;
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::{Guard, Ticket};
@@ -8,151 +8,117 @@ use crate::call::outcome::{Change, Ending, Outcome, Reaction};
 use crate::call::settings::{OperationId, Settings};
 use crate::circuit_state::CircuitState;
 use crate::error::Error;
-use crate::guard::breaker::WhenOpen;
-use crate::limits::overdue::{is_overdue, was_neglected};
-use crate::limits::rate::RateLimit;
-use crate::limits::tuning::{BUSY_OUTAGE, UNKNOWN_LATENCY, WITHHELD_WAIT};
-use crate::limits::{Admission, Limits};
-use crate::observe::{self, CallName};
-use crate::platform::clock::{Clock, Instant, Now};
-use crate::platform::sync::Arc;
+use crate::platform::clock::{self, Clock, Instant, Now};
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 #[derive(Clone, Copy)]
-pub(super) struct Gate<'call> {
+pub struct Gate<'call> {
     pub(super) using: &'call Using,
     pub(super) rules: Rules,
-    pub(super) when_open: WhenOpen,
+    /// The call would rather fail than wait or retry while its operation is in trouble.
+    pub(super) gives_up: bool,
 }
 
 #[derive(Default)]
-pub(super) struct GateTicket<'call> {
-    /// Boxed, so that only an attempt that meets trouble pays for it.
-    waiting: Option<Box<Waiting>>,
-    has_token: bool,
-    is_probe: bool,
-    /// From its admission until the operation has heard how it went.
-    flight: Option<Flight<'call>>,
+pub struct GateTicket<'call> {
+    /// Set once the operation may have a record of the attempt.
+    owner: Option<(&'call Using, OperationId)>,
+    /// Boxed, so that only an attempt that is held pays for it.
+    held: Option<Box<Held>>,
+    has_passed: bool,
+    serial: Option<Serial>,
     sent: Option<Instant>,
-    /// Its stream has opened, so the time that it runs for says nothing.
-    has_opened: bool,
-}
-
-#[derive(Default)]
-struct Waiting {
-    /// The operation's pace, until the attempt has a token from it.
-    pace: Option<(Arc<RateLimit>, Admission)>,
-    held_since: Option<Instant>,
-}
-
-/// All that is needed to report an attempt, even if its call is dropped.
-struct Flight<'call> {
-    gate: Gate<'call>,
-    operation: OperationId,
-    name: CallName,
-    clock: Clock,
-    numbers: Numbers,
-    is_first: bool,
 }
 
 impl<'call> Gate<'call> {
-    #[cold]
-    fn queue_in_trouble(
-        self,
-        ticket: &mut GateTicket<'call>,
-        who: &Candidate<'_>,
-    ) -> Result<(), Obstacle<'static>> {
-        let (operations, id, clock) =
-            (&self.using.state().operations, who.settings.operation, who.settings.clock());
-        if self.rules.quota && !ticket.has_token {
-            self.take_token(ticket, who)?;
-        }
-        if ticket.is_probe {
-            return Ok(());
-        }
-        let held_since = ticket.waiting.as_ref().and_then(|waiting| waiting.held_since);
-        let asker = self.asker(who, held_since);
-        match operations.ask(id, asker, self.rules, clock) {
-            Passage::Send => Ok(()),
-            Passage::Probe => {
-                ticket.is_probe = true;
-                Ok(())
-            }
-            Passage::Withhold(retry_in) => Err(self.refusal(who, retry_in).into()),
-            Passage::Hold(until) => {
-                ticket.waiting.get_or_insert_default().held_since = Some(asker.since);
-                Err(Obstacle::Wait(Some(until)))
-            }
-        }
+    fn heeds(self, trouble: Option<Trouble>) -> bool {
+        trouble.is_some_and(|trouble| {
+            if trouble == Trouble::Down { self.rules.breaker } else { self.rules.quota }
+        })
     }
 
-    fn take_token(
+    #[cold]
+    fn refuse_in_trouble(self, who: &Candidate<'_>) -> Result<(), Refusal<'static>> {
+        let (operations, settings) = (&self.using.state().operations, who.settings);
+        if !self.heeds(operations.trouble(settings.operation, settings.clock())) {
+            return Ok(());
+        }
+        operations.probe(settings.operation, settings.clock()).map_err(|retry_in| {
+            let error =
+                Error::CircuitOpen { name: settings.name, attempts: who.attempts, retry_in };
+            Refusal::ending_call(Reason::CircuitOpen, error)
+        })
+    }
+
+    /// A hold refuses nobody: a retry that cannot wait any longer is sent.
+    #[cold]
+    fn hold(
         self,
         ticket: &mut GateTicket<'call>,
         who: &Candidate<'_>,
     ) -> Result<(), Obstacle<'static>> {
-        if ticket.waiting.as_ref().is_none_or(|waiting| waiting.pace.is_none()) {
-            let (operations, settings) = (&self.using.state().operations, who.settings);
-            let Some(pace) = operations.pace(settings.operation, settings.clock()) else {
-                return Ok(());
-            };
-            ticket.waiting.get_or_insert_default().pace = Some((pace, Admission::default()));
+        let (operations, settings, now) =
+            (&self.using.state().operations, who.settings, who.settings.now());
+        let is_new = ticket.held.is_none();
+        let held = ticket.held.get_or_insert_with(|| Box::new(Held::new(who.attempts, now)));
+        ticket.owner = Some((self.using, settings.operation));
+        let Err(recheck_at) = operations.ask(settings.operation, held, is_new, settings.clock())
+        else {
+            return Ok(());
+        };
+        // Half of the time is kept for the attempt itself.
+        let half =
+            who.deadline().map(|deadline| deadline.saturating_duration_since(held.since) / 2);
+        let longest = settings
+            .policy
+            .longest_shared_pause()
+            .min(settings.queue_timeout)
+            .min(clock::FAR_FUTURE);
+        let until = held.since + half.map_or(longest, |half| half.min(longest));
+        if now < until {
+            return Err(Obstacle::Wait(Some(recheck_at.min(until))));
         }
-        let pace = &mut ticket.waiting.get_or_insert_default().pace;
-        if let Some((limit, admission)) = pace {
-            Limits::NONE.rate([limit.cost(1)]).queue(admission, who).map_err(Obstacle::unlogged)?;
-        }
-        (*pace, ticket.has_token) = (None, true);
+        operations.leave(settings.operation, held);
         Ok(())
     }
 
-    fn asker(self, who: &Candidate<'_>, held_since: Option<Instant>) -> Asker {
-        let since = held_since.unwrap_or_else(|| who.settings.now());
-        // Half of the time is kept for the attempt itself.
-        let half = who.deadline().map(|deadline| deadline.saturating_duration_since(since) / 2);
-        let patience = half.unwrap_or(BUSY_OUTAGE).min(who.settings.queue_timeout);
-        let gives_up = self.when_open == WhenOpen::GiveUp;
-        Asker {
-            sent_before: who.attempts,
-            is_last: who.may_be_last(),
-            gives_up,
-            since,
-            until: since + patience,
-            was_held: held_since.is_some(),
-        }
-    }
-
-    fn refusal(self, who: &Candidate<'_>, retry_in: Duration) -> Refusal<'static> {
-        let error =
-            Error::CircuitOpen { name: who.settings.name, attempts: who.attempts, retry_in };
-        let objection = match self.when_open.objection(retry_in) {
-            _ if !who.has_retries_left() => Objection::GiveUp(Reason::CircuitOpen),
-            Objection::Postpone(wait) => Objection::Postpone(wait.max(WITHHELD_WAIT)),
-            give_up => give_up,
-        };
-        Refusal::new(error, objection)
-    }
-
     #[cold]
-    fn sign(self, outcome: &Outcome<'_>, ran_for: Duration) -> Sign {
-        match outcome.ending {
-            _ if outcome.is_excused => Sign::Nothing,
-            Ending::Unexplained => Sign::Nothing,
-            Ending::Response => Sign::Success,
-            _ if was_neglected(ran_for, outcome.settings.timeout) => Sign::Nothing,
+    fn report(self, ticket: &mut GateTicket<'call>, outcome: &Outcome<'_>) -> Reaction {
+        let (using, settings) = (self.using, outcome.settings);
+        let was_throttled = using.was_throttled.swap(outcome.ending == Ending::Busy, Relaxed);
+        let sign = match outcome.ending {
+            Ending::Busy => Sign::Throttled(outcome.hint().unwrap_or_default()),
+            _ if outcome.is_excused() => Sign::Nothing,
+            Ending::Response => Sign::Success { was_throttled },
             Ending::Error => Sign::Failure,
-            Ending::Busy => Sign::Busy(outcome.hint.unwrap_or_default()),
-            Ending::TimedOut => Sign::Timeout,
-            Ending::Abandoned => self.sign_of_abandoned(ran_for),
-        }
-    }
+            Ending::TimedOut | Ending::Abandoned | Ending::Unexplained => Sign::Nothing,
+        };
+        let (sent, callers) =
+            (ticket.sent.unwrap_or_else(|| settings.now()), using.state().calls.load(Relaxed));
+        let report = Report { sign, serial: ticket.serial.take(), sent, callers };
+        let (is_news, trouble) = using.state().operations.record(
+            settings.operation,
+            &report,
+            self.rules.quota,
+            settings.clock(),
+        );
 
-    fn sign_of_abandoned(self, ran_for: Duration) -> Sign {
-        let usual = self.using.state().concurrency.usual_latency().unwrap_or(UNKNOWN_LATENCY);
-        if is_overdue(ran_for, usual) { Sign::Failure } else { Sign::Nothing }
+        let is_down = trouble == Some(Trouble::Down);
+        using.has_met_outage.store(is_down && sign != Sign::Nothing, Relaxed);
+        let state = if is_down { CircuitState::Open } else { CircuitState::Closed };
+        // Each operation's outage is news, whatever the log has said of others.
+        let change = (is_news && self.rules.breaker)
+            .then_some(state)
+            .inspect(|_| using.subject().forget_outage());
+        let gives_up = self.gives_up && self.heeds(trouble);
+        Reaction {
+            change,
+            objection: gives_up.then_some(Objection::GiveUp(Reason::CircuitOpen)),
+            ..Reaction::default()
+        }
     }
 }
 
@@ -161,103 +127,78 @@ impl<'call> Guard for Gate<'call> {
 
     const CAN_WAIT: bool = true;
 
+    fn has_room_to_spare(&self) -> bool {
+        self.using.state().operations.worst() == Default::default()
+    }
+
     #[inline(always)]
     fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
-        if self.using.state().operations.is_watching() || ticket.waiting.is_some() {
-            return self.queue_in_trouble(ticket, who);
+        if self.using.state().operations.is_watching() && !ticket.has_passed {
+            if self.gives_up {
+                self.refuse_in_trouble(who)?;
+            } else if self.using.was_throttled.load(Relaxed) {
+                self.hold(ticket, who)?;
+            }
+            ticket.has_passed = true;
         }
         Ok(())
     }
 
     #[inline(always)]
     fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
-        let (operations, &Settings { operation, name, .. }) =
-            (&self.using.state().operations, who.settings);
-        let is_first = who.attempts == 0;
-        let numbers = match operations.is_watching() {
-            true => operations.send(operation, is_first, self.rules),
-            false => Numbers::default(),
-        };
-        let (name, clock) = (CallName::new(name), who.settings.clock());
-        ticket.flight = Some(Flight { gate: *self, operation, name, clock, numbers, is_first });
+        let (state, &Settings { operation, .. }) = (self.using.state(), who.settings);
+        if state.operations.is_watching() {
+            ticket.owner = Some((self.using, operation));
+            ticket.serial =
+                state.operations.send(operation, who.attempts == 0, state.calls.load(Relaxed));
+        }
         Ok(None)
     }
 
     #[inline(always)]
     fn record(&self, ticket: &mut Self::Ticket, outcome: &Outcome<'_>) -> Reaction {
         if outcome.ending == Ending::Response && !self.using.state().operations.is_watching() {
-            ticket.flight = None;
             return Reaction::default();
         }
-        let change = ticket.report(|ran_for| self.sign(outcome, ran_for));
-        let gives_up = self.when_open == WhenOpen::GiveUp && self.rules.breaker && {
-            let settings = outcome.settings;
-            self.using.state().operations.circuit(settings.operation, settings.clock())
-                == CircuitState::Open
-        };
-        let objection = gives_up.then_some(Objection::GiveUp(Reason::CircuitOpen));
-        Reaction { change, objection, ..Reaction::default() }
-    }
-}
-
-impl GateTicket<'_> {
-    #[cold]
-    fn report(&mut self, sign: impl FnOnce(Duration) -> Sign) -> Change {
-        let Flight { gate, operation, clock, numbers, is_first, .. } = self.flight.take()?;
-        let now = clock.now();
-        let sent = self.sent.unwrap_or(now);
-        let sign = sign(if self.has_opened {
-            Duration::ZERO
-        } else {
-            now.saturating_duration_since(sent)
-        });
-        let report = Report { sign, numbers, sent, is_first, is_probe: self.is_probe };
-        // Each operation's outage is news, whatever the log has said of others.
-        let change = gate.using.state().operations.record(operation, &report, gate.rules, clock);
-        change.inspect(|_| gate.using.subject().forget_outage())
-    }
-
-    /// No hook can run for a call that is gone, but the log still hears of a change.
-    #[cold]
-    fn abandon(&mut self) {
-        let Some(Flight { gate, name, .. }) = &self.flight else { return };
-        let (gate, name) = (*gate, name.get());
-        let change = self.report(|ran_for| gate.sign_of_abandoned(ran_for));
-        observe::circuit(name, Some(gate.using.subject()), change);
-        gate.using.state().publish();
+        self.report(ticket, outcome)
     }
 }
 
 impl Ticket for GateTicket<'_> {
     #[inline]
     fn has_waited(&self) -> bool {
-        self.waiting.is_some()
+        self.held.is_some()
     }
 
     fn poll_woken(&self, context: &mut Context<'_>) -> Poll<()> {
-        let pace = self.waiting.as_ref().and_then(|waiting| waiting.pace.as_ref());
-        pace.map_or(Poll::Pending, |(_, admission)| admission.poll_woken(context))
+        self.held.as_ref().map_or(Poll::Pending, |held| held.signal.poll(context))
     }
 
     #[inline]
     fn begin(&mut self, now: &mut Now) {
         self.sent = Some(now.read());
     }
+}
 
-    fn opened(&mut self) {
-        self.has_opened = true;
-    }
-
-    fn disregard(&mut self) {
-        self.sent = None;
+impl GateTicket<'_> {
+    #[cold]
+    fn abandon(&mut self, using: &Using, operation: OperationId) {
+        let operations = &using.state().operations;
+        if let Some(held) = self.held.as_ref().filter(|_| !self.has_passed) {
+            operations.leave(operation, held);
+        }
+        if let serial @ Some(_) = self.serial {
+            let report = Report { sign: Sign::Nothing, serial, sent: clock::now(), callers: 0 };
+            operations.record(operation, &report, false, Clock::Timer);
+        }
     }
 }
 
 impl Drop for GateTicket<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.flight.is_some() {
-            self.abandon();
+        if let Some((using, operation)) = self.owner {
+            self.abandon(using, operation);
         }
     }
 }

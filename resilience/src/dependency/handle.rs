@@ -1,16 +1,16 @@
-use super::config::DependencyConfig;
-use super::health::Rules;
+use super::config::{DependencyConfig, default_timeout};
 use super::state::State;
 use super::status::DependencyStatus;
+use super::trouble::Rules;
 use crate::call::settings::OperationId;
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
 use std::fmt;
 use std::time::Duration;
 
-/// Everything that makes calls to one service safe: a retry policy, a timeout, a deadline, a
-/// concurrency limit, a pause for `Retry-After`, a retry budget and a circuit breaker.
-/// Needs the `std` feature.
+/// Everything that makes calls to one service safe: a retry policy, a timeout, and guards against
+/// an overload, an outage and a quota.
+/// Needs the `limits` feature.
 ///
 /// Keep one for each service that a program calls, and name it in `dependency = ...`. The
 /// [defaults](crate::guide::dependencies#the-defaults) need no tuning, but they do retry: give an operation that is not
@@ -41,14 +41,13 @@ use std::time::Duration;
 /// # }
 /// ```
 ///
-/// The default breaker is kept for each operation, and the concurrency limit and the budget are shared by all. An
-/// attempt that is dropped after running far longer than usual counts as a failure, so a hang shows even if every
-/// caller leaves before the timeout.
+/// While no attempt fails, the default guards do nothing.
 #[doc(alias("pipeline", "resilience pipeline", "upstream"))]
 #[derive(Clone)]
 pub struct Dependency {
     current: Arc<Mutex<Arc<Version>>>,
     pub(super) operation: Option<Arc<Named>>,
+    pub(super) default_timeout: Option<Duration>,
 }
 
 /// An operation that the user has named.
@@ -62,15 +61,14 @@ pub(super) struct Version {
     pub(super) config: DependencyConfig,
     // These follow from the config, and are worked out once because each step of a call reads them.
     pub(super) timeout: Duration,
-    pub(super) deadline: Duration,
     pub(super) rules: Rules,
     pub(super) state: Arc<State>,
 }
 
 impl Version {
     fn new(config: DependencyConfig, state: Arc<State>) -> Arc<Self> {
-        let (timeout, deadline) = (config.effective_timeout(), config.effective_deadline());
-        Arc::new(Self { timeout, deadline, rules: Rules::of(&config), config, state })
+        let timeout = config.timeout.unwrap_or(default_timeout(config.deadline));
+        Arc::new(Self { timeout, rules: config.rules(), config, state })
     }
 }
 
@@ -105,7 +103,16 @@ impl Dependency {
         let name = name.to_string();
         let id = OperationId::of(&name);
         let named = Named { id, subject: self.version().state.subject.with_operation(name) };
-        Self { current: Arc::clone(&self.current), operation: Some(Arc::new(named)) }
+        Self { operation: Some(Arc::new(named)), ..self.clone() }
+    }
+
+    /// A handle on the same dependency, whose calls get this timeout unless one is written, in the
+    /// config or beside `dependency`.
+    ///
+    /// It is for a library that knows better than the usual 10 s, and leaves the last word to its user.
+    #[must_use]
+    pub fn with_default_timeout(self, timeout: Duration) -> Self {
+        Self { default_timeout: Some(timeout), ..self }
     }
 
     /// Gives new calls this config, and keeps what was learned: an open breaker stays open, and
@@ -130,7 +137,8 @@ impl Dependency {
     /// A snapshot for a health page.
     #[must_use]
     pub fn status(&self) -> DependencyStatus {
-        self.version().state.status()
+        let version = self.version();
+        version.state.status(version.config.budget)
     }
 
     /// Opens the breaker and holds it open until [`reset`](Self::reset), even if it is turned off.
@@ -140,11 +148,12 @@ impl Dependency {
         state.publish();
     }
 
-    /// Closes the breaker, which forgets every result so far, and ends any pause.
+    /// Closes the breaker, opens the adaptive limit and ends any pause. They forget every result so far.
     pub fn reset(&self) {
         let state = &self.version().state;
         state.breaker.reset();
         state.operations.reset();
+        state.concurrency.reset();
         state.rate.end_pause();
         state.subject.forget_outage();
         state.publish();
@@ -152,7 +161,11 @@ impl Dependency {
 
     pub(super) fn of(subject: Subject, config: DependencyConfig) -> Self {
         let state = Arc::new(State::new(subject, &config));
-        Self { current: Arc::new(Mutex::new(Version::new(config, state))), operation: None }
+        Self {
+            current: Arc::new(Mutex::new(Version::new(config, state))),
+            operation: None,
+            default_timeout: None,
+        }
     }
 
     #[inline]

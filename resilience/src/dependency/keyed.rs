@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt::{self, Display, Write};
 
 /// One [`Dependency`] for each host or tenant, so that one that fails does not stop the others.
-/// Needs the `std` feature.
+/// Needs the `limits` feature.
 ///
 /// It keeps about `capacity` of them, and forgets those that have not been asked for lately. One
 /// that has a clone, a running call or a config of its own, or was forced open, is never forgotten.

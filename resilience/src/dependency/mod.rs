@@ -1,18 +1,20 @@
 //! One service's policy and guards as a value.
 
 #[doc(hidden)]
-mod budget;
+pub(crate) mod budget;
 pub(crate) mod config;
-mod deadline;
 #[doc(hidden)]
 pub(crate) mod faults;
+#[doc(hidden)]
 mod gate;
 #[doc(hidden)]
 pub(crate) mod guard;
 pub(crate) mod handle;
-mod health;
 pub(crate) mod keyed;
+#[doc(hidden)]
+mod observed;
 mod state;
 pub(crate) mod status;
+mod trouble;
 #[doc(hidden)]
 pub(crate) mod using;

@@ -1,16 +1,19 @@
 //! What a dependency has learned. It outlives every change of the config.
 
+use super::budget::Funding;
 use super::config::{DependencyConfig, Opening};
-use super::health::{Operations, Rules};
 use super::status::DependencyStatus;
+use super::trouble::{Operations, PROBE_GAP};
+use crate::call::outcome::Change;
+use crate::circuit_state::CircuitState;
 use crate::guard::breaker::{CircuitBreaker, thresholds::Thresholds};
 use crate::guard::budget::RetryBudget;
+use crate::limits::adaptive::Finding;
 use crate::limits::concurrency::{ConcurrencyLimit, Size};
 use crate::limits::rate::RateLimit;
-use crate::limits::tuning::PROBE_GAP;
 use crate::observe::Subject;
 use crate::platform::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// A guard that is off is still there, with settings that never act. So it goes on counting, and
 /// calls that are under way need not know when it is turned on.
@@ -21,9 +24,15 @@ pub(super) struct State {
     pub(super) budget: RetryBudget,
     pub(super) concurrency: ConcurrencyLimit,
     pub(super) rate: RateLimit,
+    /// How many calls are under way, to any operation.
+    pub(super) calls: AtomicUsize,
+    /// What the log and the hooks were last told about the adaptive limit.
+    pub(super) was_silent: AtomicBool,
     /// The dependency counts these two itself, since a call may bring limits of its own.
     pub(super) in_flight: AtomicUsize,
     pub(super) waiting: AtomicUsize,
+    /// The breaker is the adaptive one.
+    shows_outages: AtomicBool,
     #[cfg(feature = "metrics")]
     gauges: crate::observe::gauges::Share,
 }
@@ -37,8 +46,11 @@ impl State {
             budget: RetryBudget::new(0.0),
             concurrency: ConcurrencyLimit::of(config.concurrency),
             rate: RateLimit::of(config.effective_rate()),
+            calls: AtomicUsize::new(0),
+            was_silent: AtomicBool::new(false),
             in_flight: AtomicUsize::new(0),
             waiting: AtomicUsize::new(0),
+            shows_outages: AtomicBool::new(false),
             #[cfg(feature = "metrics")]
             gauges: crate::observe::gauges::Share::new(&subject.family.name),
             subject,
@@ -53,25 +65,51 @@ impl State {
             Opening::Adaptive => Thresholds::new(u32::MAX, PROBE_GAP),
             Opening::At(thresholds) => thresholds,
         });
-        self.operations.limit_to(Rules::of(config));
-        self.budget.set_funding(config.budget);
+        if !config.rules().quota {
+            self.operations.end_holds();
+        }
+        if let Funding::ShareOfCalls(share) = config.budget {
+            self.budget.set_share(share);
+        }
+        self.shows_outages.store(config.rules().breaker, Relaxed);
         self.concurrency.resize(config.concurrency);
         self.rate.set(config.effective_rate(), config.shares_retry_after == Some(true));
     }
 
-    pub(super) fn status(&self) -> DependencyStatus {
+    pub(super) fn status(&self, budget: Funding) -> DependencyStatus {
         let (concurrency_limit, in_flight, waiting) = self.load();
-        let (circuit, pause) = self.operations.worst();
+        let (is_down, pause) = self.operations.worst();
         DependencyStatus {
             name: self.subject.family.name.to_string(),
             key: self.subject.key.as_deref().map(str::to_owned),
-            circuit: self.breaker.state().or_worse(circuit),
+            circuit: self.circuit(is_down),
             concurrency_limit,
             in_flight,
             waiting,
-            budget_left: self.budget.left(),
+            budget_left: match budget {
+                Funding::Unlimited => None,
+                Funding::Adaptive if is_down => Some(0),
+                Funding::Adaptive | Funding::ShareOfCalls(_) => Some(self.budget.left()),
+            },
             paused_for: Some(self.rate.pause_left().max(pause)).filter(|left| !left.is_zero()),
         }
+    }
+
+    fn circuit(&self, is_any_operation_down: bool) -> CircuitState {
+        let is_down = is_any_operation_down && self.shows_outages.load(Relaxed);
+        if is_down || self.concurrency.finding() == Finding::Silent {
+            CircuitState::Open
+        } else {
+            self.breaker.state()
+        }
+    }
+
+    /// The circuit's new state, if a silence has begun or ended since this was last asked.
+    #[cold]
+    pub(super) fn news_of_silence(&self) -> Change {
+        let is_silent = self.concurrency.finding() == Finding::Silent;
+        let state = if is_silent { CircuitState::Open } else { CircuitState::Closed };
+        (self.was_silent.swap(is_silent, Relaxed) != is_silent).then_some(state)
     }
 
     /// Brings the gauges up to date.
@@ -80,7 +118,7 @@ impl State {
         #[cfg(feature = "metrics")]
         self.gauges.publish(|| {
             let (limit, in_flight, waiting) = self.load();
-            let circuit = self.breaker.state().or_worse(self.operations.worst().0);
+            let circuit = self.circuit(self.operations.worst().0);
             crate::observe::gauges::Reading {
                 limit: limit.unwrap_or(0),
                 in_flight,

@@ -2,7 +2,7 @@ use crate::circuit_state::CircuitState;
 use std::time::Duration;
 
 /// How a [`Dependency`](crate::Dependency) is doing at one moment, for a health page.
-/// Needs the `std` feature.
+/// Needs the `limits` feature.
 ///
 /// With the `serde` feature it is `Serialize`, and `circuit` is written in snake case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,7 +12,8 @@ pub struct DependencyStatus {
     pub name: String,
     /// Its key, if it comes from a [`Dependencies`](crate::Dependencies).
     pub key: Option<String>,
-    /// The state that the next attempt would find the breaker in, for the operation that is worst off.
+    /// The state of a breaker with written numbers. It is also `Open` while the service is silent, or any
+    /// operation is down.
     pub circuit: CircuitState,
     /// How many attempts may run at once, or `None` if that is turned off.
     pub concurrency_limit: Option<usize>,
@@ -21,9 +22,10 @@ pub struct DependencyStatus {
     pub in_flight: usize,
     /// How many attempts wait for a permit, a token or the end of a pause.
     pub waiting: usize,
-    /// How many retries the budget could pay for, or `None` if it is turned off.
+    /// How many retries the budget could pay for, or `None` if it is turned off. The adaptive
+    /// budget shows 0 while it skips retries, and is full otherwise.
     pub budget_left: Option<u32>,
-    /// How much longer callers are expected to be paused, if any are. By default a probe may end
-    /// the pause sooner. It is serialized only while there is one, as text such as `"1s 500ms"`.
+    /// How much longer callers are expected to be paused, or a batch's retries to be held, if any
+    /// are. It is serialized only while there is one, as text such as `"1s 500ms"`.
     pub paused_for: Option<Duration>,
 }

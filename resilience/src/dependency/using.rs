@@ -1,34 +1,31 @@
 //! One call's hold on its dependency. Generated code takes its settings from here.
 
-use super::budget::{Account, Budget};
-use super::config::DependencyConfig;
-use super::deadline;
+use super::budget::Budget;
+use super::config::{DependencyConfig, default_timeout};
 use super::faults::Fault;
 use super::handle::{Dependency, Named, Version};
-use super::health::Rules;
 use super::state::State;
+use super::trouble::Rules;
 use crate::call::failure::Cause;
 use crate::call::settings::Settings;
-use crate::guard::budget::Funding;
 use crate::observe::{self, Loudness, RefusalLog, Subject};
 use crate::platform::clock::Clock;
-use crate::platform::nesting::nesting;
 use crate::platform::sync::Arc;
 use crate::policy::settings::Policy;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-nesting! {
-    /// The addresses of the dependencies that the enclosing attempts are made to. A call that is
-    /// nested in such an attempt counts as a part of it.
-    ENCLOSING: usize
-}
-
+/// Its future may move between threads while its guards borrow it, hence the atomics.
 pub struct Using {
     version: Arc<Version>,
     operation: Option<Arc<Named>>,
-    account: Account,
+    default_timeout: Option<Duration>,
+    /// The call is made inside an attempt on the same dependency, and counts as a part of that.
     pub(super) is_nested: bool,
+    /// Its last attempt was told "busy".
+    pub(super) was_throttled: AtomicBool,
+    /// Its last attempt failed while its operation was down.
+    pub(super) has_met_outage: AtomicBool,
     has_outcome: AtomicBool,
 }
 
@@ -36,11 +33,20 @@ impl Using {
     #[inline]
     pub fn new(dependency: &Dependency) -> Self {
         let version = dependency.version();
-        let own = address(&version.state);
-        let is_nested = ENCLOSING.nearest(move |other| *other == own).is_some();
-        version.state.operations.calls.fetch_add(1, Relaxed);
-        let (operation, account) = (dependency.operation.clone(), Account::default());
-        Self { version, operation, account, is_nested, has_outcome: false.into() }
+        let is_nested = version.state.concurrency.encloses_caller();
+        version.state.calls.fetch_add(1, Relaxed);
+        let (operation, default_timeout) =
+            (dependency.operation.clone(), dependency.default_timeout);
+        let (was_throttled, has_met_outage, has_outcome) = Default::default();
+        Self {
+            version,
+            operation,
+            default_timeout,
+            is_nested,
+            was_throttled,
+            has_met_outage,
+            has_outcome,
+        }
     }
 
     /// No handle is left if the call's expression has made a new dependency, whose guards will never see another call.
@@ -59,13 +65,16 @@ impl Using {
     /// Fills in what the dependency supplies. The options written beside it come on top of that.
     #[inline]
     pub fn supply<'a>(&'a self, written: Settings<'a>) -> Settings<'a> {
-        let Version { config, timeout, deadline, .. } = &*self.version;
+        let Version { config, timeout, rules, .. } = &*self.version;
+        let timeout = config.timeout.or(self.default_timeout).unwrap_or(*timeout);
         Settings {
             operation: self.operation.as_ref().map_or(written.operation, |named| named.id),
             subject: Some(self.subject()),
             policy: &config.policy,
-            timeout: if written.is_blocking { written.timeout } else { *timeout },
-            deadline: *deadline,
+            timeout: if written.is_blocking { written.timeout } else { timeout },
+            has_default_timeout: written.has_default_timeout && config.timeout.is_none(),
+            deadline: config.deadline,
+            heeds_hints: rules.quota,
             queue_timeout: config.queue_timeout,
             is_part_of_attempt: self.is_nested,
             reports_elapsed: written.reports_elapsed || cfg!(feature = "metrics"),
@@ -73,12 +82,10 @@ impl Using {
         }
     }
 
-    /// The deadline of a call that has times written beside the dependency, and no deadline.
-    pub fn deadline_for(&self, call: &Settings<'_>, has_own_timeout: bool) -> Duration {
-        let config = &self.version.config;
-        let timeout = if has_own_timeout { Some(call.timeout) } else { config.timeout };
-        let unwritten = || deadline::unwritten(call.policy, timeout, call.queue_timeout);
-        config.deadline.unwrap_or_else(unwritten)
+    /// The timeout of a call that has a deadline written beside the dependency, and no timeout.
+    #[inline]
+    pub fn timeout_within(&self, deadline: Duration) -> Duration {
+        self.config().timeout.or(self.default_timeout).unwrap_or(default_timeout(deadline))
     }
 
     #[inline]
@@ -88,8 +95,7 @@ impl Using {
 
     #[inline]
     pub fn budget(&self) -> Budget<'_> {
-        let is_adaptive = matches!(self.config().budget, Funding::Successes(_));
-        Budget { shared: &self.state().budget, account: &self.account, is_adaptive }
+        Budget(self)
     }
 
     #[inline]
@@ -123,13 +129,6 @@ impl Using {
         self.operation.as_ref().map_or(&self.state().subject, |named| &named.subject)
     }
 
-    /// Makes the calls that `poll` makes to the same dependency nested ones.
-    #[inline]
-    pub(super) fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
-        let _level = ENCLOSING.enter(address(self.state()));
-        poll()
-    }
-
     #[inline]
     fn count_outcome(&self, outcome: &'static str) {
         if cfg!(feature = "metrics") && !self.has_outcome.swap(true, Relaxed) {
@@ -142,13 +141,7 @@ impl Drop for Using {
     #[inline]
     fn drop(&mut self) {
         self.count_outcome("dropped");
-        self.state().operations.calls.fetch_sub(1, Relaxed);
+        self.state().calls.fetch_sub(1, Relaxed);
         self.state().publish();
     }
-}
-
-/// Tells dependencies apart, whatever their configs.
-#[inline]
-fn address(state: &State) -> usize {
-    std::ptr::from_ref(state).addr()
 }

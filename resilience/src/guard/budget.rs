@@ -1,5 +1,4 @@
 use crate::call::guard::Guard;
-use crate::call::outcome::{Health, Outcome, Reaction};
 use crate::call::settings::Settings;
 use crate::platform::sync::AtomicU64;
 use crate::policy::reason::Reason;
@@ -9,24 +8,6 @@ use core::sync::atomic::Ordering::Relaxed;
 const RETRY: u64 = 1_000_000_000;
 
 const DEFAULT_CAPACITY: u64 = 100 * RETRY;
-const UNLIMITED: u64 = u64::MAX;
-
-/// How a dependency's budget earns its retries.
-#[cfg(feature = "std")]
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Funding {
-    ShareOfCalls(f64),
-    /// So many for each success.
-    Successes(u8),
-    Unlimited,
-}
-
-#[cfg(feature = "std")]
-impl Funding {
-    pub(crate) fn share_of_calls(share: f64) -> Self {
-        Self::ShareOfCalls(if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) })
-    }
-}
 
 /// Caps retries at a share of all calls, so that an outage cannot multiply the load.
 ///
@@ -55,10 +36,9 @@ impl Funding {
 #[doc(alias("retry quota", "retry throttling"))]
 #[derive(Debug)]
 pub struct RetryBudget {
-    // A dependency changes these three while the budget is in use.
+    /// A dependency changes it while the budget is in use.
     earned_per_call: AtomicU64,
-    earned_per_response: AtomicU64,
-    capacity: AtomicU64,
+    capacity: u64,
     spent: AtomicU64,
 }
 
@@ -70,8 +50,7 @@ impl RetryBudget {
     pub const fn new(share: f64) -> Self {
         Self {
             earned_per_call: AtomicU64::new(fixed_point(share)),
-            earned_per_response: AtomicU64::new(0),
-            capacity: AtomicU64::new(DEFAULT_CAPACITY),
+            capacity: DEFAULT_CAPACITY,
             spent: AtomicU64::new(0),
         }
     }
@@ -79,42 +58,24 @@ impl RetryBudget {
     /// Sets how many retries the budget starts with and can save up. At 0 it allows none.
     #[must_use]
     pub const fn burst(mut self, retries: u32) -> Self {
-        self.capacity = AtomicU64::new(retries as u64 * RETRY);
+        self.capacity = retries as u64 * RETRY;
         self
     }
 
     /// What is spent stays spent.
-    #[cfg(feature = "std")]
-    pub(crate) fn set_funding(&self, funding: Funding) {
-        let (per_call, per_response, capacity) = match funding {
-            Funding::ShareOfCalls(share) => (fixed_point(share), 0, DEFAULT_CAPACITY),
-            Funding::Successes(retries) => (0, u64::from(retries) * RETRY, DEFAULT_CAPACITY),
-            Funding::Unlimited => (0, RETRY, UNLIMITED),
-        };
-        self.earned_per_call.store(per_call, Relaxed);
-        self.earned_per_response.store(per_response, Relaxed);
-        self.capacity.store(capacity, Relaxed);
+    #[cfg(feature = "limits")]
+    pub(crate) fn set_share(&self, share: f64) {
+        self.earned_per_call.store(fixed_point(share), Relaxed);
     }
 
     /// In whole retries.
-    pub(crate) fn left(&self) -> Option<u32> {
-        let capacity =
-            Some(self.capacity.load(Relaxed)).filter(|capacity| *capacity != UNLIMITED)?;
-        Some((capacity.saturating_sub(self.spent.load(Relaxed)) / RETRY) as u32)
-    }
-
-    /// Pays for a retry, if so many others can still be paid for. A background call leaves half.
-    pub(crate) fn try_pay(&self, kept: u32, settings: &Settings<'_>) -> bool {
-        let capacity = self.capacity.load(Relaxed);
-        let for_others = if settings.is_background() { capacity / 2 } else { 0 };
-        let usable = capacity.saturating_sub(for_others.max(u64::from(kept) * RETRY));
-        capacity == UNLIMITED
-            || self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= usable))
+    pub(crate) fn left(&self) -> u32 {
+        (self.capacity.saturating_sub(self.spent.load(Relaxed)) / RETRY) as u32
     }
 
     #[cold]
-    fn repay(&self, earned: &AtomicU64) {
-        let earned = earned.load(Relaxed);
+    fn earn(&self) {
+        let earned = self.earned_per_call.load(Relaxed);
         self.try_update(|spent| (earned > 0).then(|| spent.saturating_sub(earned)));
     }
 
@@ -131,25 +92,20 @@ impl Guard for &RetryBudget {
     #[inline]
     fn count_call(&self) {
         if self.spent.load(Relaxed) != 0 {
-            self.repay(&self.earned_per_call);
+            self.earn();
         }
     }
 
     #[inline]
     fn has_room_to_spare(&self) -> bool {
-        self.left() != Some(0)
+        self.left() > 0
     }
 
-    #[inline]
-    fn record(&self, (): &mut (), outcome: &Outcome<'_>) -> Reaction {
-        if outcome.health() == Health::Good && self.spent.load(Relaxed) != 0 {
-            self.repay(&self.earned_per_response);
-        }
-        Reaction::default()
-    }
-
+    /// A background call leaves half of the budget to the others.
     fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
-        if self.try_pay(0, settings) { Ok(()) } else { Err(Reason::BudgetEmpty) }
+        let usable = self.capacity - if settings.is_background() { self.capacity / 2 } else { 0 };
+        let is_paid = self.try_update(|spent| Some(spent + RETRY).filter(|spent| *spent <= usable));
+        if is_paid { Ok(()) } else { Err(Reason::BudgetEmpty) }
     }
 }
 

@@ -5,11 +5,12 @@
 
 use super::concurrency::{ConcurrencyLimit, Permit};
 use super::queue::{Delay, Patience, Waiter};
-use super::rate::{Cost, Token};
+use super::rate::{Costs, Token};
 use crate::call::admission::Candidate;
 use crate::call::guard::Ticket;
 use crate::call::outcome::Ending;
-use crate::platform::clock::{Clock, Instant, Now, TIMER_SLACK, earliest};
+use crate::call::settings::Settings;
+use crate::platform::clock::{Instant, Now, TIMER_SLACK, earliest};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ use std::time::Duration;
 #[derive(Default)]
 pub struct Admission {
     permit: Permit,
+    /// It has all that it needs. A later guard may still make the attempt wait, and ask again.
+    pub(super) is_complete: bool,
     /// Boxed, so that only an attempt that waits pays for it.
     waiting: Option<Box<Waiting>>,
 }
@@ -24,26 +27,30 @@ pub struct Admission {
 /// Why an attempt cannot start.
 pub(super) enum Blocked {
     Until(Option<Instant>),
-    Refused { waited: Duration },
+    Refused {
+        waited: Duration,
+    },
+    /// The service is silent, and the call would rather fail than wait.
+    Silence {
+        probe_in: Duration,
+    },
 }
 
 struct Waiting {
     token: Token,
+    /// It has waited for a silent service.
+    has_met_silence: bool,
     // Declared last, so that its waker is never dropped under a limit's lock.
     waiter: Waiter,
 }
 
 impl Admission {
-    pub(crate) fn waited(&self, clock: Clock) -> Duration {
-        self.waiting.as_ref().map_or(Duration::ZERO, |waiting| waiting.waiter.waited(clock.now()))
-    }
-
     /// Takes a permit and the tokens, if that needs no wait.
     #[inline(always)]
-    pub(super) fn try_enter(
+    pub(super) fn try_enter<'a>(
         &mut self,
         concurrency: Option<&ConcurrencyLimit>,
-        rates: &[Cost<'_>],
+        rates: impl Costs<'a>,
         who: &Candidate<'_>,
     ) -> bool {
         concurrency.is_none_or(|limit| self.permit.try_take(limit, who))
@@ -52,35 +59,37 @@ impl Admission {
 
     /// Goes as far as the limits allow, after [`try_enter`](Self::try_enter) has failed.
     #[cold]
-    pub(super) fn queue(
+    pub(super) fn queue<'a>(
         &mut self,
-        rates: &[Cost<'_>],
-        clock: Clock,
+        rates: impl Costs<'a>,
+        settings: &Settings<'_>,
         patience: Patience,
     ) -> Result<(), Blocked> {
+        let clock = settings.clock();
         let (now, has_waited) = (clock.now(), self.has_waited());
         let permit = &mut self.permit;
-        let Waiting { token, waiter } = &mut **self.waiting.get_or_insert_with(|| {
-            Box::new(Waiting { token: Token::new(rates), waiter: Waiter::new(patience, now) })
-        });
+        let Waiting { token, has_met_silence, waiter } =
+            &mut **self.waiting.get_or_insert_with(|| {
+                Box::new(Waiting {
+                    token: Token::new(rates),
+                    has_met_silence: false,
+                    waiter: Waiter::new(patience, now),
+                })
+            });
         let too_late_at = waiter.too_late_at(permit.usual_latency().max(token.usual_latency()));
         let give_up_at = earliest(too_late_at, waiter.queue_timeout_at());
         let gives_up_by = |time| give_up_at.is_some_and(|give_up_at| give_up_at <= time);
         let refusal = Blocked::Refused { waited: waiter.waited(now) };
-        // On an executor that is too busy to fire its timers, permits would go from one overdue waiter to the
-        // next, and keep it that busy.
-        let is_overdue = |at: Instant| at < now && permit.sheds();
-        if has_waited
-            && (too_late_at.is_some_and(|at| at <= now) || give_up_at.is_some_and(is_overdue))
-        {
+        if has_waited && too_late_at.is_some_and(|at| at <= now) {
             return Err(refusal);
         }
 
         let mut delay = token.pause(waiter, clock);
         if delay.is_none() {
-            if let Some(for_permit) = permit.ask(waiter, give_up_at, now) {
+            if let Some(for_permit) = permit.ask(waiter, settings.operation, now) {
                 // Without a permit, this waiter would block the queue for tokens, where others have one.
                 token.leave();
+                *has_met_silence |= permit.is_silent();
                 delay = Some(for_permit);
             } else {
                 delay = token.ask(waiter, permit.is_held(), clock);
@@ -90,6 +99,9 @@ impl Admission {
         let recheck_at = match delay {
             None => return Ok(()),
             Some(Delay::TurnedAway) => return Err(refusal),
+            Some(Delay::Silence { until }) => {
+                return Err(Blocked::Silence { probe_in: until.saturating_duration_since(now) });
+            }
             Some(Delay::Queue { recheck_at }) => recheck_at,
             Some(Delay::Pause { until, .. }) if give_up_at.is_some_and(|at| at < until) => {
                 return Err(refusal);
@@ -107,6 +119,15 @@ impl Admission {
         } else {
             Err(refusal)
         }
+    }
+
+    /// How many attempts would have timed out while this one waited for a silent service.
+    #[cold]
+    pub(super) fn attempts_waited_out(&self, settings: &Settings<'_>) -> u32 {
+        let waiting = self.waiting.as_ref().filter(|waiting| waiting.has_met_silence);
+        let waited =
+            waiting.zip(self.permit.sent()).map(|(waiting, sent)| waiting.waiter.waited(sent));
+        waited.map_or(0, |waited| waited.div_duration_f64(settings.timeout).round() as u32)
     }
 
     /// Tells the limits how the attempt ended, if it was timed and they have not been told yet.

@@ -3,13 +3,15 @@
 use super::admission::{Admission, Blocked};
 use super::concurrency::ConcurrencyLimit;
 use super::queue::Patience;
-use super::rate::Cost;
+use super::rate::{Cost, Costs, RateLimit};
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::{Guard, Ticket};
-use crate::call::outcome::{Outcome, Reaction};
+use crate::call::outcome::{Ending, Outcome, Reaction};
+use crate::context::overrides::Overrides;
 use crate::error::Error;
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
+use crate::policy::settings::Retries;
 use crate::policy::verdict::Verdict;
 use std::time::Duration;
 
@@ -19,10 +21,15 @@ use std::time::Duration;
 pub struct Limits<'a, const RATES: usize> {
     concurrency: Option<&'a ConcurrencyLimit>,
     rates: [Cost<'a>; RATES],
+    /// A dependency's own rate, which holds as well as those that are written beside it.
+    pub(crate) further_rate: Option<&'a RateLimit>,
+    /// The call would rather fail than wait for an adaptive limit that has closed.
+    pub(crate) gives_up: bool,
 }
 
 impl Limits<'_, 0> {
-    pub const NONE: Self = Self { concurrency: None, rates: [] };
+    pub const NONE: Self =
+        Self { concurrency: None, rates: [], further_rate: None, gives_up: false };
 }
 
 impl<'a, const RATES: usize> Limits<'a, RATES> {
@@ -33,49 +40,69 @@ impl<'a, const RATES: usize> Limits<'a, RATES> {
 
     #[inline]
     pub fn rate<const N: usize>(self, rates: [Cost<'a>; N]) -> Limits<'a, N> {
-        Limits { concurrency: self.concurrency, rates }
+        let Self { concurrency, further_rate, gives_up, .. } = self;
+        Limits { concurrency, rates, further_rate, gives_up }
     }
 
-    /// Passes a server's hint on to the other callers of each rate limit. Says whether any are paused.
-    #[inline]
-    pub(crate) fn share_hint(self, outcome: &Outcome<'_>) -> bool {
-        let (Some(hint), clock) = (outcome.hint, outcome.settings.clock()) else { return false };
-        self.rates.map(|cost| cost.limit.heed_retry_after(hint, clock)).contains(&true)
+    #[inline(always)]
+    fn costs(&self) -> impl Costs<'a> {
+        self.rates.iter().copied().chain(self.further_rate.map(|limit| limit.cost(1)))
     }
 
     #[cold]
-    fn wait(
-        self,
-        admission: &mut Admission,
-        candidate: &Candidate<'_>,
-    ) -> Result<(), Obstacle<'a>> {
-        if candidate.is_optional {
-            return Err(self.refusal(candidate, Duration::ZERO).into());
-        }
-        let settings = candidate.settings;
+    fn wait(self, admission: &mut Admission, who: &Candidate<'_>) -> Result<(), Obstacle<'a>> {
+        let (settings, attempts, name) = (who.settings, who.attempts, who.settings.name);
         let patience = Patience {
             queue_timeout: settings.queue_timeout,
-            deadline: candidate.deadline(),
+            deadline: who.deadline(),
             timeout: settings.timeout,
-            is_retry: candidate.attempts > 0,
+            time_of_attempts: time_of_attempts(who),
+            can_be_refused: settings.can_be_refused && !settings.is_endless(),
+            gives_up: self.gives_up,
+            is_of_dependency: settings.subject.is_some(),
             is_background: settings.is_background(),
         };
-        admission.queue(&self.rates, settings.clock(), patience).map_err(|blocked| match blocked {
-            Blocked::Until(recheck_at) => Obstacle::Wait(recheck_at),
-            Blocked::Refused { waited } => self.refusal(candidate, waited).into(),
-        })
-    }
-
-    fn refusal(self, candidate: &Candidate<'_>, waited: Duration) -> Refusal<'a> {
-        let (name, attempts) = (candidate.settings.name, candidate.attempts);
+        let passage = match who.is_optional {
+            true => Err(Blocked::Refused { waited: Duration::ZERO }),
+            false => admission.queue(self.costs(), settings, patience),
+        };
+        let (error, reason) = match passage {
+            Ok(()) => return Ok(()),
+            Err(Blocked::Until(recheck_at)) => return Err(Obstacle::Wait(recheck_at)),
+            Err(Blocked::Refused { waited }) => {
+                (Error::Limited { name, attempts, waited }, Reason::Limited)
+            }
+            Err(Blocked::Silence { probe_in }) => {
+                (Error::CircuitOpen { name, attempts, retry_in: probe_in }, Reason::CircuitOpen)
+            }
+        };
         let log = self.concurrency.map(|limit| &limit.refusals);
-        Refusal {
-            verdict: Verdict::Retry,
-            error: Error::Limited { name, attempts, waited },
-            objection: Objection::GiveUp(Reason::Limited),
-            log: log.or(self.rates.first().map(|cost| &cost.limit.refusals)),
-        }
+        let log = log.or(self.costs().next().map(|cost| &cost.limit.refusals));
+        Err(Refusal { error, objection: Objection::GiveUp(reason), log }.into())
     }
+}
+
+impl Outcome<'_> {
+    /// How long the service has asked all its callers to wait.
+    #[inline]
+    pub(crate) fn hint(&self) -> Option<Duration> {
+        let Verdict::After(hint) = self.verdict else { return None };
+        Some(Overrides::current().shorten(hint.min(self.settings.policy.longest_shared_pause())))
+    }
+}
+
+/// About how long the call's remaining attempts and waits would take if each attempt timed out.
+fn time_of_attempts(who: &Candidate<'_>) -> Duration {
+    let (settings, policy) = (who.settings, who.settings.policy);
+    let retries = match policy.retries {
+        Retries::AtMost(retries) => retries.saturating_sub(who.retries_used),
+        Retries::Forever => u32::MAX,
+    };
+    let longest_wait = policy
+        .effective_backoff()
+        .ceiling(who.retries_used.saturating_add(retries).saturating_sub(1));
+    let retrying = settings.timeout.saturating_add(longest_wait).saturating_mul(retries);
+    settings.timeout.saturating_add(retrying.min(policy.max_elapsed))
 }
 
 impl<const RATES: usize> Guard for Limits<'_, RATES> {
@@ -84,17 +111,29 @@ impl<const RATES: usize> Guard for Limits<'_, RATES> {
     const CAN_WAIT: bool = true;
 
     #[inline(always)]
-    fn queue(&self, ticket: &mut Admission, candidate: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
-        if !ticket.has_waited() && ticket.try_enter(self.concurrency, &self.rates, candidate) {
-            return Ok(());
+    fn queue(&self, ticket: &mut Admission, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
+        if !ticket.is_complete
+            && (ticket.has_waited() || !ticket.try_enter(self.concurrency, self.costs(), who))
+        {
+            self.wait(ticket, who)?;
         }
-        self.wait(ticket, candidate)
+        ticket.is_complete = true;
+        Ok(())
     }
 
     #[inline(always)]
     fn record(&self, ticket: &mut Admission, outcome: &Outcome<'_>) -> Reaction {
-        self.share_hint(outcome);
+        if let Some(hint) = outcome.hint() {
+            self.costs()
+                .for_each(|cost| cost.limit.heed_retry_after(hint, outcome.settings.clock()));
+        }
+        // So a call to a service that hangs ends when it would have without the limit.
+        let forfeits = if outcome.ending == Ending::TimedOut {
+            ticket.attempts_waited_out(outcome.settings)
+        } else {
+            0
+        };
         ticket.record(outcome.ending);
-        Reaction::default()
+        Reaction { forfeits, ..Reaction::default() }
     }
 }

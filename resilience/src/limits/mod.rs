@@ -5,15 +5,10 @@
 
 pub(crate) mod adaptive;
 mod admission;
-pub(crate) mod by_operation;
 pub(crate) mod concurrency;
 #[doc(hidden)]
 mod guard;
-pub(crate) mod overdue;
-mod pause;
-mod queue;
+pub(crate) mod queue;
 pub(crate) mod rate;
-pub(crate) mod tuning;
 
-pub(crate) use admission::Admission;
 pub use guard::Limits;

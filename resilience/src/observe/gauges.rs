@@ -1,7 +1,7 @@
 //! The gauges of `metrics`. Each is a sum over the dependencies of one name, so that keys never
 //! become labels, and two of one name do not overwrite each other.
 
-use super::counters;
+use super::dependency_counters;
 use crate::circuit_state::CircuitState;
 use crate::platform::sync::{Arc, Mutex, lock};
 use metrics::{Unit, describe_gauge, gauge};
@@ -114,7 +114,7 @@ fn current_recorder() -> usize {
 }
 
 fn describe() {
-    counters::describe();
+    dependency_counters::describe();
     for (name, description) in COUNTS {
         describe_gauge!(name, Unit::Count, description);
     }

@@ -8,7 +8,6 @@ use super::{ErrorText, Loudness, Subject};
 use crate::circuit_state::CircuitState;
 use crate::event::{Circuit, GiveUp, Retry};
 use crate::policy::reason::Reason;
-use std::sync::atomic::Ordering::Relaxed;
 
 macro_rules! log {
     ($level:ident, $event:ident, $subject:ident, $message:literal, $($fields:tt)*) => {
@@ -16,7 +15,7 @@ macro_rules! log {
             target: "resilience",
             name = $event.name,
             $($fields)*,
-            dependency = $subject.map(|subject| &*subject.family.name),
+            dependency = $subject.map(|subject| subject.names().0),
             key = key($subject),
             operation = operation($subject),
             $message
@@ -47,12 +46,14 @@ pub(super) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'
     );
 }
 
+#[cfg(feature = "limits")]
 pub(super) fn hedge(name: &'static str, subject: Option<&Subject>) {
     let dependency = subject.map(|subject| &*subject.family.name);
     let (key, operation) = (key(subject), operation(subject));
     tracing::debug!(target: "resilience", name, dependency, key, operation, "hedging");
 }
 
+#[cfg(feature = "limits")]
 pub(super) fn dependency_made_anew(name: &'static str, subject: &Subject) {
     tracing::warn!(
         target: "resilience",
@@ -85,10 +86,7 @@ pub(super) fn give_up(
 /// A dependency's breaker probes often, so only the start and the end of an outage are warnings.
 pub(super) fn circuit(event: &Circuit, subject: Option<&Subject>) {
     let (state, is_down) = (event.state.label(), event.state != CircuitState::Closed);
-    let is_news = subject
-        .is_none_or(|subject| subject.is_known_down.swap(is_down, Relaxed) != is_down)
-        || !is_down;
-    if is_news {
+    if subject.is_none_or(|subject| subject.is_news(is_down)) {
         log!(warn, event, subject, "circuit breaker changed state", state);
     } else {
         log!(debug, event, subject, "circuit breaker changed state", state);
@@ -96,11 +94,11 @@ pub(super) fn circuit(event: &Circuit, subject: Option<&Subject>) {
 }
 
 fn key(subject: Option<&Subject>) -> Option<String> {
-    subject?.key.as_deref().map(without_url_secrets)
+    subject?.names().1.map(without_url_secrets)
 }
 
 fn operation(subject: Option<&Subject>) -> Option<String> {
-    subject?.operation.as_deref().map(without_url_secrets)
+    subject?.names().2.map(without_url_secrets)
 }
 
 fn causes(error: ErrorText<'_>) -> Option<String> {

@@ -3,9 +3,11 @@
 mod call_name;
 #[cfg(feature = "metrics")]
 mod counters;
+#[cfg(all(feature = "metrics", feature = "limits"))]
+mod dependency_counters;
 #[doc(hidden)]
 mod error_text;
-#[cfg(feature = "metrics")]
+#[cfg(all(feature = "metrics", feature = "limits"))]
 pub(crate) mod gauges;
 #[cfg(feature = "tracing")]
 mod logs;
@@ -15,16 +17,15 @@ pub(crate) mod recording;
 mod redact;
 #[doc(hidden)]
 mod refusal_log;
-#[cfg(feature = "std")]
+#[cfg_attr(not(feature = "limits"), path = "no_subject.rs")]
 mod subject;
 
 pub(crate) use call_name::CallName;
 pub use error_text::ErrorText;
 pub(crate) use refusal_log::Loudness;
 pub use refusal_log::RefusalLog;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub(crate) use subject::Family;
-#[cfg(feature = "std")]
 pub use subject::Subject;
 
 use crate::circuit_state::CircuitState;
@@ -41,9 +42,6 @@ macro_rules! under {
 }
 
 /// Only a dependency has one, and that needs `std`.
-#[cfg(not(feature = "std"))]
-pub enum Subject {}
-
 #[cold]
 pub(crate) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'_>) {
     under!("tracing", logs::retry(event, subject, error));
@@ -63,14 +61,14 @@ pub(crate) fn give_up(
     under!("test-util", recording::give_up(event));
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 #[cold]
 pub(crate) fn hedge(name: &'static str, subject: Option<&Subject>) {
     under!("tracing", logs::hedge(name, subject));
-    under!("metrics", counters::hedge(name));
+    under!("metrics", dependency_counters::hedge(name));
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 #[cold]
 pub(crate) fn dependency_made_anew(name: &'static str, subject: &Subject) {
     under!("tracing", logs::dependency_made_anew(name, subject));
@@ -93,20 +91,20 @@ fn circuit_changed(event: Circuit, subject: Option<&Subject>) -> Circuit {
     event
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 #[inline]
 pub(crate) fn call_ended(subject: &Subject, outcome: &'static str) {
-    under!("metrics", counters::call_ended(subject, outcome));
+    under!("metrics", dependency_counters::call_ended(subject, outcome));
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 #[inline]
 pub(crate) fn attempt_ended(subject: &Subject, ran_for: core::time::Duration) {
-    under!("metrics", counters::attempt_ended(subject, ran_for));
+    under!("metrics", dependency_counters::attempt_ended(subject, ran_for));
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 #[inline]
 pub(crate) fn queue_left(subject: &Subject, waited: core::time::Duration) {
-    under!("metrics", counters::queue_left(subject, waited));
+    under!("metrics", dependency_counters::queue_left(subject, waited));
 }

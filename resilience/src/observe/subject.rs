@@ -19,7 +19,7 @@ pub struct Subject {
     #[cfg_attr(not(feature = "tracing"), expect(dead_code, reason = "only logs show it"))]
     pub(crate) operation: Option<String>,
     /// The log has said that the breaker opened, and not yet that it closed.
-    pub(super) is_known_down: Arc<AtomicBool>,
+    is_known_down: Arc<AtomicBool>,
 }
 
 impl Family {
@@ -43,5 +43,18 @@ impl Subject {
 
     pub(crate) fn forget_outage(&self) {
         self.is_known_down.store(false, Relaxed);
+    }
+}
+
+#[cfg(feature = "tracing")]
+impl Subject {
+    /// The names of the dependency, of its key and of the operation.
+    pub(super) fn names(&self) -> (&str, Option<&str>, Option<&str>) {
+        (&self.family.name, self.key.as_deref(), self.operation.as_deref())
+    }
+
+    /// Whether the log has yet to hear that the dependency is down, or is back.
+    pub(super) fn is_news(&self, is_down: bool) -> bool {
+        self.is_known_down.swap(is_down, Relaxed) != is_down || !is_down
     }
 }

@@ -26,6 +26,28 @@ macro_rules! __with_std {
     };
 }
 
+#[cfg(feature = "limits")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_limits {
+    ($option:literal $code:tt) => {
+        $code
+    };
+}
+
+#[cfg(not(feature = "limits"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_limits {
+    ($option:literal $code:tt) => {
+        ::core::compile_error!(::core::concat!(
+            "`",
+            $option,
+            "` needs the `limits` feature of `resilience`, which needs `std`"
+        ))
+    };
+}
+
 #[cfg(feature = "stream")]
 #[doc(hidden)]
 #[macro_export]

@@ -15,7 +15,7 @@ pub(crate) fn between(low: Duration, high: Duration) -> Duration {
 }
 
 /// `share` is from 0 to 1.
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub(crate) fn chance(share: f64) -> bool {
     generator::with(|generator| generator.random_bool(share))
 }

@@ -3,7 +3,7 @@
 use super::jitter::Spread;
 use super::reason::Reason;
 use super::schedule::{Pace, Schedule};
-use super::settings::{Policy, Retries};
+use super::settings::Policy;
 use super::verdict::Verdict;
 use core::time::Duration;
 
@@ -54,7 +54,7 @@ pub(crate) fn decide(
     enclosing: Demands,
 ) -> Result<Duration, Reason> {
     let verdict = situation.verdict;
-    let obeys_enclosing_calls = policy.retries != Retries::Forever;
+    let obeys_enclosing_calls = !policy.is_endless() || situation.time_left.is_some();
 
     if verdict == Verdict::Unrecognized {
         return Err(Reason::Unrecognized);

@@ -59,21 +59,6 @@ impl Schedule {
         }
     }
 
-    /// The most that the next ordinary wait can be.
-    #[cfg(feature = "std")]
-    pub(crate) fn longest_next_wait(self, policy: &Policy) -> Duration {
-        let backoff = policy.effective_backoff();
-        match policy.effective_jitter() {
-            Spread::Named(Jitter::Decorrelated) => {
-                self.previous(backoff).saturating_mul(3).min(backoff.max)
-            }
-            Spread::Named(_) => backoff.ceiling(self.position),
-            Spread::Share { .. } => {
-                backoff.within_max(backoff.ceiling(self.position).saturating_mul(2))
-            }
-        }
-    }
-
     /// Which wait comes next since the backoff last started, from 1.
     pub(crate) fn backoff_step(self) -> u32 {
         self.position.saturating_add(1)

@@ -152,6 +152,13 @@ impl Policy {
         self
     }
 
+    #[inline]
+    pub(crate) fn is_endless(&self) -> bool {
+        self.retries == Retries::Forever
+            && self.max_elapsed == Duration::MAX
+            && self.max_total_delay == Duration::MAX
+    }
+
     pub(crate) fn effective_backoff(&self) -> &Backoff {
         self.backoff.as_ref().unwrap_or(&Backoff::DEFAULT)
     }
@@ -176,6 +183,7 @@ impl Policy {
     }
 
     /// A call under `forever` may wait for a day, but does not make other calls wait so long.
+    #[cfg(feature = "limits")]
     pub(crate) fn longest_shared_pause(&self) -> Duration {
         self.max_retry_after.unwrap_or(Self::MAX_RETRY_AFTER)
     }

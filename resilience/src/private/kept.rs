@@ -18,11 +18,11 @@ pub trait OwnsState {}
 
 impl OwnsState for crate::CircuitBreaker {}
 impl OwnsState for crate::RetryBudget {}
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 impl OwnsState for crate::ConcurrencyLimit {}
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 impl OwnsState for crate::RateLimit {}
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 impl OwnsState for crate::store::StoredRateLimit {}
 #[cfg(feature = "std")]
 impl<G: OwnsState> OwnsState for Box<G> {}

@@ -11,7 +11,7 @@ mod inspect;
 mod kept;
 pub mod options;
 mod outcome;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 mod rates;
 mod register;
 mod shared;
@@ -25,7 +25,7 @@ pub use hooks::*;
 pub use inspect::Inspect;
 pub use kept::*;
 pub use outcome::*;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use rates::*;
 #[cfg(feature = "std")]
 pub use register::*;
@@ -47,12 +47,13 @@ pub use crate::platform::sync::OnceLock;
 pub use crate::stream::*;
 pub use crate::{
     __error_text as error_text, __register as register, __require_threads as require_threads,
-    __require_timer as require_timer, __with_std as with_std, __with_streams as with_streams,
+    __require_timer as require_timer, __with_limits as with_limits, __with_std as with_std,
+    __with_streams as with_streams,
 };
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 pub use crate::{
     dependency::faults::{with_fault, with_fault_blocking},
-    dependency::guard::DependencyGuard,
+    dependency::guard::Beside,
     dependency::using::Using,
     hedge::{Latencies, Race, admit_copy},
     limits::Limits,

@@ -3,7 +3,7 @@
 
 use crate::guard::breaker::CircuitBreaker;
 use crate::guard::budget::RetryBudget;
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 use crate::limits::concurrency::ConcurrencyLimit;
 use core::ops::Deref;
 
@@ -52,7 +52,7 @@ shared!(
     "for a share that has a name, declare `static BUDGET: RetryBudget = RetryBudget::new(SHARE);` and write \
      `budget = BUDGET`; to turn a dependency's off, set `budget(None)` on its `DependencyConfig`"
 );
-#[cfg(feature = "std")]
+#[cfg(feature = "limits")]
 shared!(
     shared_concurrency,
     SharedConcurrency,

@@ -70,7 +70,7 @@ impl Circuit {
         }
     }
 
-    #[cfg(feature = "std")]
+    #[cfg(feature = "limits")]
     pub(super) fn is_forced_open(&self) -> bool {
         matches!(self.phase, Phase::ForcedOpen)
     }

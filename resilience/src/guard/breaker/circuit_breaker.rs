@@ -14,7 +14,6 @@ use core::time::Duration;
 use {
     super::thresholds::Slow,
     super::timed::TimedCircuit,
-    crate::observe::Subject,
     crate::platform::sync::{Arc, OnceLock},
 };
 
@@ -65,12 +64,18 @@ use {
 #[doc(alias("fuse", "fail fast"))]
 pub struct CircuitBreaker {
     thresholds: Thresholds,
-    untimed: SharedCircuit,
-    /// Takes the place of `untimed` if slow attempts count, which then stays unused and never looks
-    /// closed. It is made at the first use, since a `const fn` cannot allocate.
-    #[cfg(feature = "std")]
-    timed: OnceLock<Arc<TimedCircuit>>,
+    pub(super) home: Home,
     pub(super) refusals: RefusalLog,
+}
+
+/// Where a breaker keeps its circuit.
+#[cfg_attr(feature = "std", allow(clippy::large_enum_variant, reason = "a `const fn` cannot box"))]
+pub(super) enum Home {
+    InPlace(SharedCircuit),
+    /// For a breaker that counts slow attempts. It is made at the first use, since a `const fn` cannot
+    /// allocate.
+    #[cfg(feature = "std")]
+    OnHeap(OnceLock<Arc<TimedCircuit>>),
 }
 
 impl CircuitBreaker {
@@ -117,14 +122,8 @@ impl CircuitBreaker {
         self.update(|circuit, _| circuit.close());
     }
 
-    const fn of(thresholds: Thresholds) -> Self {
-        Self {
-            thresholds,
-            untimed: SharedCircuit::new(),
-            #[cfg(feature = "std")]
-            timed: OnceLock::new(),
-            refusals: RefusalLog::new(),
-        }
+    pub(super) const fn of(thresholds: Thresholds) -> Self {
+        Self { thresholds, home: Home::InPlace(SharedCircuit::new()), refusals: RefusalLog::new() }
     }
 
     /// Fills in the ticket, or says how much longer attempts are refused.
@@ -134,7 +133,7 @@ impl CircuitBreaker {
         ticket: &mut BreakerTicket,
         settings: &Settings<'_>,
     ) -> Result<Change, Duration> {
-        match self.untimed.healthy_generation() {
+        match self.in_place().and_then(SharedCircuit::healthy_generation) {
             Some(generation) => ticket.generation = generation,
             None => return self.admit_and_watch(ticket, CallName::new(settings.name)),
         }
@@ -169,7 +168,9 @@ impl CircuitBreaker {
 
     #[inline(always)]
     pub(super) fn record(&self, ticket: &mut BreakerTicket, health: Health) -> Change {
-        if health == Health::Good && self.untimed.ignores_success(ticket.generation) {
+        if health == Health::Good
+            && self.in_place().is_some_and(|circuit| circuit.ignores_success(ticket.generation))
+        {
             return None;
         }
         self.record_watched(ticket, health)
@@ -202,11 +203,18 @@ impl CircuitBreaker {
 
     #[inline]
     pub(super) fn circuit(&self) -> &SharedCircuit {
-        #[cfg(feature = "std")]
-        if let Some(timed) = self.timed() {
-            return &timed.circuit;
+        match &self.home {
+            Home::InPlace(circuit) => circuit,
+            #[cfg(feature = "std")]
+            Home::OnHeap(timed) => {
+                &timed.get_or_init(|| TimedCircuit::new(self.thresholds, None)).circuit
+            }
         }
-        &self.untimed
+    }
+
+    #[inline]
+    fn in_place(&self) -> Option<&SharedCircuit> {
+        matches!(self.home, Home::InPlace(_)).then(|| self.circuit())
     }
 
     pub(super) fn read<T>(&self, read: impl FnOnce(&Circuit, &Thresholds) -> T) -> T {
@@ -230,31 +238,17 @@ impl CircuitBreaker {
     #[must_use]
     pub const fn slow(mut self, from: Duration) -> Self {
         self.thresholds.slow = Slow::from(from);
+        if matches!((&self.home, self.thresholds.slow), (Home::InPlace(_), Slow::From(_))) {
+            // A `const fn` cannot drop the circuit, which owns nothing before its first use.
+            core::mem::forget(core::mem::replace(&mut self.home, Home::OnHeap(OnceLock::new())));
+        }
         self
     }
 
-    /// A breaker that can be given other thresholds, and so is timed whatever these are.
-    pub(crate) fn adjustable(subject: &Arc<Subject>) -> Self {
-        let timed = TimedCircuit::new(Thresholds::OFF, Some(Arc::clone(subject))).into();
-        // The outer thresholds only mark it as timed. Those in force are on the heap.
-        Self { timed, ..Self::of(Thresholds::OFF).slow(Duration::ZERO) }
-    }
-
-    pub(crate) fn set_thresholds(&self, thresholds: Thresholds) {
-        if let Some(timed) = self.timed() {
-            timed.set_thresholds(thresholds);
-        }
-    }
-
-    pub(crate) fn is_forced_open(&self) -> bool {
-        self.circuit().read(Circuit::is_forced_open)
-    }
-
     #[inline]
-    fn timed(&self) -> Option<&Arc<TimedCircuit>> {
-        let counts_slow_attempts = !matches!(self.thresholds.slow, Slow::Never);
-        counts_slow_attempts
-            .then(|| self.timed.get_or_init(|| TimedCircuit::new(self.thresholds, None)))
+    pub(super) fn timed(&self) -> Option<&Arc<TimedCircuit>> {
+        let Home::OnHeap(timed) = &self.home else { return None };
+        Some(timed.get_or_init(|| TimedCircuit::new(self.thresholds, None)))
     }
 }
 

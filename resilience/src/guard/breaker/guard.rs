@@ -10,7 +10,6 @@ use crate::circuit_state::CircuitState;
 use crate::error::Error;
 use crate::platform::clock;
 use crate::policy::decision::Objection;
-use crate::policy::verdict::Verdict;
 use core::time::Duration;
 
 /// A breaker as one call uses it.
@@ -36,7 +35,6 @@ impl<'a> Breaker<'a> {
     #[inline(never)]
     fn refusal(self, name: &'static str, attempts: u32, retry_in: Duration) -> Refusal<'a> {
         Refusal {
-            verdict: Verdict::Retry,
             error: Error::CircuitOpen { name, attempts, retry_in },
             objection: self.when_open.objection(retry_in),
             log: Some(&self.breaker.refusals),

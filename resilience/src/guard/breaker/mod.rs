@@ -8,8 +8,11 @@
 //! | `timed` | the same on the heap, for a breaker that counts slow attempts |
 //! | `ticket` | what an attempt holds |
 //! | `circuit_breaker` | the public type |
+//! | `adjustable` | thresholds that change, for a dependency |
 //! | `when_open`, `guard` | its part in a call |
 
+#[cfg(feature = "limits")]
+mod adjustable;
 mod circuit;
 mod circuit_breaker;
 #[doc(hidden)]
@@ -24,6 +27,4 @@ mod window;
 
 pub use circuit_breaker::CircuitBreaker;
 pub use guard::Breaker;
-#[cfg(feature = "std")]
-pub(crate) use ticket::BreakerTicket;
 pub use when_open::WhenOpen;

@@ -74,17 +74,8 @@ const fn at_least_one(count: u32) -> u32 {
 }
 
 impl Thresholds {
-    /// Opens only when it is forced to.
-    #[cfg(feature = "std")]
-    pub(crate) const OFF: Self = Self::new(u32::MAX, Duration::ZERO);
-
     pub(crate) const fn new(failures: u32, open_for: Duration) -> Self {
         Self { failures: at_least_one(failures), rate: None, slow: Slow::Never, open_for }
-    }
-
-    #[cfg(feature = "std")]
-    pub(crate) fn never_open(&self) -> bool {
-        self.failures == u32::MAX && self.rate.is_none()
     }
 
     /// Whether the breaker has a use for how long each attempt ran.

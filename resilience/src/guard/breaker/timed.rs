@@ -17,9 +17,9 @@ const NEVER: Nanoseconds = u64::MAX;
 
 pub(super) struct TimedCircuit {
     pub(super) circuit: SharedCircuit,
-    thresholds: Mutex<Thresholds>,
+    pub(super) thresholds: Mutex<Thresholds>,
     /// A copy of `thresholds.slow` that needs no lock.
-    slow: AtomicU64,
+    pub(super) slow: AtomicU64,
     pub(super) subject: Option<Arc<Subject>>,
 }
 
@@ -37,16 +37,6 @@ impl TimedCircuit {
         *lock(&self.thresholds)
     }
 
-    pub(super) fn set_thresholds(&self, thresholds: Thresholds) {
-        *lock(&self.thresholds) = thresholds;
-        self.slow.store(encode(thresholds.slow), Relaxed);
-        self.circuit.update(&thresholds, |circuit| {
-            if thresholds.never_open() && !circuit.is_forced_open() {
-                circuit.close();
-            }
-        });
-    }
-
     #[inline]
     pub(super) fn record(
         &self,
@@ -62,7 +52,7 @@ impl TimedCircuit {
     }
 }
 
-fn encode(slow: Slow) -> Nanoseconds {
+pub(super) fn encode(slow: Slow) -> Nanoseconds {
     match slow {
         Slow::Never => NEVER,
         Slow::From(time) => nanoseconds(time),

@@ -10,12 +10,11 @@ use core::time::Duration;
 #[non_exhaustive]
 pub enum WhenOpen {
     /// It ends at once. This is the default for a breaker with written numbers, and for one that is
-    /// forced open.
+    /// forced open. If it is written, a dependency's default guards refuse a call too, in place of holding it.
     GiveUp,
     /// The refused attempt is used up, and the call sleeps until a probe is due.
     Wait,
-    /// The refused attempt is used up, and the call backs off as after a failure. This is the
-    /// default for a dependency's adaptive breaker.
+    /// The refused attempt is used up, and the call backs off as after a failure.
     Retry,
 }
 

@@ -3,8 +3,8 @@
 //! A half-open breaker admits one probe. If it refused the calls nested in that probe, the probe
 //! would fail for that reason alone, and the breaker would never close.
 
+use crate::platform::ambient::{ambient, nesting};
 use crate::platform::sync::Arc;
-use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// What an attempt holds while it is a probe.
@@ -19,13 +19,13 @@ struct State {
     met_refusal: AtomicBool,
 }
 
-thread_local! {
-    static ENCLOSING: RefCell<Vec<Arc<State>>> = const { RefCell::new(Vec::new()) };
+nesting! {
+    /// The generations of the enclosing probes.
+    ENCLOSING: u64
 }
-
-/// `None` in a blocking call that runs in a thread-local's destructor, after ours.
-fn with_enclosing<T>(work: impl FnOnce(&mut Vec<Arc<State>>) -> T) -> Option<T> {
-    ENCLOSING.try_with(|probes| work(&mut probes.borrow_mut())).ok()
+ambient! {
+    /// How many calls breakers have refused on this thread. A probe sees whether it changes.
+    REFUSALS: u32 = 0
 }
 
 /// A number that no other generation in the process has. It is never 0.
@@ -56,27 +56,20 @@ impl Watcher {
 #[cold]
 #[inline(never)]
 pub(crate) fn inside<R>(probe: &Probe, work: impl FnOnce() -> R) -> R {
-    with_enclosing(|probes| probes.push(Arc::clone(&probe.0)));
-    let _even_after_a_panic = Leave;
-    work()
-}
-
-struct Leave;
-
-impl Drop for Leave {
-    fn drop(&mut self) {
-        with_enclosing(Vec::pop);
-    }
+    let (_level, refusals) = (ENCLOSING.enter(probe.0.generation), REFUSALS.get());
+    let result = work();
+    probe.0.met_refusal.fetch_or(REFUSALS.get() != refusals, Relaxed);
+    result
 }
 
 pub(crate) fn is_inside(generation: u64) -> bool {
-    with_enclosing(|probes| probes.iter().any(|probe| probe.generation == generation)) == Some(true)
+    ENCLOSING.nearest(|enclosing| *enclosing == generation).is_some()
 }
 
 pub(crate) fn is_inside_any() -> bool {
-    with_enclosing(|probes| !probes.is_empty()) == Some(true)
+    ENCLOSING.nearest(|_| true).is_some()
 }
 
 pub(crate) fn note_refusal() {
-    with_enclosing(|probes| probes.iter().for_each(|probe| probe.met_refusal.store(true, Relaxed)));
+    REFUSALS.set(REFUSALS.get().wrapping_add(1));
 }

@@ -1,13 +1,13 @@
 use super::permits::{Permits, Size};
-use crate::limits::adaptive::Bounds;
+use crate::limits::adaptive::{Bounds, Finding};
 use crate::limits::queue::Shared;
 use crate::observe::RefusalLog;
+use crate::platform::clock;
 use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
-use std::time::Duration;
 
 /// Lets only so many attempts run at once. The others wait in the queue.
-/// Needs the `std` feature.
+/// Needs the `limits` feature.
 ///
 /// Name it in `concurrency = ...`. Give the calls a `deadline` or a `queue_timeout`, or the queue grows
 /// for as long as an overload lasts. [The guide](crate::guide::limits) says which limit to choose.
@@ -103,9 +103,12 @@ impl ConcurrencyLimit {
         Self { size, shared: OnceLock::new(), refusals: RefusalLog::new() }
     }
 
-    /// Known to an adaptive limit, once it has seen some responses.
-    pub(crate) fn usual_latency(&self) -> Option<Duration> {
-        self.read(Permits::usual_latency)
+    pub(crate) fn finding(&self) -> Finding {
+        self.read(Permits::finding)
+    }
+
+    pub(crate) fn reset(&self) {
+        self.shared().update(Permits::reset);
     }
 
     pub(crate) fn resize(&self, size: Size) {
@@ -115,7 +118,11 @@ impl ConcurrencyLimit {
     /// Reading does not count as a use, so that `between` still works after it.
     fn read<T>(&self, read: impl FnOnce(&Permits) -> T) -> T {
         match self.shared.get() {
-            Some(shared) => read(&shared.lock()),
+            Some(shared) => {
+                let mut permits = shared.lock();
+                permits.open_if_calm(clock::now);
+                read(&permits)
+            }
             None => read(&Permits::new(self.size)),
         }
     }

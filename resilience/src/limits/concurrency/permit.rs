@@ -1,23 +1,27 @@
 //! One attempt's permit in a concurrency limit, from asking for it to saying how it went.
 
 use super::concurrency_limit::ConcurrencyLimit;
-use super::permits::{Permits, Reply};
+use super::permits::Permits;
 use crate::call::admission::Candidate;
 use crate::call::outcome::Ending;
-use crate::limits::adaptive::{Caller, Sample};
-use crate::limits::queue::{Delay, Id, Shared, TurnedAway, Waiter};
-use crate::limits::tuning::LEAST_BACKGROUND_PATIENCE;
-use crate::platform::clock::{self, Clock, Instant, Now};
-use crate::platform::nesting::nesting;
+use crate::call::settings::OperationId;
+use crate::limits::adaptive::{Caller, Finding, Sample};
+use crate::limits::queue::{Delay, Id, Shared, Waiter};
+use crate::platform::ambient::nesting;
+use crate::platform::clock::{Clock, Instant, Now};
 use crate::platform::sync::Arc;
 use std::time::Duration;
 
+/// A background caller whose `queue_timeout` is shorter cannot wait for the allowance to grow, and is
+/// not held to it.
+const LEAST_BACKGROUND_PATIENCE: Duration = Duration::from_millis(100);
+
 nesting! {
-    /// The permits of the enclosing attempts: the address of each one's limit, and its id there.
+    /// The enclosing attempts: the address of each one's limit, and its id there while it has a permit.
     ///
     /// A nested call shares such a permit. Otherwise, with every permit held by an attempt that waits
     /// for a nested call, none could go on.
-    ENCLOSING: (usize, Id)
+    ENCLOSING: (usize, Option<Id>)
 }
 
 /// Dropping it, at any stage, gives back what it has.
@@ -30,8 +34,6 @@ pub(crate) struct Permit {
     stage: Stage,
     adapts: bool,
     caller: Caller,
-    /// How many attempts were at the service when this one got its permit.
-    in_flight: usize,
     timing: Timing,
 }
 
@@ -76,13 +78,9 @@ impl Permit {
         let is_held_to_allowance = self.adapts
             && settings.is_background()
             && settings.queue_timeout >= LEAST_BACKGROUND_PATIENCE;
-        let (operation, is_retry) = (settings.operation, who.attempts > 0);
-        let only_fears_refusal =
-            !clock::is_limit(timeout) && clock::is_limit(settings.queue_timeout);
-        self.caller =
-            Caller { operation, timeout, is_retry, only_fears_refusal, is_held_to_allowance };
+        self.caller = Caller { timeout, is_retry: who.attempts > 0, is_held_to_allowance };
         let Some(id) = permits.try_take(outer, is_held_to_allowance) else { return false };
-        (self.id, self.stage, self.in_flight) = (id, Stage::Held, permits.in_use());
+        (self.id, self.stage) = (id, Stage::Held);
         true
     }
 
@@ -90,30 +88,22 @@ impl Permit {
     pub(crate) fn ask(
         &mut self,
         waiter: &Waiter,
-        give_up_at: Option<Instant>,
+        operation: OperationId,
         now: Instant,
     ) -> Option<Delay> {
         let limit = self.limit.as_ref().filter(|_| !self.is_held())?;
-        let patience = give_up_at.map(|at| at.saturating_duration_since(waiter.since));
         // A future can move from one attempt to another, so each look finds the outer one anew.
         let (outer, before) = (enclosing_attempt(limit), self.stage);
         let delay;
-        (self.stage, delay, self.in_flight) = limit.update(|permits| {
+        (self.stage, delay) = limit.update(|permits| {
             if let Stage::JoinedAndRequested(outer) = before {
                 permits.sharing.withdraw(outer, waiter.id);
             }
-            let reply = match permits.ask(waiter, self.caller, before != Stage::Outside, outer, now)
-            {
-                true => Ok(Reply::Granted),
-                false => permits.reconsider(waiter, self.caller, patience, now),
-            };
-            let delay = match reply {
-                Ok(Reply::Granted) => return (Stage::Held, None, permits.in_use()),
-                Ok(Reply::AskAgain(recheck_at)) => Delay::Queue { recheck_at },
-                Err(TurnedAway) => Delay::TurnedAway,
-            };
+            let is_granted = permits.ask(waiter, self.caller, before != Stage::Outside, outer, now);
+            let delay = (!is_granted).then(|| permits.delay(waiter, self.caller, operation, now));
+            let Some(Some(delay)) = delay else { return (Stage::Held, None) };
             outer.inspect(|outer| permits.sharing.request(*outer, waiter.id));
-            (outer.map_or(Stage::Joined, Stage::JoinedAndRequested), Some(delay), 0)
+            (outer.map_or(Stage::Joined, Stage::JoinedAndRequested), Some(delay))
         });
         self.id = waiter.id;
         delay
@@ -129,10 +119,12 @@ impl Permit {
         self.adapts
     }
 
-    /// The caller has nothing but a `queue_timeout`, and the limit has found an overload.
-    pub(crate) fn sheds(&self) -> bool {
-        self.caller.only_fears_refusal
-            && self.limit.as_ref().is_some_and(|limit| limit.lock().is_overloaded())
+    pub(crate) fn is_silent(&self) -> bool {
+        self.limit.as_ref().is_some_and(|limit| limit.lock().finding() == Finding::Silent)
+    }
+
+    pub(crate) fn sent(&self) -> Option<Instant> {
+        if let Timing::Stopped { since, .. } = self.timing { Some(since) } else { None }
     }
 
     pub(crate) fn usual_latency(&self) -> Duration {
@@ -151,8 +143,8 @@ impl Permit {
     /// Lets the calls that `poll` makes share the permit.
     #[inline]
     pub(crate) fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
-        let limit = self.limit.as_ref().filter(|_| self.stage == Stage::Held);
-        let _level = limit.map(|limit| ENCLOSING.enter((address(limit), self.id)));
+        let id = (self.stage == Stage::Held).then_some(self.id);
+        let _level = self.limit.as_ref().map(|limit| ENCLOSING.enter((address(limit), id)));
         poll()
     }
 
@@ -191,7 +183,7 @@ impl Permit {
         };
         let (latency, caller) = (ended.saturating_duration_since(sent), self.caller);
         if let Some(limit) = &self.limit {
-            let sample = Sample { caller, ending, sent, ended, latency, in_flight: self.in_flight };
+            let sample = Sample { id: self.id, caller, ending, sent, ended, latency };
             limit.update(|permits| permits.record(&sample));
         }
         Some(latency)
@@ -241,5 +233,14 @@ fn address(limit: &Shared<Permits>) -> usize {
 #[inline]
 fn enclosing_attempt(limit: &Shared<Permits>) -> Option<Id> {
     let wanted = address(limit);
-    ENCLOSING.nearest(move |(limit, _)| *limit == wanted).map(|(_, attempt)| attempt)
+    ENCLOSING.nearest(move |(limit, id)| *limit == wanted && id.is_some())?.1
+}
+
+impl ConcurrencyLimit {
+    /// Whether the running code is part of an attempt under this limit.
+    #[inline]
+    pub(crate) fn encloses_caller(&self) -> bool {
+        let wanted = address(self.shared());
+        ENCLOSING.nearest(move |(limit, _)| *limit == wanted).is_some()
+    }
 }

@@ -6,8 +6,9 @@
 //! permit, whether or not it knows yet, and must release it if it is dropped.
 
 use super::sharing::{Returned, Sharing};
-use crate::limits::adaptive::{Adaptive, Allowance, Bounds, Caller, Load, Sample};
-use crate::limits::queue::{Id, Queue, Queued, TurnedAway, Waiter};
+use crate::call::settings::OperationId;
+use crate::limits::adaptive::{Adaptive, Allowance, Bounds, Caller, Finding, Sample};
+use crate::limits::queue::{Delay, Id, Queue, Queued, Terms, Waiter};
 use crate::platform::clock::{self, Instant};
 use std::time::Duration;
 
@@ -28,11 +29,6 @@ pub(super) struct Permits {
 pub(crate) enum Size {
     Fixed(usize),
     Adaptive(Bounds),
-}
-
-pub(super) enum Reply {
-    Granted,
-    AskAgain(Option<Instant>),
 }
 
 impl Size {
@@ -60,35 +56,40 @@ impl Permits {
 
     /// A limit that adapts already keeps what it has learned.
     pub(super) fn resize(&mut self, size: Size) {
-        self.limit = match size {
+        match size {
             Size::Fixed(limit) => {
-                (self.adaptive, self.allowance) = (None, None);
-                limit
+                (self.adaptive, self.allowance, self.limit) = (None, None, limit);
+                (self.queue.is_searching, self.queue.is_newest_first) = (false, false);
             }
             Size::Adaptive(bounds) => {
-                let adaptive = self.adaptive.get_or_insert_with(|| Adaptive::new(bounds).into());
-                adaptive.bounds = bounds;
-                adaptive.limit()
+                self.adaptive.get_or_insert_with(|| Adaptive::new(bounds).into()).bounds = bounds;
             }
-        };
-        self.queue.is_self_tuning = self.adapts();
-        self.grant();
+        }
+        self.follow_adaptive();
+    }
+
+    /// Opens an adaptive limit, which forgets all that it has learned.
+    pub(super) fn reset(&mut self) {
+        self.adaptive.iter_mut().for_each(|adaptive| **adaptive = Adaptive::new(adaptive.bounds));
+        self.follow_adaptive();
+    }
+
+    /// Opens an adaptive limit that nobody has needed for a while. Nobody waits, so nobody is woken.
+    pub(super) fn open_if_calm(&mut self, now: impl FnOnce() -> Instant) {
+        let may_open = self.queue.is_empty() && self.finding() != Finding::Healthy;
+        if let Some(adaptive) = self.adaptive.as_mut().filter(|_| may_open) {
+            adaptive.open_if_calm(now());
+            self.follow_adaptive();
+        }
     }
 
     /// While an adaptive limit holds nobody back, this is above what is in use.
     pub(super) fn limit(&self) -> usize {
-        match &self.adaptive {
-            Some(adaptive) if self.waiting_for_limit() == 0 => adaptive.shown_limit(self.taken),
-            _ => self.limit,
-        }
+        self.adaptive.as_ref().map_or(self.limit, |adaptive| adaptive.shown_limit(self.taken))
     }
 
-    pub(super) fn usual_latency(&self) -> Option<Duration> {
-        self.adaptive.as_ref()?.usual_latency()
-    }
-
-    pub(super) fn is_overloaded(&self) -> bool {
-        self.adaptive.as_ref().is_some_and(|adaptive| !adaptive.is_open())
+    pub(super) fn finding(&self) -> Finding {
+        self.adaptive.as_ref().map_or(Finding::Healthy, |adaptive| adaptive.finding())
     }
 
     pub(super) fn taken(&self) -> usize {
@@ -156,52 +157,81 @@ impl Permits {
             self.taken -= 1;
             self.forget(waiter.id);
         }
+        self.open_if_calm(|| now);
         if self.take(waiter.id, outer, caller.is_held_to_allowance) {
             self.queue.serve(waiter.id);
             return true;
         }
-        self.queue.join(waiter, now);
+        let aim = self.adaptive.as_ref().and_then(|adaptive| adaptive.aim());
+        let terms = aim.map_or(Terms::written(waiter), |aim| Terms::in_overload(waiter, aim));
+        self.queue.join(waiter, terms, if aim.is_some() { self.taken } else { 0 }, now);
         if caller.is_held_to_allowance && self.adapts() {
             self.allowance.get_or_insert_default().waiting.insert(waiter.id);
         }
         false
     }
 
-    /// For a waiter that [`ask`](Self::ask) has left in the queue. An adaptive limit may give it a permit
-    /// after all, turn it away, or say when to ask again.
-    pub(super) fn reconsider(
+    /// For a waiter that [`ask`](Self::ask) has left in the queue. Gives `None` if an adaptive limit
+    /// lets it start as a probe.
+    pub(super) fn delay(
         &mut self,
         waiter: &Waiter,
         caller: Caller,
-        patience: Option<Duration>,
+        operation: OperationId,
         now: Instant,
-    ) -> Result<Reply, TurnedAway> {
-        let load = Load { waiting: self.waiting_for_limit().saturating_sub(1), ..self.load() };
-        let Some(adaptive) = &mut self.adaptive else { return Ok(Reply::AskAgain(None)) };
-        let is_at_max = self.taken >= adaptive.bounds.max;
+    ) -> Option<Delay> {
+        if self.queue.is_turned_away(waiter.id) {
+            return Some(Delay::TurnedAway);
+        }
         let used_up =
             |allowance: &&mut Allowance| caller.is_held_to_allowance && !allowance.has_room();
-        let room = (!is_at_max).then(|| match self.allowance.as_deref_mut().filter(used_up) {
-            Some(allowance) => allowance.make_room(waiter.since, now),
-            None => adaptive.make_room(caller, waiter.since, patience, load, now),
-        });
-        self.limit = adaptive.limit();
-        if let Some(Ok(())) = room {
+        let probe = match (&mut self.adaptive, self.allowance.as_deref_mut().filter(used_up)) {
+            (None, _) => Err(None),
+            (Some(adaptive), _) if self.taken >= adaptive.bounds.max => Err(None),
+            (Some(_), Some(allowance)) if self.taken < self.limit => {
+                allowance.probe(waiter.since, now).map_err(Some)
+            }
+            (Some(adaptive), _) => adaptive.probe(operation, now).map_err(Some),
+        };
+        let Err(probe_at) = probe else {
             self.serve(waiter.id);
-            self.grant();
-            return Ok(Reply::Granted);
+            self.wake_next_prober();
+            return None;
+        };
+        let patience = waiter.patience;
+        let leaves_at = match self.finding() {
+            Finding::Healthy => None,
+            Finding::Silent if patience.gives_up => {
+                return Some(Delay::Silence { until: probe_at.unwrap_or(now) });
+            }
+            _ if patience.gives_up => Some(now),
+            Finding::Silent | Finding::Recovering if !clock::is_limit(patience.queue_timeout) => {
+                // A batch waits for the service to work off its backlog, since refusing it would only bring more.
+                let backlog_ends =
+                    self.adaptive.as_ref().and_then(|adaptive| adaptive.backlog_ends());
+                let from = backlog_ends
+                    .filter(|_| !self.queue.is_in_crowd(waiter))
+                    .map_or(waiter.since, |at| at.max(waiter.since));
+                clock::expiry(|| from, patience.time_of_attempts)
+                    .filter(|_| patience.can_be_refused)
+            }
+            _ => None,
+        };
+        if leaves_at.is_some_and(|at| at <= now) {
+            self.queue.turn_away(waiter);
+            return Some(Delay::TurnedAway);
         }
-        self.grant();
-        let review_at = self.queue.review(waiter, self.taken, now)?;
-        Ok(Reply::AskAgain(clock::earliest(review_at, room.and_then(Result::err))))
+        // The next waiter is on time for the probe. The others look less often the longer they have
+        // waited, in case that one is not being polled.
+        let is_next = self.queue.next() == Some(waiter.id);
+        let slack = if is_next { Duration::ZERO } else { waiter.waited(now) / 2 };
+        let recheck_at = clock::earliest(probe_at.map(|at| at.max(now + slack)), leaves_at);
+        Some(Delay::Queue { recheck_at })
     }
 
-    /// Those who wait while the rate holds attempts up do not wait for this limit.
-    #[inline]
-    fn load(&self) -> Load {
-        Load {
-            in_flight: self.in_use(),
-            waiting: if self.parked == 0 { self.waiting_for_limit() } else { 0 },
+    fn wake_next_prober(&mut self) {
+        if let Some(next) = self.queue.next().filter(|_| self.finding() == Finding::Silent) {
+            self.queue.wake(next);
         }
     }
 
@@ -219,6 +249,7 @@ impl Permits {
         if self.queue.leave(id) {
             self.forget(id);
             self.grant();
+            self.wake_next_prober();
         } else {
             self.release(id);
         }
@@ -266,21 +297,28 @@ impl Permits {
     #[inline]
     pub(super) fn record(&mut self, sample: &Sample) {
         self.queue.latency.record(sample.ending, sample.latency);
-        let load = self.load();
-        if let Some(adaptive) = &mut self.adaptive {
-            adaptive.record(sample, load);
-            if let Some(allowance) = &mut self.allowance {
-                allowance.record(sample, self.parked);
-            }
-            self.limit = adaptive.limit();
-            self.grant();
+        // Those who wait while the rate holds attempts up do not wait for this limit.
+        let has_waiters = self.parked == 0 && self.waiting_for_limit() > 0;
+        let Some(adaptive) = &mut self.adaptive else { return };
+        let has_closure = adaptive.record(sample, self.taken, has_waiters);
+        if let Some(allowance) = &mut self.allowance {
+            allowance.record(sample, self.parked);
         }
+        if has_closure {
+            self.follow_adaptive();
+        }
+        self.grant();
     }
 
-    /// How many attempts are at the service.
-    #[inline]
-    pub(super) fn in_use(&self) -> usize {
-        self.taken.saturating_sub(self.parked)
+    #[cold]
+    fn follow_adaptive(&mut self) {
+        if let Some(adaptive) = &self.adaptive {
+            self.limit = adaptive.limit();
+            self.queue.is_newest_first = adaptive.finding() == Finding::Silent;
+            self.queue.is_searching =
+                matches!(adaptive.finding(), Finding::Silent | Finding::Recovering);
+        }
+        self.grant();
     }
 
     /// Restores the invariant.

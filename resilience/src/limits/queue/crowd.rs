@@ -1,56 +1,63 @@
-//! The order of a self-tuning queue: whether its callers are a batch or a crowd.
+//! Whether the callers in a queue are a batch or a crowd.
 //!
 //! A batch keeps the same number of calls going. All of it can be served, so it is served in order,
-//! and refusing one call would only bring the next. A crowd grows. Serving it in order would make
-//! everyone wait, so the newest go first and the rest are soon refused: under an adaptive limit with no
-//! `queue_timeout`, after a fifth of their deadline. Every second grant goes to the oldest caller without a deadline.
+//! and refusing one call would only bring the next. A crowd keeps growing. Serving it in order would
+//! make everyone wait, so the newest go first, as in Maurer's "Fail at Scale" (2015).
 
-use crate::limits::tuning::{COUNTS_TO_DISPERSE, NOTICEABLE, RISES_FOR_CROWD};
 use crate::platform::clock::Instant;
 use std::time::Duration;
 
+/// So many rises make a crowd. A batch rises once, when it starts.
+const RISES_FOR_CROWD: u8 = 2;
+
+/// It is no crowd any more once it shrinks, or has been served this many times over without a rise.
+const TURNOVERS: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Crowd {
-    next_count: Option<Instant>,
-    /// The number of callers at the last rise, or the fewest since.
+    last_count: Option<Instant>,
+    /// The number of callers at the last rise.
     callers: usize,
-    /// How many have left the queue since then without being served.
+    /// How many have been served since then, and how many have left without that.
+    served: usize,
     lost: usize,
     rises: u8,
-    counts_since_rise: u8,
-    pub(super) is_refusing: bool,
+    has_just_refused: bool,
 }
 
 impl Crowd {
-    pub(super) fn is_newest_first(&self) -> bool {
+    pub(super) fn is_there(&self) -> bool {
         self.rises >= RISES_FOR_CROWD
+    }
+
+    pub(super) fn count_served(&mut self) {
+        self.served += 1;
     }
 
     pub(super) fn count_lost(&mut self) {
         self.lost += 1;
     }
 
-    /// Counts the callers if that is due, and gives the time of the next count.
-    pub(super) fn count(&mut self, callers: usize, period: Duration, now: Instant) -> Instant {
-        let before = match self.next_count {
-            Some(due) if now < due && due <= now + 2 * period => return due,
-            _ => self.next_count.replace(now + period),
-        };
-        let (margin, with_lost) = (self.callers / NOTICEABLE + 1, callers + self.lost);
-        if before.is_none() || self.is_refusing {
-            // A batch replaces each call that is refused, so such a period says nothing.
-            (self.callers, self.lost, self.is_refusing) = (callers, 0, false);
-        } else if with_lost > self.callers + margin {
-            (self.callers, self.lost, self.counts_since_rise) = (callers, 0, 0);
-            self.rises = self.rises.saturating_add(1);
-            self.is_refusing = self.is_newest_first();
-        } else {
-            self.counts_since_rise += 1;
-            if self.counts_since_rise >= COUNTS_TO_DISPERSE {
-                (self.callers, self.lost, self.rises, self.counts_since_rise) = (callers, 0, 0, 0);
-            }
+    /// Counts the callers once in each `period`. Says whether it has found a crowd that still grows.
+    pub(super) fn count(&mut self, callers: usize, period: Duration, now: Instant) -> bool {
+        if self.last_count.is_some_and(|last| (last..=last + period).contains(&now)) {
+            return false;
         }
-        now + period
+        // Of n arrivals at random, about the root of n come early or late.
+        let by_chance = 2 * (self.served.isqrt() + 1);
+        if self.last_count.replace(now).is_none() || self.has_just_refused {
+            // A batch replaces each call that is refused, so such a period says nothing.
+            self.has_just_refused = false;
+        } else if callers + self.lost > self.callers + by_chance {
+            self.rises = self.rises.saturating_add(1);
+            self.has_just_refused = self.is_there();
+        } else if self.served > TURNOVERS * self.callers {
+            self.rises = 0;
+        } else {
+            return false;
+        }
+        (self.callers, self.served, self.lost) = (callers, 0, 0);
+        self.has_just_refused
     }
 }
 
@@ -65,8 +72,9 @@ mod tests {
         let (mut crowd, mut now) = (Crowd::default(), Clock::System.now());
         let count = |&(callers, lost): &(usize, usize)| {
             (0..lost).for_each(|_| crowd.count_lost());
-            now = crowd.count(callers, Duration::from_secs(1), now);
-            ['-', 'n', 'r'][usize::from(crowd.is_newest_first()) + usize::from(crowd.is_refusing)]
+            now += Duration::from_secs(2);
+            let refuses = crowd.count(callers, Duration::from_secs(1), now);
+            ['-', 'n', 'r'][usize::from(crowd.is_there()) + usize::from(refuses)]
         };
         counts.iter().map(count).collect()
     }
@@ -84,7 +92,7 @@ mod tests {
 
     #[test]
     fn refusals_do_not_keep_a_batch_a_crowd() {
-        let counts = [(10, 0), (50, 0), (90, 0), (90, 500), (90, 0), (90, 0), (90, 0)];
-        assert_eq!(story(&counts), "--rnnn-");
+        let counts = [(10, 0), (50, 0), (90, 0), (90, 500), (90, 0), (90, 0), (90, 0), (90, 0)];
+        assert_eq!(story(&counts), "--rnnnn-");
     }
 }

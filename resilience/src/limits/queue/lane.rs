@@ -1,51 +1,41 @@
 //! The waiters of one class, urgent or background, and the order in which they are served.
 
 use super::crowd::Crowd;
-use super::order::Order;
 use super::signal::Signal;
+use super::terms::Terms;
 use super::waiter::{Id, Waiter};
-use crate::limits::tuning::{COUNTS_PER_DEADLINE, CROWD_PATIENCE};
-use crate::platform::clock::{self, Instant};
+use crate::platform::clock::Instant;
 use crate::platform::sync::Arc;
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 #[derive(Default)]
 pub(super) struct Lane {
-    /// The waiters that newer ones may overtake in an overload.
-    hurried: BTreeMap<Id, Arc<Signal>>,
-    /// Those without a deadline and, in a self-tuning queue, retries. While the newest go first, every
-    /// other grant goes to the oldest of these.
-    patient: BTreeMap<Id, Arc<Signal>>,
+    /// The waiters that newer ones may overtake.
+    hurried: BTreeMap<Id, Place>,
+    /// While the newest go first, every other grant goes to the oldest of these.
+    patient: BTreeMap<Id, Place>,
     last_served_was_hurried: bool,
     /// While the newest go first, this one stays in front of them.
     kept_in_front: Option<Id>,
-    /// In a self-tuning queue the first of these decides the order, and otherwise the second.
-    crowd: Crowd,
-    order: Order,
+    pub(super) crowd: Crowd,
 }
 
-/// The waiter is part of a crowd, and will not be served.
-pub(crate) struct TurnedAway;
+pub(super) struct Place {
+    pub(super) signal: Arc<Signal>,
+    expendable_from: Option<Instant>,
+    /// It is part of a crowd, and is to leave when it next asks.
+    pub(super) is_turned_away: bool,
+}
 
 impl Lane {
     pub(super) fn len(&self) -> usize {
         self.hurried.len() + self.patient.len()
     }
 
-    pub(super) fn join(&mut self, waiter: &Waiter, is_self_tuning: bool, now: Instant) {
-        if let Some(time_left) = self.insert(waiter, is_self_tuning) {
-            self.order.count_arrival(self.len(), time_left, now);
-        }
-    }
-
-    /// Counts nothing. Gives the time to the deadline of a waiter that is hurried.
-    pub(super) fn insert(&mut self, waiter: &Waiter, is_self_tuning: bool) -> Option<Duration> {
-        let keeps_position = is_self_tuning && waiter.patience.is_retry;
-        let time_left = waiter.time_to_deadline().filter(|_| !keeps_position);
-        let waiters = if time_left.is_some() { &mut self.hurried } else { &mut self.patient };
-        waiters.insert(waiter.id, Arc::clone(&waiter.signal));
-        time_left
+    pub(super) fn insert(&mut self, waiter: &Waiter, terms: Terms) {
+        let (signal, expendable_from) = (Arc::clone(&waiter.signal), terms.expendable_from);
+        let places = if terms.is_hurried { &mut self.hurried } else { &mut self.patient };
+        places.insert(waiter.id, Place { signal, expendable_from, is_turned_away: false });
     }
 
     /// Undoes [`insert`](Self::insert), and says whether the waiter was there.
@@ -59,34 +49,36 @@ impl Lane {
         }
     }
 
-    pub(super) fn review(
-        &mut self,
-        waiter: &Waiter,
-        callers: usize,
-        now: Instant,
-    ) -> Result<Option<Instant>, TurnedAway> {
-        let time = waiter.time_to_deadline().filter(|_| self.hurried.contains_key(&waiter.id));
-        let Some(time) = time else { return Ok(None) };
-        let next_count = self.crowd.count(callers, time / COUNTS_PER_DEADLINE, now);
-        // A written `queue_timeout` says how long to wait.
-        if !self.crowd.is_refusing || clock::is_limit(waiter.patience.queue_timeout) {
-            return Ok(Some(next_count));
-        }
-        let leaves_at = waiter.since + time / CROWD_PATIENCE;
-        if leaves_at <= now { Err(TurnedAway) } else { Ok(Some(leaves_at.min(next_count))) }
+    /// Marks those that have waited too long for a crowd, and gives their signals.
+    pub(super) fn turn_away(&mut self, now: Instant) -> impl Iterator<Item = Arc<Signal>> {
+        let places = self.hurried.values_mut().chain(self.patient.values_mut());
+        places.filter(move |place| place.expendable_from.is_some_and(|from| from <= now)).map(
+            |place| {
+                place.is_turned_away = true;
+                Arc::clone(&place.signal)
+            },
+        )
+    }
+
+    pub(super) fn mark_turned_away(&mut self, id: Id) {
+        self.hurried
+            .get_mut(&id)
+            .or(self.patient.get_mut(&id))
+            .into_iter()
+            .for_each(|place| place.is_turned_away = true);
     }
 
     pub(super) fn leave(&mut self, id: Id) -> bool {
-        if self.hurried.contains_key(&id) {
+        if self.place(id).is_some_and(|place| !place.is_turned_away) {
             self.crowd.count_lost();
         }
         self.remove(id)
     }
 
     pub(super) fn serve(&mut self, id: Id) -> bool {
-        if self.signal(id).is_some() {
+        if self.place(id).is_some() {
             self.last_served_was_hurried = self.hurried.contains_key(&id);
-            self.order.count_served();
+            self.crowd.count_served();
         }
         self.remove(id)
     }
@@ -94,31 +86,25 @@ impl Lane {
     fn remove(&mut self, id: Id) -> bool {
         let was_there = self.take_out(id);
         self.kept_in_front.take_if(|kept| *kept == id);
-        if self.hurried.is_empty() {
-            (self.crowd, self.order) = Default::default();
+        if self.len() == 0 {
+            self.crowd = Crowd::default();
         }
         was_there
     }
 
-    pub(super) fn next(&self, is_self_tuning: bool) -> Option<Id> {
-        let patient = self.patient.keys().next();
-        let is_newest_first = if is_self_tuning {
-            self.crowd.is_newest_first()
-        } else {
-            self.order.is_newest_first()
-        };
-        let takes_turns = is_self_tuning || is_newest_first;
-        let next = if takes_turns && self.last_served_was_hurried && patient.is_some() {
+    pub(super) fn next(&self, is_newest_first: bool) -> Option<Id> {
+        let (oldest, patient) = (self.hurried.keys().next(), self.patient.keys().next());
+        let next = if !is_newest_first && !self.crowd.is_there() {
+            oldest.into_iter().chain(patient).min()
+        } else if self.last_served_was_hurried && patient.is_some() {
             patient
-        } else if !is_newest_first {
-            self.hurried.keys().next().into_iter().chain(patient).min()
         } else {
-            self.kept_in_front.as_ref().or(self.hurried.keys().next_back())
+            self.kept_in_front.as_ref().or(self.hurried.keys().next_back()).or(patient)
         };
         next.copied()
     }
 
-    pub(super) fn signal(&self, id: Id) -> Option<&Arc<Signal>> {
+    pub(super) fn place(&self, id: Id) -> Option<&Place> {
         self.hurried.get(&id).or_else(|| self.patient.get(&id))
     }
 }

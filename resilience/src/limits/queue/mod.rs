@@ -3,14 +3,14 @@
 mod crowd;
 mod lane;
 mod latency;
-mod order;
 mod shared;
 mod signal;
+mod terms;
 mod waiter;
 mod waiters;
 
-pub(crate) use lane::TurnedAway;
 pub(crate) use shared::{Queued, Shared};
 pub(crate) use signal::Signal;
+pub(crate) use terms::Terms;
 pub(crate) use waiter::{Delay, Id, Patience, Waiter};
 pub(crate) use waiters::Queue;

@@ -13,6 +13,11 @@ pub(crate) struct Id(pub(crate) u64);
 impl Id {
     /// Each limit numbers the attempts that did not wait, from here. Waiters' ids never reach it.
     pub(crate) const FIRST_WITHOUT_WAIT: Self = Self(1 << 63);
+
+    pub(crate) fn of_new_waiter() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
 }
 
 /// What limits an attempt's time in the queue, and decides its position.
@@ -22,8 +27,13 @@ pub(crate) struct Patience {
     /// The tightest deadline that may refuse the attempt.
     pub(crate) deadline: Option<Instant>,
     pub(crate) timeout: Duration,
-    /// An earlier attempt of the call has run, and a refusal would hide its failure.
-    pub(crate) is_retry: bool,
+    /// How long the call's remaining attempts would take if each timed out.
+    pub(crate) time_of_attempts: Duration,
+    /// The call can make an error of a refusal, and is not meant to go on for ever.
+    pub(crate) can_be_refused: bool,
+    /// The call would rather fail than wait for an adaptive limit that has closed.
+    pub(crate) gives_up: bool,
+    pub(crate) is_of_dependency: bool,
     pub(crate) is_background: bool,
 }
 
@@ -31,14 +41,12 @@ pub(crate) struct Waiter {
     pub(crate) id: Id,
     pub(crate) signal: Arc<Signal>,
     pub(crate) since: Instant,
-    pub(super) patience: Patience,
+    pub(crate) patience: Patience,
 }
 
 impl Waiter {
     pub(crate) fn new(patience: Patience, now: Instant) -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let id = Id(NEXT.fetch_add(1, Relaxed));
-        Self { id, signal: Arc::new(Signal::new()), since: now, patience }
+        Self { id: Id::of_new_waiter(), signal: Arc::new(Signal::new()), since: now, patience }
     }
 
     pub(crate) fn waited(&self, now: Instant) -> Duration {
@@ -72,6 +80,10 @@ pub(crate) enum Delay {
     Queue {
         recheck_at: Option<Instant>,
     },
-    /// It is part of a crowd, and will not be served.
+    /// It will not be served.
     TurnedAway,
+    /// The same, because the service is silent. The next probe is due at this time.
+    Silence {
+        until: Instant,
+    },
 }

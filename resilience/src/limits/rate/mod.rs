@@ -3,6 +3,8 @@
 mod demand;
 mod pace;
 mod rate_limit;
+mod resume;
+mod source;
 mod stock;
 mod supply;
 mod token;
@@ -12,4 +14,4 @@ pub(crate) use pace::Rate;
 pub use rate_limit::{Cost, RateLimit};
 pub(crate) use supply::Supply;
 pub use supply::{Delivery, Order};
-pub(crate) use token::Token;
+pub(crate) use token::{Costs, Token};

@@ -40,7 +40,7 @@ pub(super) struct Pace {
     /// time has gone unused.
     ahead: Units,
     /// The time left of a pause. Once that is over, it is negative until tokens are taken.
-    hold: Option<Units>,
+    pause: Option<Units>,
     /// For so long after a waiter woke late, a newcomer too may use the time that was lost.
     catch_up_for: Nanoseconds,
 }
@@ -48,7 +48,7 @@ pub(super) struct Pace {
 impl Pace {
     pub(super) fn new(Rate { count, period, burst }: Rate) -> Self {
         let gap = nanoseconds(period.min(FAR_FUTURE));
-        Self { units_per_nanosecond: count, gap, burst, ahead: 0, hold: None, catch_up_for: 0 }
+        Self { units_per_nanosecond: count, gap, burst, ahead: 0, pause: None, catch_up_for: 0 }
     }
 
     /// The tokens that are missing stay missing, up to the new burst.
@@ -67,8 +67,8 @@ impl Pace {
     pub(super) fn pass_time(&mut self, elapsed: Nanoseconds) {
         let units = Units::from(elapsed) * Units::from(self.units_per_nanosecond);
         self.ahead -= units;
-        if let Some(hold) = &mut self.hold {
-            *hold -= units;
+        if let Some(left) = &mut self.pause {
+            *left -= units;
         }
         self.catch_up_for = self.catch_up_for.saturating_sub(elapsed);
     }
@@ -76,7 +76,7 @@ impl Pace {
     /// The limit holds `cost` tokens, or is full.
     #[inline]
     pub(super) fn is_due(&self, cost: u32) -> bool {
-        self.ahead <= self.spare_beside(cost) && self.hold.is_none_or(|left| left <= 0)
+        self.ahead <= self.spare_beside(cost) && !self.is_paused()
     }
 
     pub(super) fn has_been_due_for(&self, cost: u32, time: Duration) -> bool {
@@ -96,7 +96,7 @@ impl Pace {
     /// Takes tokens that are due. Unused time is forgotten, so idling earns no more than the burst.
     #[inline]
     pub(super) fn take(&mut self, cost: u32) {
-        if self.hold.is_some() {
+        if self.pause.is_some() {
             self.resume(cost);
         }
         if self.catch_up_for == 0 {
@@ -105,8 +105,8 @@ impl Pace {
         self.ahead += self.worth(cost);
     }
 
-    /// The same for a waiter. A timer always fires a little late, and that time is not forgotten: a
-    /// high rate could not be kept. But making it up narrows the next gap, so a low rate gets a tick.
+    /// The same for a waiter. A timer always fires a little late, and a high rate can be kept only by
+    /// catching up. That puts two starts closer together, so a low rate catches up by at most one tick.
     pub(super) fn take_after_wait(&mut self, cost: u32) {
         const TICK: Duration = Duration::from_millis(1);
         self.resume(cost);
@@ -129,22 +129,31 @@ impl Pace {
     }
 
     /// No token is due before `time` has passed.
-    pub(super) fn hold_for(&mut self, time: Duration) {
-        self.hold = self.hold.max(Some(self.units(time)));
+    pub(super) fn pause_for(&mut self, time: Duration) {
+        self.pause = self.pause.max(Some(self.units(time)));
+    }
+
+    #[inline]
+    pub(super) fn is_paused(&self) -> bool {
+        self.pause.is_some_and(|left| left > 0)
+    }
+
+    pub(super) fn pause_left(&self) -> Duration {
+        self.time(self.pause.unwrap_or(0).max(0))
     }
 
     /// At the end of a pause the limit holds only the cost of the first attempt, so that the callers
     /// resume one by one.
     #[cold]
     fn resume(&mut self, cost: u32) {
-        if let Some(since_end) = self.hold.take() {
+        if let Some(since_end) = self.pause.take() {
             self.ahead = self.ahead.max(since_end + self.spare_beside(cost));
         }
     }
 
     fn until_due(&self, cost: u32) -> Units {
         let until_held = self.ahead - self.spare_beside(cost);
-        self.hold.map_or(until_held, |hold| hold.max(until_held))
+        self.pause.map_or(until_held, |left| left.max(until_held))
     }
 
     /// What a full limit holds beyond `cost`.
@@ -202,9 +211,9 @@ mod tests {
     }
 
     #[test]
-    fn after_a_hold_only_one_token_is_due() {
+    fn after_a_pause_only_one_token_is_due() {
         let mut pace = Pace::new(Rate { burst: 5, ..Rate::new(10, SECOND) });
-        pace.hold_for(2 * SECOND);
+        pace.pause_for(2 * SECOND);
         assert_eq!(pace.due_in(1, 0), 2 * SECOND);
         pace.pass_time(nanoseconds(2 * SECOND));
         assert_eq!(drain(&mut pace), 1);
@@ -233,9 +242,9 @@ mod tests {
     }
 
     #[test]
-    fn a_hold_outlasts_a_refund_and_then_lets_one_large_cost_through() {
+    fn a_pause_outlasts_a_refund_and_then_lets_one_large_cost_through() {
         let mut pace = Pace::new(Rate::new(10, SECOND).with_burst(100));
-        pace.hold_for(SECOND);
+        pace.pause_for(SECOND);
         pace.settle(50, 0);
         assert_eq!([0, 40].map(|cost| pace.due_in(cost, 0)), [SECOND; 2]);
         pace.pass_time(nanoseconds(SECOND));

@@ -1,4 +1,5 @@
 use super::pace::Rate;
+use super::source::Source;
 use super::stock::Stock;
 use super::tokens::Tokens;
 use crate::limits::queue::Shared;
@@ -6,11 +7,11 @@ use crate::observe::RefusalLog;
 use crate::platform::clock::Clock;
 use crate::platform::sync::{Arc, OnceLock};
 use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Spaces out the starts of attempts, to keep within a quota. Retries count too.
-/// Needs the `std` feature.
+/// Needs the `limits` feature.
 ///
 /// Name it in `rate = ...`. It is a token bucket: it earns `count` tokens in each `period`, holds up to
 /// `burst`, and an attempt takes one, or its [`cost`](Self::cost). So at most `count + burst - 1` attempts start in
@@ -56,7 +57,7 @@ struct OpenStock(Arc<Shared<Tokens>>);
 impl Drop for OpenStock {
     fn drop(&mut self) {
         self.0.update(|tokens| {
-            tokens.stock.iter_mut().for_each(|stock| stock.is_closed = true);
+            tokens.source.stock().into_iter().for_each(|stock| stock.is_closed = true);
             tokens.call_for_stock();
         });
     }
@@ -116,17 +117,8 @@ impl RateLimit {
         }
     }
 
-    /// A limit that a dependency sets by itself, whose queue tells a batch from a crowd.
-    pub(crate) fn self_tuning(census: Arc<AtomicUsize>) -> Self {
-        let limit = Self::of(Rate::UNLIMITED).share_retry_after(false);
-        let mut tokens = limit.shared().lock();
-        (tokens.queue.is_self_tuning, tokens.queue.census) = (true, Some(census));
-        drop(tokens);
-        limit
-    }
-
     pub(super) fn set_stock(&mut self, stock: Stock) {
-        self.shared().lock().stock = Some(stock.into());
+        self.shared().lock().source = Source::Store(stock.into());
         self.is_wide_open.store(false, Relaxed);
         self.open_stock = Some(Arc::new(OpenStock(Arc::clone(self.shared()))));
     }
@@ -138,10 +130,6 @@ impl RateLimit {
             Self::of(self.rate).share_retry_after(self.shares_retry_after.load(Relaxed));
         same_settings.shared.get_or_init(|| Arc::clone(self.shared()));
         Self { open_stock, ..same_settings }
-    }
-
-    pub(crate) fn waiting(&self) -> usize {
-        self.shared().lock().queue.len()
     }
 
     pub(crate) fn pause_left(&self) -> Duration {
@@ -177,14 +165,14 @@ impl RateLimit {
         is_taken
     }
 
-    /// Says whether the hint started a pause or met one.
-    pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) -> bool {
-        self.shares_retry_after.load(Relaxed)
-            && self.shared().update(|tokens| {
+    #[cold]
+    pub(crate) fn heed_retry_after(&self, hint: Duration, clock: Clock) {
+        if self.shares_retry_after.load(Relaxed) {
+            self.shared().update(|tokens| {
                 tokens.heed_hint(hint, clock.now());
                 self.is_wide_open.store(tokens.is_wide_open(), Relaxed);
-                tokens.is_paused()
-            })
+            });
+        }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Says when a limit has something to order from its store, and takes the delivery.
 
 use super::rate_limit::RateLimit;
+use super::source::Source;
 use super::stock::Stock;
 use super::tokens::Tokens;
 use crate::limits::queue::{Shared, Signal};
@@ -91,7 +92,7 @@ impl Supply {
 
     fn order_if_due(&self, tokens: &mut Tokens, now: Instant) -> Result<Order, Idle> {
         let is_paused = !tokens.pause_left(now).is_zero();
-        let Tokens { stock: Some(stock), demand, queue, rate, .. } = tokens else {
+        let Tokens { source: Source::Store(stock), demand, queue, rate, .. } = tokens else {
             return Err(Idle { is_closed: true });
         };
         // Tokens that were kept through a pause would start their attempts all at once.
@@ -137,7 +138,7 @@ impl Supply {
         self.ask_at = silence.map(|silence| now + silence);
         self.limit.update(|tokens| {
             tokens.pause(delivery.paused_for, now);
-            if let Some(stock) = &mut tokens.stock {
+            if let Some(stock) = tokens.source.stock() {
                 stock.put_off = put_off.first().map(|cost| (*cost, next_in));
                 if !granted.is_empty() {
                     stock.held += granted.iter().copied().map(u64::from).sum::<u64>();

@@ -18,6 +18,11 @@ use std::time::Duration;
 /// could take turns at keeping it waiting.
 const MOST_STEPS_ASIDE: u8 = 2;
 
+/// What an attempt owes to each of its limits.
+pub(crate) trait Costs<'a>: Iterator<Item = Cost<'a>> + Clone {}
+
+impl<'a, T: Iterator<Item = Cost<'a>> + Clone> Costs<'a> for T {}
+
 /// Without a limit, it never delays. Dropping it leaves the queues.
 pub(crate) struct Token {
     claims: Vec<Claim>,
@@ -33,19 +38,19 @@ struct Claim {
 impl Token {
     /// Pays every limit if that needs no wait, and otherwise none.
     #[inline(always)]
-    pub(crate) fn try_take(costs: &[Cost<'_>], clock: Clock) -> bool {
-        for (paid, cost) in costs.iter().enumerate() {
+    pub(crate) fn try_take<'a>(costs: impl Costs<'a>, clock: Clock) -> bool {
+        for (paid, cost) in costs.clone().enumerate() {
             if !cost.limit.try_take(cost.tokens, clock) {
-                costs[..paid].iter().for_each(|paid| paid.limit.settle_on(clock, paid.tokens, 0));
+                costs.take(paid).for_each(|paid| paid.limit.settle_on(clock, paid.tokens, 0));
                 return false;
             }
         }
         true
     }
 
-    pub(crate) fn new(costs: &[Cost<'_>]) -> Self {
+    pub(crate) fn new<'a>(costs: impl Costs<'a>) -> Self {
         let mut claims = Vec::<Claim>::new();
-        for &Cost { limit, tokens: cost } in costs {
+        for Cost { limit, tokens: cost } in costs {
             // A limit that is listed twice would wait for itself.
             match claims.iter_mut().find(|claim| Arc::ptr_eq(&claim.limit, limit.shared())) {
                 Some(claim) => claim.cost = claim.cost.saturating_add(cost),

@@ -8,9 +8,9 @@
 
 use super::demand::Demand;
 use super::pace::{Pace, Rate};
-use super::stock::Stock;
-use crate::limits::pause::Resume;
-use crate::limits::queue::{Delay, Id, Queue, Queued, Waiter};
+use super::resume::Resume;
+use super::source::Source;
+use crate::limits::queue::{Delay, Id, Queue, Queued, Terms, Waiter};
 use crate::platform::clock::{self, FAR_FUTURE, Instant, TIMER_SLACK};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -30,11 +30,9 @@ pub(super) enum Standing {
 pub(super) struct Tokens {
     pub(super) rate: Rate,
     pace: Pace,
-    /// If a store keeps the count, the tokens come from here, and `pace` serves only for estimates.
-    pub(super) stock: Option<Box<Stock>>,
+    pub(super) source: Source,
     /// Sets the pace after a pause, if there is no rate.
     resume: Option<Resume>,
-    pause_left: Duration,
     /// When the state was last brought up to date. Everything else is relative to this, so a
     /// `static` limit survives going from one test's paused clock to the next.
     now: Option<Instant>,
@@ -51,9 +49,8 @@ impl Tokens {
         Self {
             rate,
             pace: Pace::new(rate),
-            stock: None,
+            source: Source::Time,
             resume: None,
-            pause_left: Duration::ZERO,
             now: None,
             queue: Queue::default(),
             demand: Demand::default(),
@@ -65,14 +62,12 @@ impl Tokens {
     /// A pause goes on, unless `keeps_pause` is false.
     pub(super) fn set_rate(&mut self, rate: Rate, keeps_pause: bool, now: Instant) {
         self.catch_up(now);
-        if rate == self.rate && (keeps_pause || !self.is_paused()) {
+        if rate == self.rate && (keeps_pause || !self.pace.is_paused()) {
             return;
         }
-        if !keeps_pause {
-            self.pause_left = Duration::ZERO;
-        }
+        let pause = if keeps_pause { self.pace.pause_left() } else { Duration::ZERO };
         (self.rate, self.pace, self.resume) = (rate, self.pace.changed_to(rate), None);
-        self.pause(self.pause_left, now);
+        self.pause(pause, now);
         self.wake_head_unless(None);
     }
 
@@ -82,12 +77,7 @@ impl Tokens {
 
     pub(super) fn pause_left(&mut self, now: Instant) -> Duration {
         self.catch_up(now);
-        self.pause_left
-    }
-
-    #[inline]
-    pub(super) fn is_paused(&self) -> bool {
-        !self.pause_left.is_zero()
+        self.pace.pause_left()
     }
 
     /// Nothing can delay an attempt until the next pause or change of rate.
@@ -95,7 +85,7 @@ impl Tokens {
     pub(super) fn is_wide_open(&self) -> bool {
         self.rate.period.is_zero()
             && self.resume.is_none()
-            && self.stock.is_none()
+            && self.source.is_time()
             && self.queue.is_empty()
     }
 
@@ -104,23 +94,22 @@ impl Tokens {
         let Some(before) = self.now.replace(now) else { return };
         let elapsed = clock::nanoseconds_between(before, now);
         self.pace.pass_time(elapsed);
-        if self.is_paused() || !self.queue.is_empty() {
+        if !self.queue.is_empty() {
             self.count_down(Duration::from_nanos(elapsed));
         }
     }
 
     #[cold]
     fn count_down(&mut self, elapsed: Duration) {
-        self.pause_left = self.pause_left.saturating_sub(elapsed);
         self.head_is_excused_for = self.head_is_excused_for.saturating_sub(elapsed);
-        self.stock.iter_mut().for_each(|stock| stock.pass_time(elapsed));
+        self.source.stock().into_iter().for_each(|stock| stock.pass_time(elapsed));
     }
 
     /// For an attempt that has not waited. A store's tokens are ordered for waiters only.
     #[inline]
     pub(super) fn try_take(&mut self, cost: u32, now: Instant) -> bool {
         self.catch_up(now);
-        let is_free = self.queue.is_empty() && self.stock.is_none() && self.pace.is_due(cost);
+        let is_free = self.queue.is_empty() && self.source.is_time() && self.pace.is_due(cost);
         if is_free {
             // The callers no longer come faster than the pace, so they have resumed.
             if self.resume.is_some() {
@@ -135,31 +124,26 @@ impl Tokens {
     /// During a pause, puts the waiter in the queue.
     pub(super) fn heed_pause(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Option<Delay> {
         self.catch_up(now);
-        self.is_paused().then(|| self.wait(waiter, cost, now))
+        self.pace.is_paused().then(|| self.wait(waiter, cost, now))
     }
 
     pub(super) fn standing(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Standing {
         self.catch_up(now);
-        if !self.queue.would_be_next(waiter) && !self.may_pass_stuck_head(waiter.id) {
+        if !self.queue.would_be_next(waiter, Terms::written(waiter))
+            && !self.may_pass_stuck_head(waiter.id)
+        {
             return Standing::Behind;
         }
-        match &self.stock {
-            None if self.pace.is_due(cost) => Standing::Ready,
-            None => Standing::First(self.pace.due_in(cost, 0)),
-            Some(stock) if stock.holds(cost) && !self.is_paused() => Standing::Ready,
-            Some(stock) => Standing::First(stock.due_in(cost).max(self.pause_left)),
-        }
+        self.source.wait_for(cost, &self.pace).map_or(Standing::Ready, Standing::First)
     }
 
     fn may_pass_stuck_head(&self, id: Id) -> bool {
         let Some(cost) = self.queue.next().map(|head| self.demand.cost_of(head)) else {
             return false;
         };
-        let has_left_tokens_unused = match &self.stock {
-            None => self.pace.has_been_due_for(cost, GRACE),
-            Some(stock) => stock.holds(cost) && stock.unused_for >= GRACE,
-        };
-        has_left_tokens_unused && self.head_is_excused_for.is_zero() && self.queue.contains(id)
+        self.source.has_held_for(cost, GRACE, &self.pace)
+            && self.head_is_excused_for.is_zero()
+            && self.queue.contains(id)
     }
 
     /// Takes the tokens, or puts the waiter in the queue.
@@ -178,7 +162,7 @@ impl Tokens {
         }
         let was_in_queue = self.queue.contains(waiter.id);
         // The queue counts whom it serves.
-        self.queue.join(waiter, now);
+        self.queue.join(waiter, Terms::written(waiter), 0, now);
         // Whoever is passed over joins again, in the same position, if it is ever polled.
         while let Some(stuck) = self.queue.next().filter(|next| was_in_queue && *next != waiter.id)
         {
@@ -189,11 +173,7 @@ impl Tokens {
         if let Some(resume) = &mut self.resume {
             self.pace.set_gap(resume.next_gap(self.queue.len()) / cost.max(1));
         }
-        match &mut self.stock {
-            Some(stock) => stock.take(cost),
-            None if was_in_queue => self.pace.take_after_wait(cost),
-            None => self.pace.take(cost),
-        }
+        self.source.take(cost, was_in_queue, &mut self.pace);
         self.queue.serve(waiter.id);
         self.forget(waiter.id);
         self.head_is_excused_for = Duration::ZERO;
@@ -203,30 +183,25 @@ impl Tokens {
 
     fn wait(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Delay {
         let head_before = self.queue.next();
-        self.queue.join(waiter, now);
+        self.queue.join(waiter, Terms::written(waiter), 0, now);
         self.demand.add(waiter, cost);
         self.call_for_stock();
-        let Ok(review_at) = self.queue.review(waiter, 0, now) else {
+        if self.queue.is_turned_away(waiter.id) {
             self.wake_head_unless(head_before);
             return Delay::TurnedAway;
-        };
+        }
         let sleep = if self.queue.next() == Some(waiter.id) {
             if cost > 1 {
                 self.queue.keep_in_front(waiter);
             }
-            match self.stock {
-                None => self.pace.due_in(cost, 0),
-                Some(_) if self.is_paused() => self.pause_left,
-                // It is woken when tokens are delivered.
-                Some(_) => FAR_FUTURE,
-            }
+            self.source.sleep_for(cost, &self.pace)
         } else {
             self.wake_head_unless(head_before);
             // It is woken when it becomes the head. This is only in case the head is stuck.
             self.pace.due_in(cost, self.demand.total()).max(waiter.waited(now)) + GRACE
         };
-        let recheck_at = clock::earliest(clock::expiry(|| now, sleep), review_at);
-        match self.pause_left {
+        let recheck_at = clock::expiry(|| now, sleep);
+        match self.pace.pause_left() {
             Duration::ZERO => Delay::Queue { recheck_at },
             left => Delay::Pause { until: now + left, recheck_at },
         }
@@ -260,10 +235,7 @@ impl Tokens {
 
     pub(super) fn settle(&mut self, paid: u32, used: u32, now: Instant) {
         self.catch_up(now);
-        match &mut self.stock {
-            Some(stock) => stock.settle(paid, used),
-            None => self.pace.settle(paid, used),
-        }
+        self.source.settle(paid, used, &mut self.pace);
         self.call_for_stock();
         self.wake_head_unless(None);
     }
@@ -271,19 +243,19 @@ impl Tokens {
     /// The server has asked for a pause, which a store passes on to the other processes.
     pub(super) fn heed_hint(&mut self, time: Duration, now: Instant) {
         self.pause(time, now);
-        self.stock.iter_mut().for_each(|stock| stock.report_pause(time.min(FAR_FUTURE)));
+        self.source.stock().into_iter().for_each(|stock| stock.report_pause(time.min(FAR_FUTURE)));
         self.call_for_stock();
     }
 
     /// The store has not said that the head must wait.
     pub(super) fn awaits_store(&self) -> bool {
         let cost = self.queue.next().map_or(0, |head| self.demand.cost_of(head));
-        let stock = self.stock.as_ref().filter(|_| !self.is_paused());
-        stock.is_some_and(|stock| stock.due_in(cost).is_zero())
+        !self.source.is_time()
+            && self.source.wait_for(cost, &self.pace).is_none_or(|wait| wait.is_zero())
     }
 
     pub(super) fn call_for_stock(&mut self) {
-        if let Some(stock) = &self.stock {
+        if let Some(stock) = self.source.stock() {
             self.queue.raise(&stock.news);
         }
     }
@@ -294,12 +266,11 @@ impl Tokens {
         if time.is_zero() {
             return;
         }
-        let has_no_pace = self.rate.period.is_zero() && self.stock.is_none();
-        if has_no_pace && (!self.is_paused() || self.resume.is_none()) {
+        let has_no_pace = self.rate.period.is_zero() && self.source.is_time();
+        if has_no_pace && (!self.pace.is_paused() || self.resume.is_none()) {
             self.resume = Some(Resume::after(time, self.resume.take()));
         }
-        self.pause_left = self.pause_left.max(time.min(FAR_FUTURE));
-        self.pace.hold_for(self.pause_left);
+        self.pace.pause_for(time.min(FAR_FUTURE));
         for id in std::mem::take(&mut self.holding_permits) {
             self.queue.wake(id);
         }

@@ -2,7 +2,6 @@
 
 pub(crate) mod ambient;
 pub(crate) mod generator;
-pub(crate) mod nesting;
 pub(crate) mod os_error;
 pub(crate) mod sync;
 pub(crate) mod thread;

@@ -1,7 +1,7 @@
 //! What is known about each operation, in bounded memory.
 
-use super::tuning::OPERATIONS;
 use crate::call::settings::OperationId;
+use crate::limits::adaptive::OPERATIONS;
 use std::collections::BTreeMap;
 
 /// When it is full, a new operation replaces the one that was used least recently.

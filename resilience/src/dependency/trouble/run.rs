@@ -3,8 +3,12 @@
 //! Failures come back sooner than successes, so the order of results would show runs that are not
 //! there. An attempt that is still pending ends the run.
 
-use crate::limits::tuning::{LONGEST_WAIT_IN_RUN, MEMORY, RUN};
 use std::collections::VecDeque;
+
+/// A pending attempt no longer ends a run once so many have been sent after it.
+const LONGEST_WAIT_IN_RUN: usize = 4096;
+/// The usual number of failures is a moving mean over about so many successes.
+const SUCCESSES_REMEMBERED: f64 = 8.0;
 
 /// An attempt's place in the order sent.
 pub(super) type Number = u64;
@@ -43,19 +47,13 @@ impl Run {
         self.settle(attempt, Slot::Failed);
     }
 
-    /// For a failure that was sent before any attempt with a number.
-    pub(super) fn extend(&mut self) {
-        self.length = self.length.saturating_add(1);
-    }
-
     pub(super) fn show_nothing(&mut self, attempt: Number) {
         self.settle(attempt, Slot::Blank);
     }
 
-    /// Says whether it has ended a long run. A success that was sent before the run changes nothing.
+    /// Says whether it has ended the run. A success that was sent before the run changes nothing.
     pub(super) fn succeed(&mut self, attempt: Number) -> bool {
         let Some(index) = self.index_of(attempt) else { return false };
-        let was_long = self.is_long();
         let mut gap = std::mem::take(&mut self.length);
         for slot in self.later.drain(..index) {
             gap = if slot == Slot::Pending {
@@ -66,30 +64,19 @@ impl Run {
         }
         self.learn(gap);
         self.settle(attempt, Slot::Blank);
-        was_long
+        true
     }
 
-    /// It is too long to be chance.
-    pub(super) fn is_long(&self) -> bool {
-        self.length >= self.needed()
-    }
-
-    /// Nothing would be lost by forgetting it.
-    pub(super) fn is_calm(&self) -> bool {
-        let has_failures =
-            self.length > 0 || self.last_gap > 0 || self.later.contains(&Slot::Failed);
-        self.needed() == RUN && !has_failures
-    }
-
-    fn needed(&self) -> u32 {
-        (f64::from(RUN) * (1.0 + self.usual)) as u32
+    /// Whether it has at least `failures`, times the attempts that a success usually takes.
+    pub(super) fn is_longer_than(&self, failures: u32) -> bool {
+        self.length >= (f64::from(failures) * (1.0 + self.usual)) as u32
     }
 
     /// An outage or the end of a quota's window makes one long gap, where a bad tenant makes them all
     /// long. So this takes the shorter of two, which by chance is half as long as the mean.
     fn learn(&mut self, gap: u32) {
-        let shorter = gap.min(std::mem::replace(&mut self.last_gap, gap)).min(self.needed());
-        self.usual += (2.0 * f64::from(shorter) - self.usual) / f64::from(MEMORY);
+        let shorter = gap.min(std::mem::replace(&mut self.last_gap, gap));
+        self.usual += (2.0 * f64::from(shorter) - self.usual) / SUCCESSES_REMEMBERED;
     }
 
     fn index_of(&self, attempt: Number) -> Option<usize> {

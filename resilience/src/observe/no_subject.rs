@@ -1,0 +1,14 @@
+//! Without the `limits` feature there are no dependencies, so no call has a subject.
+
+pub enum Subject {}
+
+#[cfg(feature = "tracing")]
+impl Subject {
+    pub(super) fn names(&self) -> (&str, Option<&str>, Option<&str>) {
+        match *self {}
+    }
+
+    pub(super) fn is_news(&self, _is_down: bool) -> bool {
+        match *self {}
+    }
+}
