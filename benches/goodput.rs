@@ -55,7 +55,7 @@ fn main() {
     row("backon and tower-acc's Vegas", Limited::<Vegas>::default);
     row("backon and tower-acc's Gradient2", Limited::<Gradient2>::default);
     row("`concurrency = adaptive`", || Adaptive(ConcurrencyLimit::adaptive()));
-    let config = DependencyConfig::new().timeout(TIMEOUT).deadline(DEADLINE);
+    let config = DependencyConfig::new().deadline(DEADLINE);
     row("`Dependency`", || Dependency::new("service", config.clone()));
 }
 
@@ -65,6 +65,7 @@ fn row<C: Client>(name: &str, new_client: impl Fn() -> C) {
         let goodput = |seed| {
             let mut draw = Draw::new(seed);
             let mut case = draw.calm(seed);
+            case.timeouts = [TIMEOUT.as_secs_f64(); 2];
             shape(&mut case, &mut draw);
             on_paused_clock(simulate(case, &new_client)).goodput
         };

@@ -17,6 +17,8 @@ const CALIBRATION_SECONDS: u32 = 5;
 const ONSET: f64 = 2000.0;
 const CONNECTIONS: usize = 400;
 const OVERLOAD: f64 = 3.0;
+/// As a multiple of the unloaded latency.
+const MAX_LATENCY: f64 = 10.0;
 const WORKERS: usize = 8;
 
 /// Like a handler that queries a database through a pool.
@@ -58,10 +60,12 @@ fn main() {
         let per_second = at_capacity as f64 / f64::from(CALIBRATION_SECONDS);
         let capacity = per_second * f64::from(seconds);
         println!("| {name}: {unloaded:.1} ms, {per_second:.0} a second | | | | | |");
+        // wrk waits for every response, so the layer has no other evidence.
+        let max_latency = Duration::from_secs_f64(MAX_LATENCY * unloaded / 1000.0);
         let gap = 1000.0 * CONNECTIONS as f64 / (OVERLOAD * per_second);
         for (protection, routes) in [
             ("none", handler()),
-            ("`ShedLayer`", handler().layer(ShedLayer::new())),
+            ("`ShedLayer`", handler().layer(ShedLayer::new().max_latency(max_latency))),
             ("`LoadShed` and tower-acc's Vegas", with_tower(handler())),
         ] {
             if chosen.is_some() && protection != "`ShedLayer`" {

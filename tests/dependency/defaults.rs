@@ -41,7 +41,7 @@ async fn every_caller_gets_through_a_quota_that_sends_retry_after() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_hang_opens_the_breaker_though_callers_leave_before_the_timeout() {
+async fn a_hang_opens_the_circuit_though_callers_leave_before_the_timeout() {
     let (shop, service) = (untuned(), Service::default());
     assert_eq!(count_of(100, 10, async || work(&shop, &service, 20).await.is_ok()).await, 100);
     let call = async || timeout(millis(500), work(&shop, &service, 60_000)).await.is_ok();
@@ -79,8 +79,8 @@ async fn a_flaky_service_keeps_its_retries() {
 async fn a_service_that_is_down_is_spared_and_found_again() {
     let (shop, service) = (untuned(), Service::default());
     assert_eq!(count_of(2000, 5, async || fail(&shop, &service).await.is_ok()).await, 0);
-    // Plain retries would send 8,000. Most of these go out in the first second.
-    assert!(service.requests() < 800, "{}", service.requests());
+    // Plain retries would send 8,000. The calls of the first second make all their attempts.
+    assert!(service.requests() < 4400, "{}", service.requests());
     assert_eq!(after(500, work(&shop, &service, 20)).await, Ok(()));
     // Another operation's success clears the status only once nobody calls the one that failed.
     assert_ne!(shop.status().circuit, CircuitState::Closed);

@@ -9,7 +9,9 @@ mod operations;
 mod reconfigure;
 mod recovery;
 mod settings;
+mod silence;
 mod status;
+mod throttling;
 mod unwritten;
 mod way_back;
 

@@ -3,18 +3,19 @@
 use super::{after, dependency, fail, work};
 use futures::future::join_all;
 use resilience::{
-    Backoff, CircuitBreaker, CircuitState, Dependency, DependencyConfig, Verdict, resilient, retry,
+    Backoff, CircuitBreaker, CircuitState, ConcurrencyLimit, Dependency, DependencyConfig,
+    RateLimit, Verdict, resilient, retry,
 };
 use resilience_tests::{Fault, Outcome, Service, millis, sendable};
 
 #[tokio::test(start_paused = true)]
-async fn the_defaults_are_three_retries_ten_seconds_and_thirty() {
+async fn the_defaults_are_three_retries_of_ten_seconds_and_no_deadline() {
     let (shop, service) = (dependency(DependencyConfig::new()), Service::default());
     assert_eq!(sendable(fail(&shop, &service)).await, Err(Fault::Down(4)));
 
     let service = Service::default();
-    assert_eq!(work(&shop, &service, 60_000).await, Err(Fault::DeadlineExceeded));
-    assert_eq!((service.requests(), service.clock()), (3, 30_000));
+    assert_eq!(work(&shop, &service, 60_000).await, Err(Fault::TimedOut));
+    assert!(service.requests() == 4 && (40_000..=40_700).contains(&service.clock()));
 }
 
 #[tokio::test(start_paused = true)]
@@ -28,6 +29,35 @@ async fn an_option_beside_it_wins() {
     shop.force_open();
     assert_eq!(hang(&shop, &own, &service).await, Err(Fault::TimedOut));
     assert_eq!((service.arrivals(), own.state()), (vec![0, 75], CircuitState::Open));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_limit_beside_it_holds_as_well_as_its_own() {
+    let (slots, quota) = (ConcurrencyLimit::new(2), RateLimit::new(1, millis(10)));
+    let config = DependencyConfig::new;
+    for (config, beside_rate, beside_permits) in [
+        (config(), [0, 10, 20], [0, 0, 100]),
+        (config().rate(1, millis(30)), [0, 30, 60], [0, 30, 100]),
+        (config().concurrency(1), [0, 100, 200], [0, 100, 200]),
+    ] {
+        let request =
+            async |service: &Service| after(100, std::future::ready(service.up_after(0))).await;
+        let (shop, service) = (dependency(config.clone()), Service::default());
+        join_all(
+            (0..3).map(|_| {
+                retry!(dependency = shop, rate = quota, async { request(&service).await })
+            }),
+        )
+        .await;
+        assert_eq!(service.arrivals(), beside_rate, "{config:?}");
+
+        let (shop, service) = (dependency(config.clone()), Service::default());
+        join_all((0..3).map(|_| {
+            retry!(dependency = shop, concurrency = slots, async { request(&service).await })
+        }))
+        .await;
+        assert_eq!(service.arrivals(), beside_permits, "{config:?}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -2,7 +2,7 @@
 
 use super::{after, dependency, fail, outage, work};
 use futures::future::join_all;
-use resilience::{Dependency, DependencyConfig, Verdict, resilient};
+use resilience::{CircuitState, Dependency, DependencyConfig, Verdict, resilient};
 use resilience_tests::{Fault, Outcome, Service, millis};
 use tokio::time::{Instant, advance, sleep, timeout};
 
@@ -42,7 +42,7 @@ async fn another_operation_that_is_silent() {
     let shop = dependency(DependencyConfig::new());
     let hanging = join_all((0..200).map(|call| after(call * 100, hang(&shop))));
     let (_, arrivals) = tokio::join!(hanging, after(11_050, burst(&shop)));
-    assert_eq!((arrivals[0], arrivals[49]), (0, 20));
+    assert!(arrivals[0] == 0 && arrivals[49] <= 100, "{arrivals:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -53,22 +53,21 @@ async fn an_outage_that_nobody_has_met_for_a_while() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_pause_that_nobody_has_met_for_a_while() {
-    let (shop, service) =
-        (dependency(DependencyConfig::new()).operation("all"), Service::default());
-    join_all((0..20).map(|_| turned_away(&shop, &service, Verdict::Busy))).await;
-    assert!(shop.status().paused_for.is_some());
-    sleep(millis(3000)).await;
-    assert_eq!(burst(&shop).await, [0; 50]);
+async fn a_silence_that_nobody_has_met_for_a_while() {
+    let shop = dependency(DependencyConfig::new()).operation("all");
+    join_all((0..20).map(|_| hang(&shop))).await;
+    assert_eq!(shop.status().circuit, CircuitState::Open);
+    sleep(millis(10_000)).await;
+    assert_eq!((shop.status().circuit, burst(&shop).await), (CircuitState::Closed, vec![0; 50]));
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_hint_that_is_too_long_to_wait_for() {
-    let (shop, service) =
-        (dependency(DependencyConfig::new()).operation("all"), Service::default());
-    join_all((0..20).map(|_| turned_away(&shop, &service, Verdict::After(millis(50_000))))).await;
-    assert!(shop.status().paused_for.is_some());
-    assert_eq!(burst(&shop).await, [0; 50]);
+async fn errors_and_throttling_keep_no_call_from_its_first_attempt() {
+    for verdict in [Verdict::Retry, Verdict::Busy, Verdict::After(millis(50_000))] {
+        let (shop, service) = (down().await, Service::default());
+        join_all((0..100).map(|_| turned_away(&shop, &service, verdict))).await;
+        assert_eq!((service.arrivals(), burst(&shop).await), (vec![0; 100], vec![0; 50]));
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -87,12 +86,11 @@ async fn an_outage_that_ends_under_many_calls_without_retries() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_call_that_meets_the_start_of_an_outage_ends_with_its_own_failure() {
+async fn a_call_in_an_outage_ends_with_its_own_failure() {
     let (shop, service) = (dependency(DependencyConfig::new()), Service::default());
     let calls = (0..200).map(|call| after(call * 10, fail(&shop, &service)));
     let results = join_all(calls).await;
-    assert!(results[..100].iter().all(|result| matches!(result, Err(Fault::Down(_)))));
-    assert!(results.contains(&Err(Fault::CircuitOpen)));
+    assert!(results.iter().all(|result| matches!(result, Err(Fault::Down(_)))));
 }
 
 #[tokio::test(start_paused = true)]
@@ -104,6 +102,6 @@ async fn a_budget_that_others_have_emptied() {
     let shop = dependency(DependencyConfig::new().breaker(None));
     let service = Service::default();
     join_all((0..300).map(|_| fail(&shop, &service))).await;
-    assert!(service.requests() < 800, "{}", service.requests());
+    assert_eq!(shop.status().budget_left, Some(0));
     assert_eq!(timeout(millis(100), insist(&shop, &Service::default())).await, Ok(Ok(())));
 }

@@ -26,10 +26,17 @@ fn tuned() -> DependencyConfig {
 fn stored_configs_open_whole_and_are_written_alike() {
     let off = DependencyConfig::new().retries(0).timeout(None).deadline(None).concurrency(None);
     let off = off.share_retry_after(false).budget(None).breaker(None);
-    let defaults = DependencyConfig::new().share_retry_after(true);
-    let bursting = DependencyConfig::new().rate(60, millis(60_000)).burst(60);
-    let expected =
-        [("defaults", defaults), ("off", off), ("tuned", tuned()), ("bursting", bursting)];
+    // Releases have written their default time limits into the file, and those stay as written.
+    let written = DependencyConfig::new().timeout(millis(10_000)).deadline(millis(30_000));
+    let defaults = written.clone().share_retry_after(true);
+    let bursting = written.rate(60, millis(60_000)).burst(60);
+    let expected = [
+        ("defaults", defaults),
+        ("off", off),
+        ("tuned", tuned()),
+        ("bursting", bursting),
+        ("unwritten", DependencyConfig::new()),
+    ];
     let expected = BTreeMap::from(expected.map(|(name, config)| (name.to_owned(), config)));
     let stored = include_str!("stored_dependencies.toml");
     assert_eq!(toml::from_str::<BTreeMap<_, _>>(stored).unwrap(), expected);
@@ -201,15 +208,13 @@ fn forever_is_the_same_in_code_and_in_a_file() {
 }
 
 #[test]
-fn what_is_not_written_is_written_and_compared_as_its_value() {
+fn a_window_that_is_not_written_is_written_and_compared_as_its_value() {
     let read = |text: &str| toml::from_str::<DependencyConfig>(text).unwrap();
     let long = read("timeout = '60s'\nbreaker = { failure_rate = '50%', open_for = '5s' }");
     let written = toml::Table::try_from(&long).unwrap();
-    assert_eq!(written["deadline"].as_str(), Some("4m 2s"));
     assert_eq!(written["breaker"]["window"].as_str(), Some("10s"));
     assert_eq!(read(&written.to_string()), long);
     assert_ne!(long.clone().deadline(millis(30_000)), long);
-    assert_eq!(read("timeout = '1s'"), read("timeout = '1s'\ndeadline = '30s'"));
 }
 
 #[test]

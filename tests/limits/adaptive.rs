@@ -92,23 +92,15 @@ async fn a_burst_on_a_healthy_service_is_not_refused() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_queue_is_not_taken_for_the_baseline_even_if_it_is_there_from_the_start() {
-    #[resilient(retries = 0, concurrency = slots)]
+async fn a_queue_that_fails_nobody_leaves_it_open() {
+    #[resilient(retries = 0, concurrency = slots, timeout = 1s)]
     async fn call(slots: &ConcurrencyLimit, workers: &Semaphore) -> Outcome {
+        assert_eq!(slots.waiting(), 0);
         let _worker = workers.acquire().await;
         after(20, async { Ok(()) }).await
     }
     let (slots, workers) = (ConcurrencyLimit::adaptive(), Semaphore::new(5));
-    let watch = async {
-        let mut limits = Vec::new();
-        for _ in 0..100 {
-            limits.push(after(1000, async { slots.limit() }).await);
-        }
-        limits
-    };
-    let ((), limits) =
-        futures::join!(keep_calling(200, 100_000, async || call(&slots, &workers).await), watch);
-    assert!(limits[5..].iter().all(|limit| (5..=25).contains(limit)), "{limits:?}");
+    keep_calling(200, 20_000, async || call(&slots, &workers).await.unwrap()).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -168,14 +160,14 @@ async fn a_healthy_service_near_its_timeout_has_no_call_refused() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn slow_errors_close_it_unless_they_are_unrecognized() {
-    for (verdict, closes) in [(Verdict::Fail, true), (Verdict::Unrecognized, false)] {
+async fn errors_never_close_it_however_slow() {
+    for verdict in [Verdict::Fail, Verdict::Busy, Verdict::Unrecognized] {
         let slots = ConcurrencyLimit::adaptive();
         healthy(&slots, 30, 500, 2).await;
         let before = slots.limit();
-        // Each runs to its end, since a call that is dropped late is evidence too.
+        // Each runs to its end, since a call that is dropped late is evidence.
         join_all((0..30).map(|_| failing(&slots, 900, verdict))).await;
-        assert_eq!(slots.limit() < before, closes, "{verdict:?}: {slots:?}");
+        assert_eq!(slots.limit(), before, "{verdict:?}");
         assert_idle(&slots);
     }
 }

@@ -158,7 +158,7 @@ async fn a_hint_pauses_every_limit_of_a_list() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_dependency_has_a_burst_and_a_list_replaces_its_rate() {
+async fn a_dependency_has_a_burst_and_a_list_holds_as_well_as_its_rate() {
     #[resilient(dependency = api)]
     async fn call(api: &Dependency, service: &Service) -> Outcome {
         service.up_after(0)
@@ -176,7 +176,7 @@ async fn a_dependency_has_a_burst_and_a_list_replaces_its_rate() {
             service.down::<()>()
         });
     own.await.unwrap_err();
-    assert_eq!(service.arrivals()[51..], [500, 700]);
+    assert_eq!(service.arrivals()[51..], [1000, 1500]);
 }
 
 #[tokio::test(start_paused = true)]

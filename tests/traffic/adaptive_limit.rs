@@ -1,11 +1,14 @@
 //! `concurrency = adaptive` by itself, with a timeout that is tuned to the service.
 
 use crate::draw::{Draw, OVERLOAD};
-use crate::service::{Failure, Trouble, Victims};
+use crate::service::{Failure, ONSET, Trouble, Victims};
 use crate::world::{Case, Score};
 use crate::{cases, judge};
 use resilience::ConcurrencyLimit;
 use std::time::Duration;
+
+/// The limit is open until attempts time out, and the service must then work off what it was sent.
+const SETTLED: f64 = ONSET + 15.0;
 
 fn check(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
     check_goodput(0.95, first_seed, shape);
@@ -62,9 +65,15 @@ fn overload_of_a_service_that_queues() {
     check(5000, |case, draw| case.load = draw.within(OVERLOAD));
 }
 
+/// Such a service protects itself, and "busy" never closes the limit.
 #[test]
 fn overload_of_a_service_that_sheds() {
-    check(6000, |case, draw| (case.load, case.service.sheds) = (draw.within(OVERLOAD), true));
+    let sheds = |case: &mut Case, draw: &mut Draw| {
+        (case.load, case.service.sheds) = (draw.within(OVERLOAD), true)
+    };
+    judge(cases(6000, sheds), ConcurrencyLimit::adaptive, |_, score| {
+        score.goodput >= 0.9 && score.refused == 0
+    });
 }
 
 #[test]
@@ -75,10 +84,10 @@ fn overload_of_a_service_whose_latency_has_two_modes() {
     });
 }
 
-/// The limit is open until the queue grows, so a sharp change costs the first few seconds.
 #[test]
 fn a_service_that_becomes_slower() {
     check_goodput(0.85, 8000, |case, draw| {
+        case.scored_from = Some(SETTLED);
         case.service.trouble =
             Trouble::Work(draw.within(1.2..4.0).min(0.35 / case.service.mean_work));
     });
@@ -86,7 +95,10 @@ fn a_service_that_becomes_slower() {
 
 #[test]
 fn a_service_that_loses_workers() {
-    check(9000, |case, draw| case.service.trouble = Trouble::Workers(draw.within(0.3..0.7)));
+    check(9000, |case, draw| {
+        (case.service.trouble, case.scored_from) =
+            (Trouble::Workers(draw.within(0.3..0.7)), Some(SETTLED));
+    });
 }
 
 #[test]

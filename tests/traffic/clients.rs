@@ -31,17 +31,17 @@ impl Client for ConcurrencyLimit {
 }
 
 impl Client for Dependency {
-    #[resilient(dependency = self.operation(request.order.operation), retry_on = judge)]
+    #[resilient(dependency = self.operation(request.order.operation), timeout = request.timeout, retry_on = judge)]
     async fn call(&self, request: &Request) -> Result<(), Failure> {
         request.send().await
     }
 }
 
-/// The retries and time limits of a default `Dependency`, with no guards.
+/// The retries of a default `Dependency`, with no guards.
 pub struct Plain;
 
 impl Client for Plain {
-    #[resilient(retries = 3, timeout = 10s, deadline = 30s, retry_on = judge)]
+    #[resilient(retries = 3, timeout = request.timeout, retry_on = judge)]
     async fn call(&self, request: &Request) -> Result<(), Failure> {
         request.send().await
     }

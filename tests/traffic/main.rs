@@ -1,6 +1,6 @@
 //! The self-tuning guards against services and traffic drawn at random, on the paused clock.
 //!
-//! By default each test draws one small service. `CASES=100 cargo test --release --test traffic -- --nocapture`
+//! By default each test draws a few small services at most. `CASES=100 cargo test --release --test traffic -- --nocapture`
 //! draws more and larger ones, and prints the figures. `SEED` moves on to other draws.
 
 mod adaptive_limit;
@@ -28,8 +28,21 @@ fn setting(name: &str) -> Option<u64> {
 
 /// Calm cases from `first_seed` on, each given its `shape`.
 fn cases(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> impl Iterator<Item = Case> {
+    draw_cases(first_seed, 1, shape)
+}
+
+/// The same for a test whose cases differ too much for one to stand for the rest.
+fn many_cases(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) -> impl Iterator<Item = Case> {
+    draw_cases(first_seed, CASES_PER_MISS as u64, shape)
+}
+
+fn draw_cases(
+    first_seed: u64,
+    quick_count: u64,
+    shape: impl Fn(&mut Case, &mut Draw),
+) -> impl Iterator<Item = Case> {
     let (first_seed, count) = (first_seed + setting("SEED").unwrap_or(0), setting("CASES"));
-    (first_seed..first_seed + count.unwrap_or(1)).map(move |seed| {
+    (first_seed..first_seed + count.unwrap_or(quick_count)).map(move |seed| {
         let mut draw = Draw::new(seed);
         let mut case = draw.calm(seed);
         if count.is_none() {

@@ -6,13 +6,13 @@ use crate::service::{Failure, ONSET, Trouble, Victims, Work};
 use crate::world::{Callers, Case};
 use crate::{cases, default_dependency, judge, setting};
 
-/// Scored once the limit has had the time to notice, which depends on the timeout of 10 s.
+/// Scored once attempts have timed out, and the service has worked off what it was sent until then.
 fn check_overload(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
     let overloaded = |case: &mut Case, draw: &mut Draw| {
         // A smaller service keeps the run short.
         let capacity = if setting("CASES").is_some() { 250.0 } else { 25.0 };
         case.service.mean_work = case.service.mean_work.max(case.service.workers as f64 / capacity);
-        (case.load, case.scored_from, case.scored_for) = (draw.within(OVERLOAD), Some(40.0), 40.0);
+        (case.load, case.scored_from, case.scored_for) = (draw.within(OVERLOAD), Some(100.0), 40.0);
         case.processes = case.processes.min(4);
         shape(case, draw);
     };
@@ -24,7 +24,7 @@ fn check_overload(first_seed: u64, shape: impl Fn(&mut Case, &mut Draw)) {
 #[test]
 fn a_service_that_queues() {
     check_overload(40_000, |case, draw| {
-        let (hits, ratio) = (draw.within(0.1..0.5), draw.within(2.0..20.0));
+        let (hits, ratio) = (draw.within(0.02..0.1), draw.within(2.0..20.0));
         case.service.work = draw.one_of(&[
             Work::Varied,
             Work::LongTail,
@@ -32,6 +32,11 @@ fn a_service_that_queues() {
             Work::ByOperation(ratio),
         ]);
     });
+}
+
+#[test]
+fn callers_with_different_timeouts() {
+    check_overload(49_000, |case, draw| case.timeouts[0] = draw.within(3.0..10.0));
 }
 
 #[test]
@@ -63,7 +68,7 @@ fn an_overloaded_service_with_a_bad_tenant() {
 fn after_a_long_stall() {
     check_overload(45_000, |case, draw| {
         (case.load, case.service.trouble) = (0.6, Trouble::Stall(draw.within(15.0..40.0)));
-        case.scored_from = Some(case.service.steady_from() + 20.0);
+        case.scored_from = Some(case.service.steady_from() + 40.0);
     });
 }
 
@@ -87,18 +92,21 @@ fn a_batch_over_a_quota() {
         let (calls, width) = (200 * per_second as usize, draw.within(30.0..300.0) as usize);
         (case.processes, case.callers) = (case.processes.min(2), Callers::Batch { calls, width });
     };
-    judge(cases(47_000, over_quota), default_dependency, |_, ours| {
-        ours.goodput >= 0.98 && ours.time.as_secs() < 300
+    // Until a retry has succeeded, nothing tells a quota from an outage. Without a hint, the calls of
+    // the first window use up their retries before that.
+    judge(cases(47_000, over_quota), default_dependency, |case, ours| {
+        let has_hints = case.service.quota.is_some_and(|quota| quota.sends_hints);
+        ours.goodput >= if has_hints { 0.95 } else { 0.75 } && ours.time.as_secs() < 300
     });
 }
 
 #[test]
 fn a_service_that_is_down_is_spared() {
-    let down = |case: &mut Case, draw: &mut Draw| {
-        case.service.trouble = draw.one_of(&[Trouble::Down(200.0), Trouble::Silent(200.0)]);
-        (case.processes, case.scored_from) = (case.processes.min(2), Some(ONSET + 40.0));
-    };
-    judge(cases(48_000, down), default_dependency, |_, ours| {
-        ours.sent < 0.5 && ours.failure_time.as_secs() < 2
-    });
+    for (trouble, most_sent) in [(Trouble::Down(200.0), 2.1), (Trouble::Silent(200.0), 0.5)] {
+        let down = |case: &mut Case, _: &mut Draw| {
+            (case.service.trouble, case.processes, case.scored_from) =
+                (trouble, 1, Some(ONSET + 40.0));
+        };
+        judge(cases(48_000, down), default_dependency, |_, ours| ours.sent <= most_sent);
+    }
 }

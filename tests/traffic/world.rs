@@ -34,11 +34,13 @@ pub struct Case {
     /// The calls that start in so many seconds are scored, by default from the service's last change on.
     pub scored_from: Option<f64>,
     pub scored_for: f64,
+    /// Of the two operations, for the clients that have none of their own.
+    pub timeouts: [f64; 2],
     pub seed: u64,
 }
 
 /// Of the scored calls that the service could serve.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Score {
     /// Successes, as a share of the calls or of the capacity, whichever is less.
     pub goodput: f64,
@@ -48,8 +50,12 @@ pub struct Score {
     pub failure_time: Duration,
     /// Requests for each call.
     pub sent: f64,
-    /// Scored or not.
+    pub calls: usize,
+    pub successes: usize,
+    /// This and `failed_requests` count the calls that are not scored too.
     pub refused: usize,
+    /// Those that did not succeed, or whose callers left first.
+    pub failed_requests: usize,
 }
 
 /// What one process keeps between its calls, and how it makes one.
@@ -60,6 +66,7 @@ pub trait Client: 'static {
 /// One call's way to the service.
 pub struct Request {
     pub order: Order,
+    pub timeout: Duration,
     started: Instant,
     service: Rc<RefCell<Service>>,
     sent: Cell<usize>,
@@ -164,8 +171,11 @@ impl<C: Client> World<C> {
             (self.calls.replace(self.calls.get() + 1), self.random.borrow_mut().random());
         let order = Order { number, operation: number % 2, tenant };
         let (started, service) = (self.started, Rc::clone(&self.service));
-        let (request, called) =
-            (Request { order, started, service, sent: Cell::new(0) }, Instant::now());
+        let own_timeout = Duration::from_secs_f64(self.case.timeouts[order.operation]);
+        let (request, called) = (
+            Request { order, timeout: own_timeout, started, service, sent: Cell::new(0) },
+            Instant::now(),
+        );
         let patience = match self.case.callers {
             Callers::Leaving(seconds) => Duration::from_secs_f64(seconds),
             _ => Duration::MAX,
@@ -200,6 +210,12 @@ impl<C: Client> World<C> {
             time: median(&successes),
             failure_time: median(&times(false)),
             sent: scored().map(|call| call.sent).sum::<usize>() as f64 / calls,
+            calls: calls as usize,
+            successes: successes.len(),
+            failed_requests: ended
+                .iter()
+                .map(|call| call.sent - usize::from(call.result.is_ok()))
+                .sum(),
             refused: ended.iter().filter(|call| call.result == Err(Failure::Refused)).count(),
         }
     }

@@ -18,6 +18,8 @@ const DEFAULT_HOSTS: usize = 1000;
 /// reqwest enforces a request's own timeout. Ours comes this much later, so that the caller gets
 /// reqwest's error, and still covers any middleware below this one.
 const AFTER_OWN_TIMEOUT: Duration = Duration::from_millis(100);
+/// The default for a request that is not repeated after a timeout. Cutting it off only loses its result.
+const TIMEOUT_OF_ONLY_TRY: Duration = Duration::from_secs(600);
 
 /// Retries and guards each request, with a [`Dependency`](resilience::Dependency) for each host.
 #[derive(Clone, Debug)]
@@ -121,9 +123,17 @@ impl Middleware for ResilientMiddleware {
         let adds_key = self.adds_idempotency_key && !is_repeatable;
         let implied = if is_repeatable || adds_key { RetryIf::transient } else { RetryIf::unsent };
         let predicate = extensions.get().cloned().unwrap_or_else(implied);
+        let is_copyable = request.body().is_none_or(|body| body.as_bytes().is_some());
+        let is_repeated_after_timeout =
+            is_copyable && predicate.repeats_after_timeout().unwrap_or(is_repeatable || adds_key);
         let mut judge = Judge::new(predicate, has_key || adds_key);
         let route = self.routes.operation(request.method(), request.url());
         let route = self.hosts.get(HostAndPort(request.url())).operation(route);
+        let route = if is_repeated_after_timeout {
+            route
+        } else {
+            route.with_default_timeout(TIMEOUT_OF_ONLY_TRY)
+        };
         let timeout = request.timeout().map(|own| own.saturating_add(AFTER_OWN_TIMEOUT));
         let (mut request, mut reason) = (request, None);
 
@@ -149,7 +159,7 @@ impl Middleware for ResilientMiddleware {
                 .await
             };
         }
-        let result = if request.body().is_some_and(|body| body.as_bytes().is_none()) {
+        let result = if !is_copyable {
             if adds_key {
                 set_key(&mut request, IdempotencyKey::random());
             }

@@ -44,6 +44,15 @@ impl RetryIf {
         matches!(self.0, Kind::Transient)
     }
 
+    /// `None` for a predicate of the user's, which shows that only once there is a timeout to judge.
+    pub(crate) fn repeats_after_timeout(&self) -> Option<bool> {
+        match self.0 {
+            Kind::Transient => Some(true),
+            Kind::Unsent => Some(false),
+            Kind::Own(_) => None,
+        }
+    }
+
     /// What this predicate says of a result, so that one of your own can build on it.
     #[must_use]
     pub fn judge(&self, result: &Result<Response>) -> Verdict {

@@ -10,13 +10,13 @@ use tower_service::Service;
 
 /// Puts a service under a [`Dependency`].
 pub struct ResilientLayer<Request, Response> {
-    rules: Arc<Rules<Request, Response>>,
+    handling: Arc<Handling<Request, Response>>,
     operation: Option<Arc<Namer<Request>>>,
 }
 
 /// The functions are boxed, so that a service's type can be named. Closure types would also keep
 /// rustc from proving that a caller's future is `Send`.
-struct Rules<Request, Response> {
+struct Handling<Request, Response> {
     dependency: Dependency,
     retry_if: Box<Predicate<Response>>,
     copy: Box<Copier<Request>>,
@@ -38,8 +38,8 @@ impl<Request, Response> ResilientLayer<Request, Response> {
         copy: impl Fn(&Request) -> Option<Request> + Send + Sync + 'static,
     ) -> Self {
         let retry_if = Box::new(move |result: &_| retry_if(result).into());
-        let rules = Arc::new(Rules { dependency, retry_if, copy: Box::new(copy) });
-        Self { rules, operation: None }
+        let handling = Arc::new(Handling { dependency, retry_if, copy: Box::new(copy) });
+        Self { handling, operation: None }
     }
 
     /// Names each request's [operation](Dependency::operation), so that one which hangs or is
@@ -65,7 +65,7 @@ impl<Request, Response> ResilientLayer<Request, Response> {
     }
 
     fn dependency_for(&self, request: &Request) -> Dependency {
-        let whole = &self.rules.dependency;
+        let whole = &self.handling.dependency;
         self.operation.as_ref().map_or_else(|| whole.clone(), |name| whole.operation(name(request)))
     }
 }
@@ -101,24 +101,24 @@ where
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
-        let (mut inner, rules) = (self.inner.clone(), Arc::clone(&self.layer.rules));
+        let (mut inner, handling) = (self.inner.clone(), Arc::clone(&self.layer.handling));
         let dependency = self.layer.dependency_for(&request);
-        let Some(spare) = (rules.copy)(&request) else {
+        let Some(spare) = (handling.copy)(&request) else {
             let mut request = Some(request);
             return Box::pin(retry!(
                 name = "tower",
                 dependency = dependency,
                 retries = 0,
-                retry_if = rules.retry_if,
+                retry_if = handling.retry_if,
                 async move { send(&mut inner, request.take()).await }
             ));
         };
-        let mut supply = Supply { next: Some(request), spare: Some(spare) };
+        let mut copies = Copies { next: Some(request), spare: Some(spare) };
         Box::pin(retry!(
             name = "tower",
             dependency = dependency,
-            retry_if = |result| supply.allowing((rules.retry_if)(result)),
-            async move { send(&mut inner, supply.take(&rules.copy)).await }
+            retry_if = |result| copies.allowing((handling.retry_if)(result)),
+            async move { send(&mut inner, copies.take(&handling.copy)).await }
         ))
     }
 }
@@ -135,12 +135,12 @@ where
 }
 
 /// The requests for the coming attempts. The original goes first, as a copy may lack its extensions.
-struct Supply<Request> {
+struct Copies<Request> {
     next: Option<Request>,
     spare: Option<Request>,
 }
 
-impl<Request> Supply<Request> {
+impl<Request> Copies<Request> {
     fn take(&mut self, copy: impl Fn(&Request) -> Option<Request>) -> Option<Request> {
         let request = self.next.take()?;
         self.next = self.spare.take().or_else(|| copy(&request));
@@ -157,7 +157,7 @@ impl<Request> Supply<Request> {
 // By hand, since a derive would ask the same of the request and the response.
 impl<Request, Response> Clone for ResilientLayer<Request, Response> {
     fn clone(&self) -> Self {
-        Self { rules: Arc::clone(&self.rules), operation: self.operation.clone() }
+        Self { handling: Arc::clone(&self.handling), operation: self.operation.clone() }
     }
 }
 
@@ -169,7 +169,7 @@ impl<S: Clone, Request, Response> Clone for Resilient<S, Request, Response> {
 
 impl<Request, Response> fmt::Debug for ResilientLayer<Request, Response> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("ResilientLayer").field(&self.rules.dependency).finish()
+        formatter.debug_tuple("ResilientLayer").field(&self.handling.dependency).finish()
     }
 }
 

@@ -82,7 +82,7 @@ async fn an_operation_that_is_down_leaves_the_others_alone() {
     let layer =
         ResilientLayer::new(shop.clone(), on_error, |_| None).operation(|route: &&str| *route);
     let client = layer.layer(service);
-    for _ in 0..13 {
+    for _ in 0..26 {
         assert_eq!(client.clone().oneshot("reports").await.unwrap_err().to_string(), "down");
     }
     let refusal = client.clone().oneshot("reports").await.unwrap_err();

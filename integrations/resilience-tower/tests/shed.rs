@@ -1,9 +1,9 @@
 //! `ShedLayer` around simulated servers, on the paused clock. `CASES` sets the size of each draw.
 
 use http::{Request, Response, StatusCode};
-use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use resilience_tower::ShedLayer;
+use resilience::{CallContext, CircuitState};
+use resilience_tower::{ShedBody, ShedLayer};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,12 +14,34 @@ use tower::util::BoxCloneSyncService;
 use tower::{ServiceBuilder, ServiceExt};
 
 /// A request's body is the seconds of work that it needs.
-type Server = BoxCloneSyncService<Request<f64>, Response<&'static str>, Infallible>;
+type Server = BoxCloneSyncService<Request<f64>, Response<ShedBody<Served>>, Infallible>;
 
+/// A body without a `Default`.
+#[derive(Debug)]
+struct Served;
+
+/// How long a client waits, in requests' work.
+const PATIENCE: f64 = 25.0;
 /// In requests' work: the time that the limit gets to find an overload and to clear its backlog, and the
 /// time after that.
-const ONSET: f64 = 80.0;
+const ONSET: f64 = 200.0;
 const SCORED: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fate {
+    Served(Duration),
+    Shed,
+    Left,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Client {
+    Waits,
+    Leaves,
+    /// It says how long it will wait, and then waits on, as a proxy in between may.
+    SendsDeadline,
+    InBackground,
+}
 
 fn seconds(seconds: f64) -> Duration {
     Duration::from_secs_f64(seconds)
@@ -34,57 +56,40 @@ fn exponential(random: &mut SmallRng) -> f64 {
     -(1.0 - random.random::<f64>()).ln()
 }
 
-/// Its handlers return any status, which is never to be taken for a refusal.
-fn server(workers: usize) -> Server {
+/// Its handlers return any status, which is never to be taken for a refusal. Like a database, its
+/// workers finish a request whose client has left.
+fn server(layer: ShedLayer, workers: usize) -> Server {
     let workers = Arc::new(Semaphore::new(workers));
     let handle = move |request: Request<f64>| {
-        let workers = Arc::clone(&workers);
+        let (workers, work) = (Arc::clone(&workers), *request.body());
         async move {
-            let _worker = workers.acquire().await;
-            sleep(seconds(*request.body())).await;
-            let status = [200, 429, 500, 503][request.body().to_bits() as usize % 4];
-            Ok(Response::builder().status(status).header("retry-after", 9).body("served").unwrap())
+            let working = tokio::spawn(async move {
+                let _worker = workers.acquire().await;
+                sleep(seconds(work)).await;
+            });
+            working.await.unwrap();
+            let status = [200, 429, 500, 503][(work * 1000.0) as usize % 4];
+            Ok(Response::builder().status(status).header("retry-after", 9).body(Served).unwrap())
         }
     };
-    Server::new(ServiceBuilder::new().layer(ShedLayer::new()).service_fn(handle))
+    Server::new(ServiceBuilder::new().layer(layer).service_fn(handle))
 }
 
-/// The latency, or `None` if the request was shed.
-async fn send(server: Server, work: f64, is_background: bool) -> Option<Duration> {
-    let request = Request::builder().header("resilience-background", u16::from(is_background));
+async fn send(server: Server, request: Request<f64>, patience: Duration) -> Fate {
     let sent = Instant::now();
-    let response = server.oneshot(request.body(work).unwrap()).await.unwrap();
-    assert!(!response.body().is_empty() || response.status() == StatusCode::SERVICE_UNAVAILABLE);
-    (!response.body().is_empty()).then(|| sent.elapsed())
+    let Ok(Ok(response)) = timeout(patience, server.oneshot(request)).await else {
+        return Fate::Left;
+    };
+    let status = response.status();
+    if response.into_body().into_inner().is_some() {
+        return Fate::Served(sent.elapsed());
+    }
+    assert_eq!(status, StatusCode::SERVICE_UNAVAILABLE);
+    Fate::Shed
 }
 
-#[tokio::test(start_paused = true)]
-async fn a_server_with_room_to_spare_sheds_nothing() {
-    let mut failures = Vec::new();
-    for (seed, mut random) in draw() {
-        let (server, mut requests, mut at) = (server(1 << 20), JoinSet::new(), Instant::now());
-        // Each phase has its own routes, and either a steady flow or one burst.
-        for _ in 0..12 {
-            let routes = [(); 2].map(|()| 10_f64.powf(random.random_range(-3.0..1.3)));
-            let spread = *[0.0, 0.2, 1.0].choose(&mut random).unwrap();
-            let gap =
-                if random.random() { 10_f64.powf(random.random_range(-3.0..-1.0)) } else { 0.0 };
-            let patience = *[0.5, 1000.0, 1000.0].choose(&mut random).unwrap();
-            for _ in 0..random.random_range(5..400) {
-                let work = routes.choose(&mut random).unwrap()
-                    * (1.0 - spread + spread * exponential(&mut random));
-                let request = send(server.clone(), work, random.random_ratio(1, 3));
-                requests.spawn(timeout(seconds(patience), request));
-                at += seconds(gap * exponential(&mut random));
-                sleep_until(at).await;
-            }
-            at += seconds(*[0.0, 0.3, 30.0].choose(&mut random).unwrap());
-            sleep_until(at).await;
-        }
-        let shed = requests.join_all().await.iter().filter(|outcome| **outcome == Ok(None)).count();
-        failures.extend((shed > 0).then_some((seed, shed)));
-    }
-    assert_eq!(failures, []);
+fn share_shed(fates: &[Fate]) -> f64 {
+    fates.iter().filter(|fate| **fate == Fate::Shed).count() as f64 / fates.len() as f64
 }
 
 struct Load {
@@ -96,18 +101,8 @@ struct Load {
 
 impl Load {
     fn any(random: &mut SmallRng) -> Self {
-        let (workers, work) = (random.random_range(4..16), random.random_range(5..100));
-        Self {
-            workers,
-            work: f64::from(work) / 1000.0,
-            spread: *[0.0, 0.3].choose(random).unwrap(),
-        }
-    }
-
-    /// In whole milliseconds, like the timer.
-    fn work(&self, random: &mut SmallRng) -> f64 {
-        (self.work * (1.0 - self.spread + self.spread * exponential(random)) * 1000.0).round()
-            / 1000.0
+        let (workers, work) = (random.random_range(4..16), random.random_range(10..100));
+        Self { workers, work: f64::from(work) / 1000.0, spread: random.random_range(0.0..0.6) }
     }
 
     /// Sends so many times the capacity, for so many times a request's work.
@@ -115,13 +110,27 @@ impl Load {
         &self,
         server: &Server,
         (times_capacity, length): (f64, f64),
-        is_background: bool,
+        client: Client,
         mut random: SmallRng,
-    ) -> Vec<Option<Duration>> {
+    ) -> Vec<Fate> {
         let (mut requests, mut at) = (JoinSet::new(), Instant::now());
-        let end = at + seconds(length * self.work);
+        let (end, patience) = (at + seconds(length * self.work), seconds(PATIENCE * self.work));
         while at < end {
-            requests.spawn(send(server.clone(), self.work(&mut random), is_background));
+            // In whole milliseconds, like the timer.
+            let work = self.work * (1.0 - self.spread + self.spread * exponential(&mut random));
+            let mut request = Request::new((work * 1000.0).round() / 1000.0);
+            let context = match client {
+                Client::SendsDeadline => CallContext::new().deadline(patience),
+                Client::InBackground => CallContext::new().background(),
+                Client::Waits | Client::Leaves => CallContext::new(),
+            };
+            context.write_headers(request.headers_mut());
+            let leaves = matches!(client, Client::Leaves | Client::InBackground);
+            requests.spawn(send(
+                server.clone(),
+                request,
+                if leaves { patience } else { Duration::MAX },
+            ));
             at += seconds(
                 self.work / self.workers as f64 / times_capacity * exponential(&mut random),
             );
@@ -132,110 +141,120 @@ impl Load {
         requests.join_all().await
     }
 
-    /// The share of the capacity that was served, and its 99th percentile in requests' work.
-    fn score(&self, outcomes: Vec<Option<Duration>>, time: Duration) -> (f64, f64) {
-        let mut served = Vec::from_iter(outcomes.into_iter().flatten());
-        served.sort_unstable();
-        let capacity = self.workers as f64 * time.as_secs_f64() / self.work;
-        (served.len() as f64 / capacity, served[served.len() * 99 / 100].as_secs_f64() / self.work)
+    /// The share of the capacity that was served within the patience.
+    fn goodput(&self, fates: &[Fate], length: f64) -> f64 {
+        let is_in_time = |fate: &&Fate| matches!(fate, Fate::Served(time) if time.as_secs_f64() <= PATIENCE * self.work);
+        fates.iter().filter(is_in_time).count() as f64 / (self.workers as f64 * length)
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn nor_does_one_that_chance_gives_a_queue_now_and_then() {
-    let mut failures = Vec::new();
+async fn while_every_client_waits_for_its_response_nothing_is_shed_whatever_the_load() {
     for (seed, mut random) in draw() {
-        let load = Load {
-            spread: *[0.0, 0.3, 1.0].choose(&mut random).unwrap(),
-            ..Load::any(&mut random)
-        };
-        let outcomes = load.offer(&server(load.workers), (0.6, 300.0), false, random.fork()).await;
-        let shed = outcomes.iter().filter(|outcome| outcome.is_none()).count();
-        failures.extend((shed > 0).then_some((seed, shed)));
+        let load = Load::any(&mut random);
+        let server = server(ShedLayer::new(), load.workers);
+        for times_capacity in [0.6, 3.0, 0.6] {
+            let fates =
+                load.offer(&server, (times_capacity, SCORED), Client::Waits, random.fork()).await;
+            assert_eq!(share_shed(&fates), 0.0, "{seed}");
+        }
     }
-    assert_eq!(failures, []);
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_overloaded_server_stays_prompt_and_busy_and_sheds_nothing_afterwards() {
-    let mut failures = Vec::new();
+async fn each_kind_of_evidence_keeps_an_overloaded_server_busy_and_it_sheds_nothing_afterwards() {
     for (seed, mut random) in draw() {
-        let (load, overload) =
-            (Load::any(&mut random), *[1.5, 3.0, 6.0].choose(&mut random).unwrap());
-        let server = server(load.workers);
-        if random.random() {
-            load.offer(&server, (0.3, 30.0), false, random.fork()).await;
-        }
-        let onset = load.offer(&server, (overload, ONSET), false, random.fork());
-        let later = async {
-            sleep(seconds(ONSET * load.work)).await;
-            load.offer(&server, (overload, SCORED), false, random.fork()).await
-        };
-        let (served, slowest) =
-            load.score(tokio::join!(onset, later).1, seconds(SCORED * load.work));
-        sleep(seconds(1.0)).await;
-        let shed_later =
-            load.offer(&server, (0.4, 50.0), false, random.fork()).await.contains(&None);
-        if served < 0.9 || slowest >= 10.0 || shed_later {
-            failures.push((seed, served, slowest, shed_later));
+        for client in [Client::Leaves, Client::SendsDeadline, Client::Waits] {
+            let (load, overload) = (Load::any(&mut random), random.random_range(1.5..4.0));
+            let layer = ShedLayer::new();
+            let layer = if client == Client::Waits {
+                layer.max_latency(seconds(PATIENCE * load.work))
+            } else {
+                layer
+            };
+            let server = server(layer, load.workers);
+            load.offer(&server, (0.3, 30.0), client, random.fork()).await;
+            let onset = load.offer(&server, (overload, ONSET), client, random.fork());
+            let later = async {
+                sleep(seconds(ONSET * load.work)).await;
+                load.offer(&server, (overload, SCORED), client, random.fork()).await
+            };
+            let goodput = load.goodput(&tokio::join!(onset, later).1, SCORED);
+            let afterwards = load.offer(&server, (0.6, SCORED), client, random.fork()).await;
+            assert!(
+                goodput >= 0.9 && share_shed(&afterwards) == 0.0,
+                "{seed} {}: {goodput}",
+                client as u8
+            );
         }
     }
-    assert_eq!(failures, []);
-}
-
-#[tokio::test(start_paused = true)]
-async fn so_does_one_whose_many_clients_each_wait_for_their_response() {
-    // These clients bring a shorter backlog, and many more refusals.
-    let (onset, scored) = (ONSET * 0.75, SCORED / 2.0);
-    let mut failures = Vec::new();
-    for (seed, mut random) in draw() {
-        let load = Arc::new(Load::any(&mut random));
-        let (server, started, mut clients) = (server(load.workers), Instant::now(), JoinSet::new());
-        for _ in 0..load.workers * random.random_range(12..24) {
-            let (server, load, mut random) = (server.clone(), Arc::clone(&load), random.fork());
-            clients.spawn(async move {
-                let mut outcomes = Vec::new();
-                while started.elapsed() < seconds((onset + scored) * load.work) {
-                    let is_scored = started.elapsed() > seconds(onset * load.work);
-                    let outcome = send(server.clone(), load.work(&mut random), false).await;
-                    outcomes.extend(is_scored.then_some(outcome));
-                }
-                outcomes
-            });
-        }
-        let (served, slowest) =
-            load.score(clients.join_all().await.concat(), seconds(scored * load.work));
-        failures.extend((served < 0.9 || slowest >= 10.0).then_some((seed, served, slowest)));
-    }
-    assert_eq!(failures, []);
 }
 
 #[tokio::test(start_paused = true)]
 async fn background_requests_are_shed_first() {
     for (seed, mut random) in draw() {
         let load = Load::any(&mut random);
-        let server = server(load.workers);
-        // While the first backlog clears, every request is shed.
-        let onset = ONSET / 2.0;
+        let server = server(ShedLayer::new(), load.workers);
         let (_, background, urgent) = tokio::join!(
-            load.offer(&server, (0.4, onset), false, random.fork()),
-            load.offer(&server, (2.6, onset + SCORED), true, random.fork()),
+            load.offer(&server, (0.4, ONSET), Client::Leaves, random.fork()),
+            load.offer(&server, (2.6, ONSET + SCORED), Client::InBackground, random.fork()),
             async {
-                sleep(seconds(onset * load.work)).await;
-                load.offer(&server, (0.4, SCORED), false, SmallRng::seed_from_u64(!seed)).await
+                sleep(seconds(ONSET * load.work)).await;
+                load.offer(&server, (0.4, SCORED), Client::Leaves, SmallRng::seed_from_u64(!seed))
+                    .await
             },
         );
-        let shed = |outcomes: &[Option<_>]| {
-            outcomes.iter().filter(|outcome| outcome.is_none()).count() as f64
-                / outcomes.len() as f64
-        };
-        assert!(
-            shed(&urgent) < 0.03 && shed(&background) > 0.6,
-            "{seed}: {} {}",
-            shed(&urgent),
-            shed(&background)
-        );
+        let (urgent, background) = (share_shed(&urgent), share_shed(&background));
+        assert!(urgent < 0.03 && background > 0.6, "{seed}: {urgent} {background}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn health_checks_and_exceptions_are_neither_counted_nor_limited() {
+    let layer = ShedLayer::new()
+        .max_latency(seconds(1.0))
+        .except(|request| request.uri().path() == "/poll");
+    let server = server(layer.clone().except(|request| request.method() == "OPTIONS"), 1000);
+    let burst = async |method: &str, path: &str| {
+        let request = || Request::builder().method(method).uri(path).body(5.0).unwrap();
+        JoinSet::from_iter((0..30).map(|_| send(server.clone(), request(), Duration::MAX)))
+            .join_all()
+            .await
+    };
+    assert_eq!(burst("GET", "/poll").await, [Fate::Served(seconds(5.0)); 30]);
+    assert_eq!(layer.status().circuit, CircuitState::Closed);
+
+    for (method, path, is_exempt) in [
+        ("GET", "/health", true),
+        ("GET", "/healthz?verbose", true),
+        ("GET", "/livez", true),
+        ("GET", "/readyz", true),
+        ("POST", "/grpc.health.v1.Health/Check", true),
+        ("GET", "/poll", true),
+        ("OPTIONS", "/", true),
+        ("GET", "/healthy-recipes", false),
+    ] {
+        let after_silence = async {
+            sleep(seconds(1.1)).await;
+            burst(method, path).await
+        };
+        let (late, fates) = tokio::join!(burst("GET", "/"), after_silence);
+        assert_eq!(late, [Fate::Served(seconds(5.0)); 30], "a late handler runs to its end");
+        assert_eq!(share_shed(&fates) == 0.0, is_exempt, "{path}");
+        sleep(seconds(60.0)).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_handler_sees_the_background_mark_and_no_time_limit() {
+    let layer = ShedLayer::new().max_latency(seconds(1.0));
+    let service = ServiceBuilder::new()
+        .layer(layer)
+        .service_fn(async |_| Ok::<_, ()>(Response::new(CallContext::current())));
+    let mut request = Request::new(());
+    CallContext::new().background().deadline(seconds(2.0)).write_headers(request.headers_mut());
+    let seen = service.oneshot(request).await.unwrap().into_body().into_inner();
+    assert_eq!(seen, Some(CallContext::new().background()));
 }
 
 #[tokio::test(start_paused = true)]

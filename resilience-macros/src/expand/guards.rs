@@ -160,6 +160,12 @@ impl<'a> Guards<'a> {
                 (Some(_), _) => chain.extend(code!(.#option(#reference))),
             }
         }
+        // A limit beside a dependency is part of the ticket's type, even where it is not asked.
+        let is_left_out =
+            |guard: &Written| guard.asked == Asked::BeforeAttempts && !is_asked(&guard);
+        if self.dependency.is_some() && self.written.iter().any(is_left_out) {
+            chain.extend(code!(.concurrency_unnamed()));
+        }
         let has_limits = self.written.iter().any(|guard| guard.part_of == Some(Composite::Limits));
         let chained = match self.dependency {
             Some(dependency) => {

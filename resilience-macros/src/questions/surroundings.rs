@@ -62,8 +62,11 @@ impl Surroundings<'_> {
     /// Whether each level of a recursion has retries of its own that can run out.
     pub fn multiplies_attempts(&self) -> bool {
         let Options { single_layer, dependency, retrier, retries, .. } = self.options;
-        let is_endless =
-            retries.as_ref().is_some_and(|given| matches!(given.value, Retries::Forever));
+        let Options { deadline, max_elapsed, max_total_delay, .. } = self.options;
+        let has_time_limit =
+            deadline.is_some() || max_elapsed.is_some() || max_total_delay.is_some();
+        let is_endless = !has_time_limit
+            && retries.as_ref().is_some_and(|given| matches!(given.value, Retries::Forever));
         let has_one_count = single_layer.is_some() || dependency.is_some() || retrier.is_some();
         !(self.options.never_retries() || is_endless || has_one_count)
     }

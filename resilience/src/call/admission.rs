@@ -62,7 +62,9 @@ impl Refusal<'_> {
         let next = match self.objection {
             Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait),
             Objection::GiveUp(reason) => {
-                let loudness = self.log.map_or(Loudness::Usual, |log| log.count(settings.clock()));
+                let shared = settings.subject.and_then(|subject| subject.refusal_log(reason));
+                let loudness =
+                    shared.or(self.log).map_or(Loudness::Usual, |log| log.count(settings.clock()));
                 AfterRefusal::GiveUp(Cause { reason, loudness })
             }
         };

@@ -37,6 +37,10 @@ pub trait Guard {
         Ok(())
     }
 
+    /// One of the call's guards has made the attempt wait.
+    #[inline]
+    fn note_wait(&self, _: &mut Self::Ticket, _: &Candidate<'_>) {}
+
     /// The last word on an attempt, once it has nothing to wait for.
     #[inline]
     fn admit(&self, _: &mut Self::Ticket, _: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
@@ -134,6 +138,11 @@ impl<G: Guard> Guard for Option<G> {
         guard.queue(ticket, who)
     }
 
+    #[inline]
+    fn note_wait(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) {
+        self.iter().for_each(|guard| guard.note_wait(ticket, who));
+    }
+
     #[inline(always)]
     fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
         let Some(guard) = self else { return Ok(None) };
@@ -182,6 +191,12 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
     fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
         self.0.queue(&mut ticket.0, who)?;
         self.1.queue(&mut ticket.1, who)
+    }
+
+    #[inline]
+    fn note_wait(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) {
+        self.0.note_wait(&mut ticket.0, who);
+        self.1.note_wait(&mut ticket.1, who);
     }
 
     #[inline]

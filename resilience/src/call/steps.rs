@@ -110,9 +110,13 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         guards: G,
     ) -> Result<Option<event::Circuit>, NotAdmitted> {
         const { assert!(WILL_WAIT || !G::CAN_WAIT, "a guard can wait, and its row does not say so") };
-        match self.ask(&self.candidate(settings), attempt, &guards) {
+        let candidate = self.candidate(settings);
+        match self.ask(&candidate, attempt, &guards) {
             Ok(change) => Ok(change),
-            Err(Obstacle::Wait(until)) => Err(NotAdmitted::Wait(until)),
+            Err(Obstacle::Wait(until)) => {
+                guards.note_wait(&mut attempt.ticket, &candidate);
+                Err(NotAdmitted::Wait(until))
+            }
             Err(Obstacle::Refusal(refusal)) => Err(refusal.report(settings)),
         }
     }

@@ -42,8 +42,8 @@ async fn drive<T>(
             while let Err(obstacle) = call.admit::<true, _, _>(SETTINGS, &mut attempt, guards) {
                 match obstacle {
                     NotAdmitted::Wait(until) => wait_in_queue(&attempt, until).await,
-                    NotAdmitted::Refused(error, AfterRefusal::GoOn(wait, verdict)) => {
-                        break 'failed (call.fail_unsent(wait, verdict), error.into());
+                    NotAdmitted::Refused(error, AfterRefusal::GoOn(wait)) => {
+                        break 'failed (call.fail_unsent(wait), error.into());
                     }
                     NotAdmitted::Refused(error, AfterRefusal::GiveUp(cause)) => {
                         break 'call (cause, error.into());
@@ -112,7 +112,7 @@ impl Guard for &Puppet {
         self.note("admit");
         let Some(objection) = self.refuses_once.take() else { return Ok(None) };
         let error = Error::Limited { name: "puppet", attempts: who.attempts, waited: SECOND };
-        Err(Refusal::new(error, objection))
+        Err(Refusal { error, objection, log: None })
     }
 
     fn record(&self, (): &mut (), outcome: &Outcome<'_>) -> Reaction {

@@ -2,8 +2,7 @@
 
 use super::scalar::{LIMIT, Syntax};
 use super::spelling;
-use crate::dependency::budget::Funding;
-use crate::dependency::config::Opening;
+use crate::dependency::config::{Funding, Opening};
 use crate::guard::breaker::{WhenOpen, thresholds::Thresholds};
 use crate::limits::concurrency::Size;
 use crate::limits::rate::Rate;

@@ -5,8 +5,7 @@
 use super::guard_syntax::{ADAPTIVE, OFF, WHEN_OPEN_WORDS};
 use super::spelling;
 use super::write_policy::{Value, duration_text, policy_entries, table};
-use crate::dependency::budget::Funding;
-use crate::dependency::config::{DependencyConfig, Opening};
+use crate::dependency::config::{DependencyConfig, Funding, Opening};
 use crate::dependency::faults::Faults;
 use crate::guard::breaker::thresholds::{Slow, Thresholds};
 use crate::limits::adaptive::Bounds;

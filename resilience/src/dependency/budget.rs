@@ -1,35 +1,34 @@
 //! A dependency's budget, as one call uses it.
 //!
-//! A budget with a written share ends a call that it cannot pay for. The adaptive one ends no call.
-//! In an outage it skips retries, and keeps their waits.
+//! A budget with a written share ends a call that it cannot pay for. The adaptive one ends no call. In
+//! an outage it skips retries and keeps their waits, and while it is low no attempt is hedged.
 
+use super::config::Funding;
 use super::using::Using;
 use crate::call::guard::Guard;
+use crate::call::outcome::{Health, Outcome, Reaction};
 use crate::call::settings::Settings;
 use crate::guard::budget::RetryBudget;
 use crate::policy::reason::Reason;
 use std::sync::atomic::Ordering::Relaxed;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Funding {
-    ShareOfCalls(f64),
-    Adaptive,
-    Unlimited,
-}
+/// Each response pays for this many retries, which covers a service that fails two in three attempts.
+const RETRIES_PER_RESPONSE: u32 = 2;
 
-impl Funding {
-    pub(crate) fn share_of_calls(share: f64) -> Self {
-        Self::ShareOfCalls(if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) })
+#[derive(Clone, Copy)]
+pub struct Budget<'a>(&'a Using);
+
+impl Using {
+    #[inline]
+    pub fn budget(&self) -> Budget<'_> {
+        Budget(self)
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Budget<'a>(pub(super) &'a Using);
-
-impl Budget<'_> {
+impl<'a> Budget<'a> {
     #[inline]
-    fn written(&self) -> Option<&RetryBudget> {
-        matches!(self.0.config().budget, Funding::ShareOfCalls(_)).then(|| &self.0.state().budget)
+    fn parts(self) -> (Funding, &'a RetryBudget) {
+        (self.0.config().budget, &self.0.state().budget)
     }
 }
 
@@ -38,18 +37,36 @@ impl Guard for Budget<'_> {
 
     #[inline]
     fn count_call(&self) {
-        self.written().count_call();
+        if let (Funding::ShareOfCalls(_), budget) = self.parts() {
+            budget.count_call();
+        }
     }
 
     fn has_room_to_spare(&self) -> bool {
-        self.written().has_room_to_spare()
+        match self.parts() {
+            (Funding::ShareOfCalls(_), budget) => budget.has_room_to_spare(),
+            (Funding::Adaptive, budget) => budget.is_over_half(),
+            (Funding::Unlimited, _) => true,
+        }
+    }
+
+    #[inline]
+    fn record(&self, (): &mut (), outcome: &Outcome<'_>) -> Reaction {
+        if let ((Funding::Adaptive, budget), Health::Good) = (self.parts(), outcome.health()) {
+            budget.earn_retries(RETRIES_PER_RESPONSE);
+        }
+        Reaction::default()
     }
 
     fn skips_retries(&self) -> bool {
-        self.0.rules().budget && self.0.has_met_outage.load(Relaxed)
+        self.parts().0 == Funding::Adaptive && self.0.has_met_outage.load(Relaxed)
     }
 
     fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
-        self.written().pay_for_retry(settings)
+        match self.parts() {
+            (Funding::ShareOfCalls(_), budget) => budget.pay_for_retry(settings),
+            (Funding::Adaptive, budget) => budget.pay_for_retry(settings).or(Ok(())),
+            (Funding::Unlimited, _) => Ok(()),
+        }
     }
 }

@@ -1,4 +1,3 @@
-use super::budget::Funding;
 use super::faults::Faults;
 use super::trouble::Rules;
 use crate::guard::breaker::{CircuitBreaker, WhenOpen, thresholds::Thresholds};
@@ -30,6 +29,20 @@ pub struct DependencyConfig {
     pub(crate) breaker: Opening,
     pub(crate) when_open: Option<WhenOpen>,
     pub(crate) faults: Faults,
+}
+
+/// How a dependency's budget earns its retries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Funding {
+    ShareOfCalls(f64),
+    Adaptive,
+    Unlimited,
+}
+
+impl Funding {
+    fn share_of_calls(share: f64) -> Self {
+        Self::ShareOfCalls(if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) })
+    }
 }
 
 /// When a dependency's breaker opens.
@@ -228,7 +241,6 @@ impl DependencyConfig {
     pub(super) fn rules(&self) -> Rules {
         Rules {
             breaker: self.breaker == Opening::Adaptive,
-            budget: self.budget == Funding::Adaptive,
             quota: self.shares_retry_after != Some(false),
         }
     }

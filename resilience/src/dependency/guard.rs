@@ -1,7 +1,8 @@
 //! A dependency's guards, put together with those that are written beside it.
 
+use super::budget::Budget;
 use super::gate::Gate;
-use super::observed::Observed;
+use super::observer::Observer;
 use super::trouble::Rules;
 use super::using::Using;
 use crate::guard::breaker::{Breaker, CircuitBreaker, WhenOpen};
@@ -12,8 +13,10 @@ use crate::limits::rate::Cost;
 /// The guards in the order in which an attempt meets them. `C` is a concurrency limit beside the
 /// dependency, or `()`. It comes before the dependency's own, so that those who wait for it hold no
 /// permit that others could use.
-type Composed<'call, 'step, C, const RATES: usize> =
-    Observed<'call, ((Option<Breaker<'step>>, Option<Gate<'call>>), (C, Limits<'step, RATES>))>;
+type Composed<'call, 'step, C, const RATES: usize> = (
+    (Option<Breaker<'step>>, Option<Gate<'call>>),
+    ((C, Limits<'step, RATES>), (Budget<'call>, Observer<'call>)),
+);
 
 /// The options beside a dependency. `'step` is the borrow of their guards.
 pub struct Beside<'step, C, const RATES: usize> {
@@ -43,8 +46,14 @@ impl<'step, C, const RATES: usize> Beside<'step, C, RATES> {
         self,
         limit: &'step ConcurrencyLimit,
     ) -> Beside<'step, Limits<'step, 0>, RATES> {
+        Beside { concurrency: Limits::NONE.concurrency(limit), ..self.concurrency_unnamed() }
+    }
+
+    /// For the steps after an attempt, whose ticket leads to the limit by itself.
+    #[inline]
+    pub fn concurrency_unnamed(self) -> Beside<'step, Limits<'step, 0>, RATES> {
         let Self { breaker, when_open, rates, .. } = self;
-        Beside { breaker, when_open, concurrency: Limits::NONE.concurrency(limit), rates }
+        Beside { breaker, when_open, concurrency: Limits::NONE, rates }
     }
 
     #[inline]
@@ -72,6 +81,9 @@ impl<'step, C, const RATES: usize> Beside<'step, C, RATES> {
 
         let mut limits = Limits::NONE.concurrency(&state.concurrency).rate(self.rates);
         (limits.further_rate, limits.gives_up) = (Some(&state.rate), gives_up);
-        Observed { using, gives_up, guards: ((breaker, gate), (self.concurrency, limits)) }
+        (
+            (breaker, gate),
+            ((self.concurrency, limits), (using.budget(), Observer { using, gives_up })),
+        )
     }
 }

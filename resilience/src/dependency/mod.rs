@@ -1,7 +1,7 @@
 //! One service's policy and guards as a value.
 
 #[doc(hidden)]
-pub(crate) mod budget;
+mod budget;
 pub(crate) mod config;
 #[doc(hidden)]
 pub(crate) mod faults;
@@ -12,7 +12,7 @@ pub(crate) mod guard;
 pub(crate) mod handle;
 pub(crate) mod keyed;
 #[doc(hidden)]
-mod observed;
+mod observer;
 mod state;
 pub(crate) mod status;
 mod trouble;

@@ -1,7 +1,6 @@
 //! What a dependency has learned. It outlives every change of the config.
 
-use super::budget::Funding;
-use super::config::{DependencyConfig, Opening};
+use super::config::{DependencyConfig, Funding, Opening};
 use super::status::DependencyStatus;
 use super::trouble::{Operations, PROBE_GAP};
 use crate::call::outcome::Change;
@@ -86,11 +85,7 @@ impl State {
             concurrency_limit,
             in_flight,
             waiting,
-            budget_left: match budget {
-                Funding::Unlimited => None,
-                Funding::Adaptive if is_down => Some(0),
-                Funding::Adaptive | Funding::ShareOfCalls(_) => Some(self.budget.left()),
-            },
+            budget_left: (budget != Funding::Unlimited).then(|| self.budget.left()),
             paused_for: Some(self.rate.pause_left().max(pause)).filter(|left| !left.is_zero()),
         }
     }

@@ -23,7 +23,7 @@ pub struct DependencyStatus {
     /// How many attempts wait for a permit, a token or the end of a pause.
     pub waiting: usize,
     /// How many retries the budget could pay for, or `None` if it is turned off. The adaptive
-    /// budget shows 0 while it skips retries, and is full otherwise.
+    /// budget earns two for each response, and ends no call when it is empty.
     pub budget_left: Option<u32>,
     /// How much longer callers are expected to be paused, or a batch's retries to be held, if any
     /// are. It is serialized only while there is one, as text such as `"1s 500ms"`.

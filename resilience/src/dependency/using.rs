@@ -1,6 +1,5 @@
 //! One call's hold on its dependency. Generated code takes its settings from here.
 
-use super::budget::Budget;
 use super::config::{DependencyConfig, default_timeout};
 use super::faults::Fault;
 use super::handle::{Dependency, Named, Version};
@@ -91,11 +90,6 @@ impl Using {
     #[inline]
     pub fn policy(&self) -> &Policy {
         &self.version.config.policy
-    }
-
-    #[inline]
-    pub fn budget(&self) -> Budget<'_> {
-        Budget(self)
     }
 
     #[inline]

@@ -62,26 +62,39 @@ impl RetryBudget {
         self
     }
 
-    /// What is spent stays spent.
-    #[cfg(feature = "limits")]
-    pub(crate) fn set_share(&self, share: f64) {
-        self.earned_per_call.store(fixed_point(share), Relaxed);
-    }
-
     /// In whole retries.
     pub(crate) fn left(&self) -> u32 {
         (self.capacity.saturating_sub(self.spent.load(Relaxed)) / RETRY) as u32
     }
 
     #[cold]
-    fn earn(&self) {
-        let earned = self.earned_per_call.load(Relaxed);
+    fn earn(&self, earned: u64) {
         self.try_update(|spent| (earned > 0).then(|| spent.saturating_sub(earned)));
     }
 
     fn try_update(&self, update: impl FnMut(u64) -> Option<u64>) -> bool {
         // Relaxed is enough: the one number guards no other memory.
         self.spent.fetch_update(Relaxed, Relaxed, update).is_ok()
+    }
+}
+
+/// For a dependency, whose config says how its budget earns.
+#[cfg(feature = "limits")]
+impl RetryBudget {
+    /// What is spent stays spent.
+    pub(crate) fn set_share(&self, share: f64) {
+        self.earned_per_call.store(fixed_point(share), Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn earn_retries(&self, retries: u32) {
+        if self.spent.load(Relaxed) != 0 {
+            self.earn(u64::from(retries) * RETRY);
+        }
+    }
+
+    pub(crate) fn is_over_half(&self) -> bool {
+        self.spent.load(Relaxed) < self.capacity / 2
     }
 }
 
@@ -92,7 +105,7 @@ impl Guard for &RetryBudget {
     #[inline]
     fn count_call(&self) {
         if self.spent.load(Relaxed) != 0 {
-            self.earn();
+            self.earn(self.earned_per_call.load(Relaxed));
         }
     }
 

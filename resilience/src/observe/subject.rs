@@ -1,14 +1,15 @@
 //! The dependency that a log event or a metric is about.
 
 use super::refusal_log::RefusalLog;
+use crate::policy::reason::Reason;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// What all the keys of a `Dependencies` have in common. A lone `Dependency` is a family of one.
 pub(crate) struct Family {
     pub(crate) name: Arc<str>,
-    pub(crate) refused_by_breaker: RefusalLog,
-    pub(crate) refused_by_limit: RefusalLog,
+    refused_by_breaker: RefusalLog,
+    refused_by_limit: RefusalLog,
 }
 
 #[derive(Clone)]
@@ -35,6 +36,15 @@ impl Family {
 impl Subject {
     pub(crate) fn new(family: Arc<Family>, key: Option<Arc<str>>) -> Self {
         Self { family, key, operation: None, is_known_down: Arc::default() }
+    }
+
+    /// The refusals of all the keys of a `Dependencies` share their warnings.
+    pub(crate) fn refusal_log(&self, reason: Reason) -> Option<&RefusalLog> {
+        match reason {
+            Reason::CircuitOpen => Some(&self.family.refused_by_breaker),
+            Reason::Limited => Some(&self.family.refused_by_limit),
+            _ => None,
+        }
     }
 
     pub(crate) fn with_operation(&self, name: String) -> Self {

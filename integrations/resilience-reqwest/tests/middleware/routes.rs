@@ -54,7 +54,7 @@ async fn get(client: &ClientWithMiddleware, after: Duration, url: String) -> Opt
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_others_succeed_at_once_and_the_bad_one_is_spared() {
+async fn the_others_succeed_at_once_and_one_that_fails_is_spared() {
     let number: fn(u32) -> String = |id| id.to_string();
     let word: fn(u32) -> String =
         |id| id.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect();
@@ -71,7 +71,9 @@ async fn the_others_succeed_at_once_and_the_bad_one_is_spared() {
         let (_, orders) = futures::join!(join_all(reports), join_all(orders));
         assert!(orders.iter().all(|time| *time == Some(LATENCY)), "{status:?} {orders:?}");
         let sent = host.reports.load(Relaxed);
-        assert!(sent < 3 * CALLS as usize / 2, "{status:?} {sent}");
+        // A hint is obeyed as it is, and the healthy route's responses show that the host is not silent.
+        let is_spared = matches!(status, Some(500 | 503));
+        assert!(!is_spared || sent < 9 * CALLS as usize / 4, "{status:?} {sent}");
     }
 }
 

@@ -30,8 +30,6 @@ pub(crate) const PROBE_GAP: Duration = Duration::from_millis(500);
 pub(crate) struct Rules {
     /// An outage shows as an open circuit.
     pub(crate) breaker: bool,
-    /// An outage skips retries.
-    pub(crate) budget: bool,
     /// A throttled batch is held.
     pub(crate) quota: bool,
 }
@@ -76,8 +74,8 @@ pub(super) struct Operation {
     failing_since: Option<Instant>,
     last_failure: Option<Instant>,
     last_throttled: Option<Instant>,
-    /// When the first attempt since the latest success was throttled.
-    throttled_since: Option<Instant>,
+    /// When the latest run of throttled attempts began, and when a success ended it.
+    dry_spell: Option<(Instant, Option<Instant>)>,
     /// When a throttled call last succeeded on a retry. A tenant that is throttled for good never does.
     last_helped: Option<Instant>,
     /// The longest that throttling has lately lasted before such a success.
@@ -85,6 +83,7 @@ pub(super) struct Operation {
     pub(super) hold: Option<Hold>,
     /// The callers have grown in number during this run, so holding their retries would only delay them.
     has_crowd: bool,
+    /// In how many runs they have. Once may be a batch that was still starting.
     crowded_runs: u8,
     last_probe: Option<Instant>,
     /// What the log and the hooks were last told.
@@ -159,18 +158,8 @@ impl Operation {
         let is_quick = now < report.sent + MOMENT;
         match report.sign {
             Sign::Success { was_throttled } => {
-                if was_throttled {
-                    let spell = self
-                        .throttled_since
-                        .map_or(Duration::ZERO, |since| now.saturating_duration_since(since));
-                    let is_recent = is_within(LATELY, self.last_helped.replace(now), now);
-                    self.longest_dry_spell =
-                        if is_recent { spell.max(self.longest_dry_spell) } else { spell };
-                }
-                if number.is_some_and(|number| self.run.succeed(number)) {
-                    (self.failing_since, self.throttled_since, self.has_crowd) =
-                        (None, None, false);
-                }
+                let ends_run = number.is_some_and(|number| self.run.succeed(number));
+                self.count_success(ends_run, was_throttled, now);
                 self.hold.iter_mut().for_each(|hold| hold.count_success(report.sent, now, woken));
                 self.hold
                     .take_if(|hold| hold.is_spent())
@@ -181,7 +170,9 @@ impl Operation {
             Sign::Throttled(hint) => {
                 self.fail(number, now);
                 self.last_throttled = Some(now);
-                self.throttled_since.get_or_insert(now);
+                if self.dry_spell.is_none_or(|(_, ended)| ended.is_some()) {
+                    self.dry_spell = Some((now, None));
+                }
                 if holds && !self.has_crowd && self.crowded_runs < 2 && self.is_over_quota(now) {
                     self.hold.get_or_insert_with(|| Hold::new(now));
                 }
@@ -200,6 +191,22 @@ impl Operation {
             Sign::Failure | Sign::Nothing => {
                 number.into_iter().for_each(|number| self.run.show_nothing(number))
             }
+        }
+    }
+
+    fn count_success(&mut self, ends_run: bool, was_throttled: bool, now: Instant) {
+        if ends_run {
+            (self.failing_since, self.has_crowd) = (None, false);
+            self.dry_spell = self.dry_spell.map(|(began, ended)| (began, ended.or(Some(now))));
+        }
+        if was_throttled {
+            let length = |(began, ended): (_, Option<Instant>)| {
+                ended.unwrap_or(now).saturating_duration_since(began)
+            };
+            let is_recent = is_within(LATELY, self.last_helped.replace(now), now);
+            let before = if is_recent { self.longest_dry_spell } else { Duration::ZERO };
+            self.longest_dry_spell =
+                self.dry_spell.map_or(before, |spell| length(spell).max(before));
         }
     }
 

@@ -38,13 +38,20 @@ pub(super) struct Adaptive {
     pub(super) bounds: Bounds,
     experience: Experience,
     late: LateRun,
+    most_in_flight: usize,
     /// `None` while it is open.
     closure: Option<Box<Closure>>,
 }
 
 impl Adaptive {
     pub(super) fn new(bounds: Bounds) -> Self {
-        Self { bounds, experience: Experience::default(), late: LateRun::default(), closure: None }
+        Self {
+            bounds,
+            experience: Experience::default(),
+            late: LateRun::default(),
+            most_in_flight: 0,
+            closure: None,
+        }
     }
 
     pub(super) fn limit(&self) -> usize {
@@ -52,7 +59,7 @@ impl Adaptive {
     }
 
     pub(super) fn shown_limit(&self, in_flight: usize) -> usize {
-        let in_use = in_flight.max(self.experience.proven_in_flight() as usize);
+        let in_use = in_flight.max(self.most_in_flight);
         let shown =
             self.closure.as_ref().map_or(LEAST_SHOWN.max(2 * in_use), |closure| closure.limit());
         self.bounds.clamp(shown)
@@ -81,6 +88,7 @@ impl Adaptive {
         }
         if sample.ending == Ending::Response {
             self.experience.add(sample, was_closed);
+            self.most_in_flight = self.most_in_flight.max(in_flight + 1);
         }
         match sample.ending {
             _ if !self.late.is_news(sample) => {}
@@ -106,10 +114,11 @@ impl Adaptive {
     #[cold]
     fn record_while_closed(&mut self, sample: &Sample, in_flight: usize, has_waiters: bool) {
         let Some(closure) = &mut self.closure else { return };
-        if closure.finding() == Finding::Silent
-            && sample.is_answer()
-            && self.late.is_ended_by(sample)
-        {
+        // While the service works off a backlog, a quick answer cannot have passed through that.
+        let is_quick = sample.ending != Ending::Response || self.experience.may_be_cached(sample);
+        let has_bypassed = is_quick && closure.backlog_ends.is_some_and(|ends| sample.ended < ends);
+        let ends_silence = sample.is_answer() && !has_bypassed && self.late.is_ended_by(sample);
+        if ends_silence && closure.finding() == Finding::Silent {
             closure.start_steering(&self.experience, in_flight, sample.ended);
             self.late.hear(sample);
         } else {

@@ -82,10 +82,12 @@ impl Steering {
             Phase::SlowStart => step.max(0.0),
             Phase::Cutting | Phase::Holding => step,
         };
+        if self.latency * LOW < self.aim {
+            (self.phase, self.aim) = (Phase::SlowStart, first_aim(self.latency, self.patience));
+        }
         self.phase = match self.phase {
-            _ if self.latency * LOW < self.aim => Phase::SlowStart,
             Phase::SlowStart if self.latency > high => Phase::Cutting,
-            Phase::Cutting if self.latency <= self.aim => Phase::Holding,
+            Phase::Cutting if self.latency <= self.aim.midpoint(high) => Phase::Holding,
             phase => phase,
         };
         self.raise_aim_if_cut_in_vain();
@@ -96,10 +98,13 @@ impl Steering {
     fn raise_aim_if_cut_in_vain(&mut self) {
         let (limit_before, latency_before) = self.before_cut;
         let has_moved = !(1.0 / MOVED..MOVED).contains(&(self.latency / latency_before));
-        let is_high = self.latency > (HIGH * self.aim).max(latency_before / HIGH);
+        // Once the aim has been met, chance and other processes can bring a high latency too.
+        let high = if self.phase == Phase::Holding { MOVED } else { HIGH } * self.aim;
+        let is_down_to_proven = self.limit < self.proven && self.latency > high;
+        let is_deep = is_down_to_proven || self.limit < DEEP_CUT * limit_before;
         if self.latency <= self.aim || has_moved {
             self.before_cut = (self.limit, self.latency);
-        } else if is_high && self.limit < self.proven.max(DEEP_CUT * limit_before) {
+        } else if is_deep && HIGH * self.latency > latency_before {
             self.aim += self.patience / STEPS_PER_PATIENCE;
             self.limit = limit_before.max(self.proven).max(1.0);
         }

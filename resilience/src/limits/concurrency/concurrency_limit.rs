@@ -90,7 +90,7 @@ impl ConcurrencyLimit {
     /// still waits for a rate limit counts.
     #[must_use]
     pub fn in_flight(&self) -> usize {
-        self.read(Permits::taken)
+        self.read(|permits| permits.taken)
     }
 
     /// How many attempts wait for a permit.

@@ -1,6 +1,7 @@
 //! The concurrency limit: a count of permits, a queue for them, and their sharing with nested calls.
 
 mod concurrency_limit;
+mod delay;
 mod permit;
 mod permits;
 mod sharing;

@@ -6,19 +6,18 @@
 //! permit, whether or not it knows yet, and must release it if it is dropped.
 
 use super::sharing::{Returned, Sharing};
-use crate::call::settings::OperationId;
 use crate::limits::adaptive::{Adaptive, Allowance, Bounds, Caller, Finding, Sample};
-use crate::limits::queue::{Delay, Id, Queue, Queued, Terms, Waiter};
-use crate::platform::clock::{self, Instant};
-use std::time::Duration;
+use crate::limits::queue::{Id, Queue, Queued, Terms, Waiter};
+use crate::platform::clock::Instant;
 
+#[derive(Default)]
 pub(super) struct Permits {
-    taken: usize,
+    pub(super) taken: usize,
     next_id: Id,
-    limit: usize,
-    adaptive: Option<Box<Adaptive>>,
+    pub(super) limit: usize,
+    pub(super) adaptive: Option<Box<Adaptive>>,
     /// Made for the first background attempt under an adaptive limit.
-    allowance: Option<Box<Allowance>>,
+    pub(super) allowance: Option<Box<Allowance>>,
     /// How many of the permits taken belong to attempts that still wait for a rate limit.
     pub(super) parked: usize,
     pub(super) queue: Queue,
@@ -38,18 +37,7 @@ impl Size {
 
 impl Permits {
     pub(super) fn new(size: Size) -> Self {
-        let (queue, sharing, next_id) =
-            (Queue::default(), Sharing::default(), Id::FIRST_WITHOUT_WAIT);
-        let mut permits = Self {
-            limit: 0,
-            adaptive: None,
-            allowance: None,
-            taken: 0,
-            parked: 0,
-            next_id,
-            queue,
-            sharing,
-        };
+        let mut permits = Self { next_id: Id::FIRST_WITHOUT_WAIT, ..Self::default() };
         permits.resize(size);
         permits
     }
@@ -90,10 +78,6 @@ impl Permits {
 
     pub(super) fn finding(&self) -> Finding {
         self.adaptive.as_ref().map_or(Finding::Healthy, |adaptive| adaptive.finding())
-    }
-
-    pub(super) fn taken(&self) -> usize {
-        self.taken
     }
 
     #[inline]
@@ -171,65 +155,8 @@ impl Permits {
         false
     }
 
-    /// For a waiter that [`ask`](Self::ask) has left in the queue. Gives `None` if an adaptive limit
-    /// lets it start as a probe.
-    pub(super) fn delay(
-        &mut self,
-        waiter: &Waiter,
-        caller: Caller,
-        operation: OperationId,
-        now: Instant,
-    ) -> Option<Delay> {
-        if self.queue.is_turned_away(waiter.id) {
-            return Some(Delay::TurnedAway);
-        }
-        let used_up =
-            |allowance: &&mut Allowance| caller.is_held_to_allowance && !allowance.has_room();
-        let probe = match (&mut self.adaptive, self.allowance.as_deref_mut().filter(used_up)) {
-            (None, _) => Err(None),
-            (Some(adaptive), _) if self.taken >= adaptive.bounds.max => Err(None),
-            (Some(_), Some(allowance)) if self.taken < self.limit => {
-                allowance.probe(waiter.since, now).map_err(Some)
-            }
-            (Some(adaptive), _) => adaptive.probe(operation, now).map_err(Some),
-        };
-        let Err(probe_at) = probe else {
-            self.serve(waiter.id);
-            self.wake_next_prober();
-            return None;
-        };
-        let patience = waiter.patience;
-        let leaves_at = match self.finding() {
-            Finding::Healthy => None,
-            Finding::Silent if patience.gives_up => {
-                return Some(Delay::Silence { until: probe_at.unwrap_or(now) });
-            }
-            _ if patience.gives_up => Some(now),
-            Finding::Silent | Finding::Recovering if !clock::is_limit(patience.queue_timeout) => {
-                // A batch waits for the service to work off its backlog, since refusing it would only bring more.
-                let backlog_ends =
-                    self.adaptive.as_ref().and_then(|adaptive| adaptive.backlog_ends());
-                let from = backlog_ends
-                    .filter(|_| !self.queue.is_in_crowd(waiter))
-                    .map_or(waiter.since, |at| at.max(waiter.since));
-                clock::expiry(|| from, patience.time_of_attempts)
-                    .filter(|_| patience.can_be_refused)
-            }
-            _ => None,
-        };
-        if leaves_at.is_some_and(|at| at <= now) {
-            self.queue.turn_away(waiter);
-            return Some(Delay::TurnedAway);
-        }
-        // The next waiter is on time for the probe. The others look less often the longer they have
-        // waited, in case that one is not being polled.
-        let is_next = self.queue.next() == Some(waiter.id);
-        let slack = if is_next { Duration::ZERO } else { waiter.waited(now) / 2 };
-        let recheck_at = clock::earliest(probe_at.map(|at| at.max(now + slack)), leaves_at);
-        Some(Delay::Queue { recheck_at })
-    }
-
-    fn wake_next_prober(&mut self) {
+    /// In a silence, the next waiter keeps the time of the next probe.
+    pub(super) fn wake_next_prober(&mut self) {
         if let Some(next) = self.queue.next().filter(|_| self.finding() == Finding::Silent) {
             self.queue.wake(next);
         }
@@ -344,7 +271,7 @@ impl Permits {
         }
     }
 
-    fn serve(&mut self, id: Id) {
+    pub(super) fn serve(&mut self, id: Id) {
         self.queue.serve(id);
         self.taken += 1;
         if let Some(allowance) =

@@ -10,7 +10,7 @@ use std::time::Duration;
 /// So many rises make a crowd. A batch rises once, when it starts.
 const RISES_FOR_CROWD: u8 = 2;
 
-/// It is no crowd any more once it shrinks, or has been served this many times over without a rise.
+/// It is no crowd any more once it has been served this many times over without a rise.
 const TURNOVERS: usize = 4;
 
 #[derive(Default)]
@@ -66,11 +66,12 @@ mod tests {
     use super::*;
     use crate::platform::clock::Clock;
 
-    /// Counts so many callers, after so many were lost. Gives `n` for each count after which the
-    /// newest go first, and `r` if waiters are refused too.
-    fn story(counts: &[(usize, usize)]) -> String {
+    /// Counts so many callers, after so many were served and so many lost. Gives `n` for each count after
+    /// which the newest go first, and `r` if waiters are refused too.
+    fn story(counts: &[(usize, usize, usize)]) -> String {
         let (mut crowd, mut now) = (Crowd::default(), Clock::System.now());
-        let count = |&(callers, lost): &(usize, usize)| {
+        let count = |&(callers, served, lost): &(usize, usize, usize)| {
+            (0..served).for_each(|_| crowd.count_served());
             (0..lost).for_each(|_| crowd.count_lost());
             now += Duration::from_secs(2);
             let refuses = crowd.count(callers, Duration::from_secs(1), now);
@@ -81,18 +82,18 @@ mod tests {
 
     #[test]
     fn a_batch_rises_once_and_a_crowd_again() {
-        assert_eq!(story(&[(10, 0), (500, 0), (510, 0), (500, 0)]), "----");
-        assert_eq!(story(&[(10, 0), (500, 0), (600, 0)]), "--r");
+        assert_eq!(story(&[(10, 0, 0), (500, 100, 0), (510, 100, 0), (500, 100, 0)]), "----");
+        assert_eq!(story(&[(10, 0, 0), (500, 100, 0), (540, 100, 0)]), "--r");
     }
 
     #[test]
     fn callers_that_leave_unserved_count_as_growth() {
-        assert_eq!(story(&[(100, 0), (100, 20), (100, 20)]), "--r");
+        assert_eq!(story(&[(100, 0, 0), (100, 20, 20), (100, 20, 20)]), "--r");
     }
 
     #[test]
-    fn refusals_do_not_keep_a_batch_a_crowd() {
-        let counts = [(10, 0), (50, 0), (90, 0), (90, 500), (90, 0), (90, 0), (90, 0), (90, 0)];
-        assert_eq!(story(&counts), "--rnnnn-");
+    fn a_crowd_that_stops_growing_is_not_refused_and_in_time_is_served_in_order() {
+        let counts = [(10, 0, 0), (50, 0, 0), (90, 0, 0), (95, 0, 0), (90, 200, 0), (90, 200, 0)];
+        assert_eq!(story(&counts), "--rnn-");
     }
 }

@@ -60,6 +60,7 @@ impl Lane {
         )
     }
 
+    /// Its leaving is then no sign of a crowd.
     pub(super) fn mark_turned_away(&mut self, id: Id) {
         self.hurried
             .get_mut(&id)

@@ -19,9 +19,10 @@ pub(crate) struct Queue {
     len: usize,
     /// How many urgent attempts have gone ahead of the next background waiter.
     overtakings: u32,
-    /// An adaptive limit is finding out what the service can take. Until it knows, the newest go
-    /// first, since their callers will wait longest for a response, and no crowd is turned away.
+    /// An adaptive limit is finding out what the service can take. Until it knows, no crowd is
+    /// turned away.
     pub(crate) is_searching: bool,
+    /// Probes go to the newest, whose callers will wait longest for the response.
     pub(crate) is_newest_first: bool,
     pub(super) to_wake: Vec<Arc<Signal>>,
     pub(crate) latency: Latency,
