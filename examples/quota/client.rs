@@ -21,7 +21,6 @@ struct Client {
 impl Client {
     #[resilient(
         dependency = self.api,
-        deadline = 10min,
         retry_on = resilience::transient,
         rate = [self.requests, self.tokens.cost(length + MAX_REPLY)],
     )]

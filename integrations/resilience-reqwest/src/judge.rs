@@ -10,7 +10,7 @@ use std::time::Duration;
 /// The waits between the questions about a key double from the first of these to the second.
 const FIRST_WAIT: Duration = Duration::from_millis(50);
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
-/// Ends the questions where the deadline is off, since the 409 may be a real conflict.
+/// Ends the questions where there is no deadline, since the 409 may be a real conflict.
 const MOST_WAITING_WITHOUT_DEADLINE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Judge {

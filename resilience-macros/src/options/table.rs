@@ -176,7 +176,7 @@ options! {
     breaker: guard::breaker::Breaker = "breaker(failures = 5, open_for = 30s)" [Refuses, MakesErrors, NeedsRetries],
     /// What to do while the breaker is open: `give_up` ends the call, `wait` sleeps until a probe is
     /// due, and `retry` goes on as after a failed attempt. Those two use up a retry. The default is
-    /// `give_up`, but `retry` for a dependency's adaptive breaker.
+    /// `give_up`. Written beside a dependency, that also makes its default guards refuse at once.
     when_open: guard::when_open::WhenOpen = "when_open = wait",
     /// Caps the retries at this share of the function's calls. `budget = expr` names a shared
     /// [`RetryBudget`].
