@@ -15,7 +15,7 @@ use tonic::transport::{Endpoint, Server, server::TcpIncoming};
 use tonic::{Code, Request, Response, Status};
 use tonic_health::pb::health_server::{Health, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse, health_client::HealthClient};
-use tower::Layer;
+use tower::{Layer, util::MapRequestLayer};
 
 /// A server with one worker.
 #[derive(Clone, Default)]
@@ -48,6 +48,21 @@ impl Health for Slow {
     }
 }
 
+/// These tests' clients never leave, so only this limit makes a request late.
+fn shed_when_slow() -> ShedLayer {
+    ShedLayer::new().max_latency(millis(100))
+}
+
+/// The health service is the only generated one at hand, and it is never shed under its own path.
+fn send_to<B>(
+    path: &'static str,
+) -> MapRequestLayer<impl Fn(http::Request<B>) -> http::Request<B> + Clone> {
+    MapRequestLayer::new(move |mut request: http::Request<B>| {
+        *request.uri_mut() = http::Uri::from_static(path);
+        request
+    })
+}
+
 /// Calls at three times the server's capacity until one is refused. Gives the errors, and checks that each
 /// call backed off as after "busy".
 async fn overload<E: resilience::Classify>(call: impl AsyncFn() -> Result<(), E>) -> Vec<E> {
@@ -75,12 +90,13 @@ async fn overload<E: resilience::Classify>(call: impl AsyncFn() -> Result<(), E>
 async fn a_tonic_server_responds_with_unavailable() {
     let listener = closed_port().listen(64).unwrap();
     let endpoint = Endpoint::from_shared(format!("http://{}", listener.local_addr().unwrap()));
-    let server = Server::builder().layer(ShedLayer::new());
+    let server =
+        Server::builder().layer(shed_when_slow()).layer(send_to("/grpc.health.v1.Health/Check"));
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
     tokio::spawn(server.serve_with_incoming(HealthServer::new(Slow::default()), incoming));
 
-    let client =
-        HealthClient::new(WriteContextLayer::new().layer(endpoint.unwrap().connect_lazy()));
+    let channel = send_to("/shop.Stock/Check").layer(endpoint.unwrap().connect_lazy());
+    let client = HealthClient::new(WriteContextLayer::new().layer(channel));
     let check = async || client.clone().check(HealthCheckRequest::default()).await.map(drop);
     for status in overload(check).await {
         assert_eq!((status.code(), status.message()), (Code::Unavailable, "server overloaded"));
@@ -100,7 +116,7 @@ async fn an_axum_server_responds_with_503_and_reports_what_it_sheds() {
 
     let (listener, slow) = (closed_port().listen(1024).unwrap(), Slow::default());
     let url = format!("http://{}", listener.local_addr().unwrap());
-    let routes = Router::new().fallback(async move || slow.work().await).layer(ShedLayer::new());
+    let routes = Router::new().fallback(async move || slow.work().await).layer(shed_when_slow());
     tokio::spawn(axum::serve(listener, routes).into_future());
     let (client, mut headers) =
         (reqwest::Client::builder().no_proxy().build().unwrap(), Default::default());

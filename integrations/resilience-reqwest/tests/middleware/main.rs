@@ -4,3 +4,4 @@ mod once;
 mod redirects;
 mod retries;
 mod routes;
+mod slow;
