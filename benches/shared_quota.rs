@@ -9,6 +9,7 @@ use futures::future::join_all;
 use redis_server::RedisServer;
 use resilience::{RateLimit, retry};
 use resilience_redis::SharedRateLimit;
+use std::cell::Cell;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use trypema::redis::{RedisKey, RedisRateLimiterProvider};
@@ -39,6 +40,69 @@ fn main() {
             }
         }
     }
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().build().unwrap().block_on(many_keys());
+}
+
+/// 64 callers in one process go round the keys, so with many keys no two calls share a command.
+async fn many_keys() {
+    println!(
+        "\n| Keys | Callers | Calls a second | Connections | Commands when idle | CPU when idle, Redis away |"
+    );
+    println!("|--:|--:|--:|--:|--:|--:|");
+    for (keys, callers) in [(1, 1), (10_000, 1), (1, 64), (10_000, 64)] {
+        let mut server = RedisServer::start();
+        let limit = || RateLimit::new(AMPLE, Duration::from_secs(1)).burst(AMPLE);
+        let limits = Vec::from_iter(
+            (0..keys).map(|key| SharedRateLimit::new(server.client(), key.to_string(), limit())),
+        );
+        let turn = Cell::new(0);
+        let call = async || {
+            let limit = &limits[turn.replace(turn.get() + 1) % keys];
+            retry!(retries = 0, rate = limit, async { Ok::<_, ()>(()) }).await.unwrap();
+        };
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let calls = call_for_a_while(callers, call).await.len() as f64 / RUN_FOR.as_secs_f64();
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        assert!(limits.iter().all(|limit| limit.status().connected));
+        let connections = server.run::<String>("CLIENT LIST").lines().count() - 1;
+        let before = scripts_run(&server);
+        tokio::time::sleep(RUN_FOR).await;
+        let when_idle = scripts_run(&server) - before;
+
+        server.kill();
+        join_all((0..keys).map(|_| call())).await;
+        let before = cpu_time();
+        tokio::time::sleep(RUN_FOR).await;
+        let percent = 100.0 * (cpu_time() - before).div_duration_f64(RUN_FOR);
+        println!(
+            "| {keys} | {callers} | {calls:.0} | {connections} | {when_idle} | {percent:.2}% |"
+        );
+    }
+}
+
+/// Of all this process's threads, as Linux counts it.
+fn cpu_time() -> Duration {
+    let of_thread = |thread: std::fs::DirEntry| {
+        let counts = std::fs::read_to_string(thread.path().join("schedstat")).unwrap();
+        Duration::from_nanos(counts.split(' ').next().unwrap().parse().unwrap())
+    };
+    std::fs::read_dir("/proc/self/task").unwrap().flatten().map(of_thread).sum()
+}
+
+/// Both limiters send nothing but scripts, once they are connected.
+fn scripts_run(server: &RedisServer) -> f64 {
+    let statistics: String = server.run("INFO commandstats");
+    let calls = |line: &str| {
+        line.strip_prefix("cmdstat_eval")?
+            .split_once("calls=")?
+            .1
+            .split(',')
+            .next()?
+            .parse::<f64>()
+            .ok()
+    };
+    statistics.lines().filter_map(calls).sum()
 }
 
 fn measure(limiter: &str, quota: u32, processes: usize, callers: usize) {
@@ -55,23 +119,12 @@ fn measure(limiter: &str, quota: u32, processes: usize, callers: usize) {
         calls += count.parse::<f64>().unwrap();
         medians += median.parse::<f64>().unwrap();
     }
-    // Both send nothing but scripts, once they are connected.
-    let statistics: String = server.run("INFO commandstats");
-    let scripts = statistics.lines().filter_map(|line| {
-        line.strip_prefix("cmdstat_eval")?
-            .split_once("calls=")?
-            .1
-            .split(',')
-            .next()?
-            .parse::<f64>()
-            .ok()
-    });
     println!(
         "| {} | {processes} | {callers} | {limiter} | {:.0} | {:.0} | {:.2} |",
         if quota == AMPLE { "ample".to_owned() } else { format!("{quota}/s") },
         medians / processes as f64,
         calls / RUN_FOR.as_secs_f64(),
-        scripts.sum::<f64>() / calls,
+        scripts_run(&server) / calls,
     );
 }
 
@@ -83,7 +136,7 @@ async fn one_process(limiter: &str, url: &str, quota: u32, callers: usize) {
         let shared = SharedRateLimit::new(client, "bench", limit);
         let call =
             async || retry!(retries = 0, rate = shared, async { Ok::<_, ()>(()) }).await.unwrap();
-        call_for_a_while(callers, call).await;
+        report(call_for_a_while(callers, call).await);
         return assert!(shared.status().connected, "{shared:?}");
     }
     let provider =
@@ -103,11 +156,11 @@ async fn one_process(limiter: &str, url: &str, quota: u32, callers: usize) {
             tokio::time::sleep(retry_after).await;
         }
     };
-    call_for_a_while(callers, call).await;
+    report(call_for_a_while(callers, call).await);
 }
 
-/// Prints how many calls started in time, and their median wait in microseconds.
-async fn call_for_a_while(callers: usize, call: impl AsyncFn()) {
+/// Gives the wait of each call that started in time.
+async fn call_for_a_while(callers: usize, call: impl AsyncFn()) -> Vec<Duration> {
     let end = Instant::now() + RUN_FOR;
     let caller = async |_| {
         let (mut waits, mut started) = (Vec::new(), Instant::now());
@@ -116,7 +169,11 @@ async fn call_for_a_while(callers: usize, call: impl AsyncFn()) {
         }
         waits
     };
-    let mut waits = join_all((0..callers).map(caller)).await.concat();
+    join_all((0..callers).map(caller)).await.concat()
+}
+
+/// Prints the number of calls, and their median wait in microseconds.
+fn report(mut waits: Vec<Duration>) {
     waits.sort_unstable();
     println!("{} {}", waits.len(), waits.get(waits.len() / 2).unwrap_or(&RUN_FOR).as_micros());
 }

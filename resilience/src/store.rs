@@ -44,6 +44,10 @@
 pub use crate::limits::rate::{Delivery, Order};
 
 use crate::limits::rate::{Cost, RateLimit, Supply};
+use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::task::Poll;
 
 /// Where the count of a [`StoredRateLimit`] is kept.
 pub trait Store: Send + 'static {
@@ -64,7 +68,10 @@ pub struct StoredRateLimit(pub(crate) RateLimit);
 
 impl StoredRateLimit {
     /// Takes the settings of `limit`. Spawn the future: it talks to the store, and ends once the limit has
-    /// been dropped. No attempt starts without it.
+    /// been dropped. No attempt starts before it runs.
+    ///
+    /// If the store panics, the limit goes on by itself at a tenth of the rate and burst, and asks again a
+    /// second later. It does so for good if the future is dropped, or left behind by a `fork`.
     pub fn new<S: Store>(
         mut limit: RateLimit,
         mut store: S,
@@ -72,11 +79,22 @@ impl StoredRateLimit {
         let mut supply = Supply::of(&mut limit);
         let exchanges = async move {
             while let Some(order) = supply.next_order().await {
-                let delivery = store.exchange(&order).await;
-                supply.deliver(&order, delivery);
+                match unless_panicking(async { store.exchange(&order).await }).await {
+                    Some(delivery) => supply.deliver(&order, delivery),
+                    None => supply.rest_after_panic().await,
+                }
             }
         };
         (Self(limit), exchanges)
+    }
+
+    /// Runs `action` on the thread that drops the limit's last handle, in place of any earlier one. The store then
+    /// gets its last order and is dropped. One on a thread of its own can be waited for here, so that a program does
+    /// not end with a settlement unsent.
+    #[must_use]
+    pub fn on_drop(self, action: impl FnOnce() + Send + 'static) -> Self {
+        self.0.on_last_drop(Box::new(action));
+        self
     }
 
     /// As [`RateLimit::cost`].
@@ -95,4 +113,13 @@ impl StoredRateLimit {
     pub fn to_rate_limit(&self) -> RateLimit {
         self.0.further_handle()
     }
+}
+
+async fn unless_panicking<T>(work: impl Future<Output = T>) -> Option<T> {
+    let mut work = pin!(work);
+    poll_fn(|task| match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(task))) {
+        Ok(progress) => progress.map(Some),
+        Err(_) => Poll::Ready(None),
+    })
+    .await
 }

@@ -9,6 +9,7 @@ mod order;
 mod pause;
 mod rate;
 mod reference_model;
+mod store;
 mod threads;
 
 use resilience::{ConcurrencyLimit, RateLimit, resilient};

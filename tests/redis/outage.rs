@@ -1,7 +1,8 @@
 //! A shared quota while Redis is down, hangs, refuses the script or restarts.
 
+use crate::relay::Relay;
 use crate::server::RedisServer;
-use crate::{call, call_now, shared, stored, throttled, until};
+use crate::{call, call_now, fixed, shared, stored, throttled, until};
 use futures::future::join_all;
 use resilience::{RateLimit, retry};
 use resilience_redis::SharedRateLimit;
@@ -106,7 +107,7 @@ async fn a_server_that_refuses_the_script_is_away_until_it_stops() {
     ] {
         let server = RedisServer::start();
         server.run::<()>(fault);
-        let (quota, service) = (shared(&server, 20, 1), Service::default());
+        let (quota, service) = (shared(&server, 20, 1).processes(1), Service::default());
         for _ in 0..6 {
             call(&quota, 1, &service).await.unwrap();
             assert!(quota.status().error.is_some_and(|error| error.contains(cause)), "{quota:?}");
@@ -114,4 +115,51 @@ async fn a_server_that_refuses_the_script_is_away_until_it_stops() {
         server.run::<()>(cure);
         until(|| quota.status().connected).await;
     }
+}
+
+#[tokio::test]
+async fn a_process_that_starts_during_an_outage_takes_a_tenth_and_reports_it() {
+    let mut server = RedisServer::start();
+    server.kill();
+    let quota = fixed(server.client(), "api", 100);
+    assert_eq!(join_all((0..100).map(|_| call_now(&quota, 1))).await.iter().flatten().count(), 10);
+    server.start_again();
+    until(|| quota.status().connected).await;
+    assert_eq!(stored(&server)[1].round(), 90.0);
+}
+
+#[tokio::test]
+async fn what_was_spent_survives_a_restart_when_an_idle_process_comes_first() {
+    let mut server = RedisServer::start();
+    let relay = Relay::to(&server, 0);
+    let (idle, busy) = (fixed(relay.client(), "api", 100), fixed(server.client(), "api", 100));
+    let other_key = fixed(server.client(), "other", 100);
+    call_now(&idle, 1).await.unwrap();
+    call_now(&busy, 10).await.unwrap();
+    busy.settle(10, 89);
+    until(|| stored(&server)[1].round() == 10.0).await;
+    // Once this has its response, so has the settlement.
+    call_now(&busy, 0).await.and(call_now(&other_key, 1).await).unwrap();
+    server.kill();
+    server.start_again();
+    call_now(&idle, 4).await.unwrap();
+
+    // The busy process speaks up for all its keys as soon as it has a call for one.
+    call_now(&other_key, 1).await.unwrap();
+    until(|| stored(&server)[1].round() == 6.0).await;
+    assert_eq!((call_now(&idle, 7).await, call_now(&busy, 6).await), (Err(Fault::Limited), Ok(())));
+}
+
+#[tokio::test]
+async fn what_was_spent_survives_a_second_restart() {
+    let mut server = RedisServer::start();
+    let relay = Relay::to(&server, 0);
+    let (idle, busy) = (fixed(relay.client(), "api", 100), fixed(server.client(), "api", 100));
+    call_now(&idle, 1).await.and(call_now(&busy, 89).await).unwrap();
+    for first in [&busy, &idle] {
+        server.kill();
+        server.start_again();
+        call_now(first, 1).await.unwrap();
+    }
+    assert_eq!(call_now(&busy, 10).await, Err(Fault::Limited));
 }

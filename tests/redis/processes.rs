@@ -1,11 +1,12 @@
 //! Three real processes on one quota, through a restart of Redis.
 
 use crate::server::RedisServer;
+use crate::{given_client, own_process};
 use futures::future::join_all;
 use resilience::{RateLimit, retry};
 use resilience_redis::SharedRateLimit;
 use resilience_tests::millis;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::thread::sleep;
 use std::time::SystemTime;
 
@@ -17,18 +18,14 @@ fn wall_clock() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis().try_into().unwrap()
 }
 
-/// With `QUOTA_URL` set, it is one of the three, and prints when each of its calls starts.
+/// Each of the three prints when each of its calls starts.
 #[test]
 fn three_processes_stay_within_one_quota_and_use_it() {
-    if let Ok(url) = std::env::var("QUOTA_URL") {
-        return call_without_pause(&url);
+    if let Some(client) = given_client() {
+        return call_without_pause(client);
     }
     let mut server = RedisServer::start();
-    let spawn = || {
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["three_processes", "--nocapture"]).env("QUOTA_URL", server.url());
-        command.stdout(Stdio::piped()).spawn().unwrap()
-    };
+    let spawn = || own_process(&server.url()).stdout(Stdio::piped()).spawn().unwrap();
     let processes = [spawn(), spawn(), spawn()];
     sleep(millis(3000));
     server.kill();
@@ -62,9 +59,9 @@ fn three_processes_stay_within_one_quota_and_use_it() {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn call_without_pause(url: &str) {
+async fn call_without_pause(client: redis::Client) {
     let limit = RateLimit::new(PER_SECOND, millis(1000)).burst(BURST);
-    let quota = SharedRateLimit::new(redis::Client::open(url).unwrap(), "api", limit).processes(3);
+    let quota = SharedRateLimit::new(client, "api", limit).processes(3);
     let caller = async || {
         loop {
             let call = retry!(retries = 0, rate = quota, async { Ok::<_, ()>(wall_clock()) });

@@ -1,7 +1,7 @@
 //! A shared quota while Redis is well. No test depends on how quickly anything runs.
 
 use crate::server::RedisServer;
-use crate::{call, call_now, shared, stored, throttled, until};
+use crate::{HOUR, call, call_now, fixed, scripts_run, shared, stored, throttled, until};
 use futures::future::join_all;
 use futures::join;
 use resilience::{RateLimit, retry};
@@ -9,23 +9,10 @@ use resilience_redis::SharedRateLimit;
 use resilience_tests::{Fault, Service, millis};
 use tokio::time::timeout;
 
-const HOUR: std::time::Duration = millis(3_600_000);
-
-/// A quota that earns next to nothing while a test runs.
-fn fixed(server: &RedisServer, key: &str, burst: u32) -> SharedRateLimit {
-    SharedRateLimit::new(server.client(), key, RateLimit::new(1, HOUR).burst(burst))
-}
-
-fn scripts_run(server: &RedisServer) -> usize {
-    let statistics: String = server.run("INFO commandstats");
-    let calls = statistics.split_once("cmdstat_evalsha:calls=").map(|(_, rest)| rest);
-    calls.and_then(|rest| rest.split(',').next()?.parse().ok()).unwrap_or(0)
-}
-
 #[tokio::test]
 async fn costs_and_refunds_are_shared() {
     let server = RedisServer::start();
-    let (one, other) = (fixed(&server, "api", 100), fixed(&server, "api", 100));
+    let (one, other) = (fixed(server.client(), "api", 100), fixed(server.client(), "api", 100));
     assert_eq!(call_now(&one, 60).await, Ok(()));
     assert_eq!(call_now(&other, 41).await, Err(Fault::Limited));
     assert_eq!(call_now(&other, 30).await, Ok(()));
@@ -89,7 +76,7 @@ async fn a_hint_pauses_every_process() {
 async fn a_waiter_that_is_dropped_or_dead_loses_its_position() {
     let server = RedisServer::start();
     let (one, other, service) =
-        (fixed(&server, "api", 10), fixed(&server, "api", 10), Service::default());
+        (fixed(server.client(), "api", 10), fixed(server.client(), "api", 10), Service::default());
     call(&one, 5, &service).await.unwrap();
     assert!(timeout(millis(50), call(&one, 10, &service)).await.is_err());
     until(|| stored(&server).len() == 4).await;
@@ -107,7 +94,8 @@ async fn a_waiter_that_is_dropped_or_dead_loses_its_position() {
 #[tokio::test]
 async fn a_list_pays_all_of_its_limits_or_none() {
     let server = RedisServer::start();
-    let (requests, tokens) = (fixed(&server, "requests", 3), fixed(&server, "api", 100));
+    let (requests, tokens) =
+        (fixed(server.client(), "requests", 3), fixed(server.client(), "api", 100));
     let local = RateLimit::new(1, HOUR).burst(3);
     let ask = async |cost| {
         retry!(

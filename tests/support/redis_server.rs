@@ -5,16 +5,22 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 pub struct RedisServer {
-    port: u16,
+    pub port: u16,
+    flags: Vec<String>,
     process: Child,
     folder: tempfile::TempDir,
 }
 
 impl RedisServer {
     pub fn start() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let folder = tempfile::tempdir().unwrap();
-        Self { port, process: spawn(port, &folder), folder }
+        Self::start_with("")
+    }
+
+    /// The flags are separated by spaces.
+    pub fn start_with(flags: &str) -> Self {
+        let (port, folder) = (free_port(), tempfile::tempdir().unwrap());
+        let flags = Vec::from_iter(flags.split_whitespace().map(str::to_owned));
+        Self { port, process: spawn(port, &flags, &folder), flags, folder }
     }
 
     pub fn url(&self) -> String {
@@ -36,7 +42,7 @@ impl RedisServer {
     }
 
     pub fn start_again(&mut self) {
-        self.process = spawn(self.port, &self.folder);
+        self.process = spawn(self.port, &self.flags, &self.folder);
     }
 }
 
@@ -46,9 +52,14 @@ impl Drop for RedisServer {
     }
 }
 
-fn spawn(port: u16, folder: &tempfile::TempDir) -> Child {
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+fn spawn(port: u16, flags: &[String], folder: &tempfile::TempDir) -> Child {
     let mut process = Command::new("redis-server")
         .args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()])
+        .args(flags)
         .current_dir(folder)
         .stdout(Stdio::null())
         .spawn()

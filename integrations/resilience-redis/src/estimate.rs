@@ -3,7 +3,7 @@
 //! Alone, it takes it that the other processes go on as before. So with a share of a third, each token that
 //! this process takes counts as three.
 
-use crate::script::{Belief, Quota, Reply, delivery, seconds};
+use crate::script::{Quota, delivery, seconds};
 use resilience::store::{Delivery, Order};
 use std::time::{Duration, Instant};
 
@@ -16,35 +16,29 @@ pub(crate) struct Estimate {
     at: Instant,
     pause_ends: Instant,
     has_waiter: bool,
-    has_been_away: bool,
 }
 
 impl Estimate {
     pub(crate) fn new(now: Instant) -> Self {
-        Self { level: f64::MAX, at: now, pause_ends: now, has_waiter: false, has_been_away: false }
+        Self { level: f64::MAX, at: now, pause_ends: now, has_waiter: false }
     }
 
-    pub(crate) fn follow(&mut self, reply: &Reply, now: Instant) {
-        let pause_ends = now + reply.delivery.paused_for;
-        *self = Self { level: reply.level, pause_ends, ..Self::new(now) };
+    pub(crate) fn follow(&mut self, level: f64, paused_for: Duration, now: Instant) {
+        *self = Self { level, pause_ends: now + paused_for, ..Self::new(now) };
     }
 
-    pub(crate) fn belief(&mut self, quota: Quota, share: f64, now: Instant) -> Belief {
-        self.catch_up(quota, now);
-        // Of a debt that it has run up alone, only its own part is certain.
-        let level =
-            if self.has_been_away { self.level.max(self.level * share) } else { self.level };
-        Belief { level, paused_for: self.paused_for(now), has_been_away: self.has_been_away }
-    }
-
-    /// Responds in the place of Redis.
-    pub(crate) fn exchange(&mut self, order: &Order, share: f64, now: Instant) -> Delivery {
+    /// Applies the order's refund and pause.
+    pub(crate) fn note(&mut self, order: &Order, share: f64, now: Instant) {
         let quota = Quota::of(order);
         self.catch_up(quota, now);
         self.level = (self.level + order.refund as f64 / share).min(self.level.max(quota.burst));
         self.pause_ends = self.pause_ends.max(now + order.pause);
-        self.has_been_away = true;
+    }
 
+    /// Takes the order's costs in the place of Redis.
+    pub(crate) fn take(&mut self, order: &Order, share: f64, now: Instant) -> Delivery {
+        let quota = Quota::of(order);
+        self.catch_up(quota, now);
         let (paused_for, mut granted, mut next_in) = (self.paused_for(now), 0, Duration::ZERO);
         for cost in order.costs.iter().map(|cost| f64::from(*cost) / share) {
             let lack = cost.min(quota.burst) - self.level;
@@ -59,7 +53,7 @@ impl Estimate {
         delivery(granted, next_in, paused_for)
     }
 
-    fn paused_for(&self, now: Instant) -> Duration {
+    pub(crate) fn paused_for(&self, now: Instant) -> Duration {
         self.pause_ends.saturating_duration_since(now)
     }
 

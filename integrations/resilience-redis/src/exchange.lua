@@ -17,14 +17,32 @@ local arguments = {}
 for index, text in ipairs(ARGV) do
     arguments[index] = tonumber(text)
 end
-local process, rate, burst, refund, pause, believed_level, believed_pause, has_been_away = unpack(arguments)
-local costs = { unpack(arguments, 9) }
+local process, rate, burst, refund, pause, believed_level, believed_pause, believed_taken, has_reconnected =
+    unpack(arguments)
+local costs = { unpack(arguments, 10) }
 
-local time = redis.call('TIME')
+local time = redis.pcall('TIME')
+if time.err then
+    return redis.error_reply('ERR the command TIME must be allowed: ' .. time.err)
+end
 local now = time[1] * 1e6 + time[2]
-local stored = {}
-for word in string.gmatch(redis.call('GET', KEYS[1]) or '', '%S+') do
-    stored[#stored + 1] = tonumber(word) or error('the key holds something other than a rate limit')
+
+local value, stored, is_foreign = redis.pcall('GET', KEYS[1]), {}, false
+if type(value) == 'table' then
+    return value
+end
+for word in string.gmatch(value or '', '%S+') do
+    is_foreign = is_foreign or not tonumber(word)
+    stored[#stored + 1] = tonumber(word)
+end
+if is_foreign or value and (#stored < 4 or #stored % 3 ~= 1) then
+    return redis.error_reply('WRONGTYPE the key holds something other than a rate limit')
+end
+
+-- A probe has no arguments. The server checks whether it would allow this write, and then does not make it.
+if not process then
+    redis.call('SET', KEYS[1], '', value and 'NX' or 'XX')
+    return nil
 end
 
 -- A key that is missing may have been lost in a restart, so the caller's memory stands in for it.
@@ -59,12 +77,17 @@ if level > capacity then
 else
     level = math.min(capacity, level + elapsed * rate)
 end
-level = math.min(level + refund, math.max(level, burst))
+-- The count of what was taken never falls. If it has, this key is newer than the caller's memory, and whoever made it
+-- may have known less. After an earlier restart the count is too small to show that, and a new connection is the only sign.
+local is_newer = taken < believed_taken
+local may_be_newer = has_reconnected == 1 and burst - believed_level > believed_taken + EPSILON
+if #stored > 0 and believed_level < burst and (is_newer or may_be_newer) then
+    local taken_since = is_newer and taken or taken - believed_taken
+    level = math.min(level, believed_level - math.min(taken_since, math.max(0, burst - level)))
+end
+level, taken = math.min(level + refund, math.max(level, burst)), taken + math.max(0, -refund)
 if hold ~= 0 then
     hold = hold == elapsed and -1 or hold - elapsed
-end
-if has_been_away == 1 then
-    level, pause = math.min(level, believed_level), math.max(pause, believed_pause)
 end
 if hold == 0 and believed_pause > GRACE then
     -- Another process has made the key anew, and had not heard of the pause.

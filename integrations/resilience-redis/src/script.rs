@@ -8,9 +8,19 @@ use std::time::Duration;
 
 static EXCHANGE: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("exchange.lua")));
 
-/// Lua's numbers are exact up to 2⁵³.
-pub(crate) const PROCESS_IDS: std::ops::Range<u64> = 0..1 << 53;
 const MICROSECONDS_PER_SECOND: f64 = 1e6;
+
+/// Lua's numbers are exact up to 2⁵³. The children of a `fork` draw the same random numbers, but differ in their ids.
+pub(crate) fn random_process() -> u64 {
+    rand::random_range(0..1 << 53) ^ u64::from(std::process::id())
+}
+
+#[derive(Clone)]
+pub(crate) struct Connection {
+    /// Counts this process's connections to the server, from 1.
+    pub(crate) number: u64,
+    pub(crate) commands: MultiplexedConnection,
+}
 
 /// An order's settings, as the arithmetic needs them.
 #[derive(Clone, Copy)]
@@ -20,23 +30,36 @@ pub(crate) struct Quota {
 }
 
 impl Quota {
+    pub(crate) const UNLIMITED: Self = Self { per_second: 1e15, burst: 1e12 };
+
     pub(crate) fn of(order: &Order) -> Self {
-        const UNLIMITED: Quota = Quota { per_second: 1e15, burst: 1e12 };
         if order.period.is_zero() {
-            return UNLIMITED;
+            return Self::UNLIMITED;
         }
         let per_second = f64::from(order.count) / order.period.as_secs_f64();
         Self { per_second, burst: order.burst.into() }
     }
 }
 
-/// What this process believes of the quota, for a server that has lost it or has missed something.
+/// What one run of the script is told.
+pub(crate) struct Request {
+    pub(crate) process: u64,
+    pub(crate) quota: Quota,
+    /// Tokens to give back, or below zero to take.
+    pub(crate) refund: f64,
+    pub(crate) pause: Duration,
+    pub(crate) belief: Belief,
+    pub(crate) costs: Vec<u32>,
+}
+
+/// What this process remembers of the quota, for a server that has lost it.
 #[derive(Clone, Copy)]
 pub(crate) struct Belief {
     pub(crate) level: f64,
+    pub(crate) taken: f64,
     pub(crate) paused_for: Duration,
-    /// It has let attempts start that the server does not know of.
-    pub(crate) has_been_away: bool,
+    /// The number of the connection over which it learnt this.
+    pub(crate) connection: u64,
 }
 
 pub(crate) struct Reply {
@@ -45,28 +68,38 @@ pub(crate) struct Reply {
     pub(crate) level: f64,
     /// The tokens that all processes have taken since the key was made.
     pub(crate) taken: f64,
+    pub(crate) connection: u64,
 }
 
 pub(crate) async fn exchange(
-    connection: &mut MultiplexedConnection,
+    connection: &mut Connection,
     key: &str,
-    process: u64,
-    order: &Order,
-    belief: Belief,
+    request: &Request,
 ) -> RedisResult<Reply> {
-    let quota = Quota::of(order);
+    let Request { process, quota, refund, pause, belief, ref costs } = *request;
     let microseconds = |time: Duration| time.as_secs_f64() * MICROSECONDS_PER_SECOND;
     let (granted, next_in, paused_for, level, taken) = EXCHANGE
         .key(key)
         .arg((process, quota.per_second / MICROSECONDS_PER_SECOND, quota.burst))
-        .arg((order.refund, microseconds(order.pause)))
-        .arg((belief.level, microseconds(belief.paused_for), belief.has_been_away))
-        .arg(&order.costs)
-        .invoke_async::<(usize, f64, f64, f64, f64)>(connection)
+        .arg((refund, microseconds(pause)))
+        .arg((belief.level, microseconds(belief.paused_for), belief.taken))
+        .arg(belief.connection != connection.number)
+        .arg(costs)
+        .invoke_async::<(usize, f64, f64, f64, f64)>(&mut connection.commands)
         .await?;
     let [next_in, paused_for] =
         [next_in, paused_for].map(|time| seconds(time / MICROSECONDS_PER_SECOND));
-    Ok(Reply { delivery: delivery(granted, next_in, paused_for), level, taken })
+    Ok(Reply {
+        delivery: delivery(granted, next_in, paused_for),
+        level,
+        taken,
+        connection: connection.number,
+    })
+}
+
+/// Changes nothing, and fails wherever an exchange would.
+pub(crate) async fn probe(connection: &mut Connection, key: &str) -> RedisResult<()> {
+    EXCHANGE.key(key).invoke_async(&mut connection.commands).await
 }
 
 pub(crate) fn delivery(granted: usize, next_in: Duration, paused_for: Duration) -> Delivery {

@@ -1,29 +1,21 @@
 use crate::link::{Link, RedisStore};
+use crate::worker;
 use resilience::RateLimit;
 use resilience::store::StoredRateLimit;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock};
-use tokio::runtime::{Builder, Runtime};
-use tracing::instrument::WithSubscriber;
-use tracing::subscriber::NoSubscriber;
+use std::sync::Arc;
 
 /// The number is the version of the value's format.
 const KEY_PREFIX: &str = "resilience:rate:1:";
-
-/// One thread talks to Redis for all limits. So a limit can be made anywhere, outlives any runtime of the
-/// program's, and never takes a busy executor for a slow Redis.
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    let mut builder = Builder::new_multi_thread();
-    builder.worker_threads(1).thread_name("resilience-redis").enable_io().enable_time();
-    builder.build().expect("the system refused a thread for `resilience-redis`")
-});
 
 /// One quota for every process that uses the same key on the same Redis.
 ///
 /// It goes wherever a [`RateLimit`] does in `rate = ...`, but not under `blocking`, and has
 /// [`cost`](StoredRateLimit::cost) and [`settle`](StoredRateLimit::settle). Keep it in a field, an `Arc` or a
-/// `static LazyLock`, since each has a connection of its own. [The crate's page](crate) has an example.
+/// `static LazyLock`, and all on one server and login share a connection. [The crate's page](crate) has an example.
+///
+/// Dropping the last handle blocks until its settlements have been sent, for 2 s at most.
 pub struct SharedRateLimit {
     limit: StoredRateLimit,
     link: Arc<Link>,
@@ -51,32 +43,26 @@ impl SharedRateLimit {
     /// If this is the process's first limit, and the system refuses a thread.
     #[must_use]
     pub fn new(client: redis::Client, key: impl AsRef<str>, limit: RateLimit) -> Self {
-        let link = Arc::new(Link::new(client, format!("{KEY_PREFIX}{}", key.as_ref())));
+        let (runtime, server) = worker::for_client(client);
+        let link = Link::new(server, format!("{KEY_PREFIX}{}", key.as_ref()));
         let (limit, exchanges) = StoredRateLimit::new(limit, RedisStore(Arc::clone(&link)));
-        // The log is that of this thread, or else the global one, which may be set later.
-        if tracing::dispatcher::get_default(|log| log.is::<NoSubscriber>()) {
-            RUNTIME.spawn(exchanges);
-        } else {
-            RUNTIME.spawn(exchanges.with_current_subscriber());
-        }
-        Self { limit, link }
+        runtime.spawn(exchanges);
+        let closing = Arc::clone(&link);
+        Self { limit: limit.on_drop(move || closing.wait_until_settled()), link }
     }
 
     /// How many processes share the quota. While Redis is away, a process with no recent use goes on at the
-    /// rate divided by this. The default is 1, and 0 counts as 1.
+    /// rate divided by this. The default is 10, and 0 counts as 1.
     #[must_use]
     pub fn processes(self, count: u32) -> Self {
-        self.link.state().processes = count.max(1);
+        self.link.set_processes(count.max(1));
         self
     }
 
     /// Asks nothing of Redis. An outage shows once a call has met it.
     #[must_use]
     pub fn status(&self) -> SharedStatus {
-        let state = self.link.state();
-        let error = state.outage.as_ref().map(|outage| outage.cause.clone());
-        let connected = state.connection.is_some() && error.is_none();
-        SharedStatus { connected, error, share: state.share() }
+        self.link.status()
     }
 }
 

@@ -21,6 +21,10 @@ impl Rate {
         }
     }
 
+    pub(super) const fn divided_by(self, parts: u32) -> Self {
+        Self { period: self.period.saturating_mul(parts), ..self }.with_burst(self.burst / parts)
+    }
+
     /// 0 counts as 1.
     pub(crate) const fn with_burst(self, burst: u32) -> Self {
         Self { burst: if burst == 0 { 1 } else { burst }, ..self }

@@ -1,6 +1,7 @@
 use super::pace::Rate;
 use super::source::Source;
 use super::stock::Stock;
+use super::supply::OpenStock;
 use super::tokens::Tokens;
 use crate::limits::queue::Shared;
 use crate::observe::RefusalLog;
@@ -47,20 +48,8 @@ pub struct RateLimit {
     is_wide_open: AtomicBool,
     /// Made at the first use, since a `const fn` cannot allocate.
     shared: OnceLock<Arc<Shared<Tokens>>>,
-    open_stock: Option<Arc<OpenStock>>,
+    pub(super) open_stock: Option<Arc<OpenStock>>,
     pub(crate) refusals: RefusalLog,
-}
-
-/// Lets the limit's supply from a store end, once the last handle is dropped.
-struct OpenStock(Arc<Shared<Tokens>>);
-
-impl Drop for OpenStock {
-    fn drop(&mut self) {
-        self.0.update(|tokens| {
-            tokens.source.stock().into_iter().for_each(|stock| stock.is_closed = true);
-            tokens.call_for_stock();
-        });
-    }
 }
 
 impl RateLimit {
@@ -120,7 +109,12 @@ impl RateLimit {
     pub(super) fn set_stock(&mut self, stock: Stock) {
         self.shared().lock().source = Source::Store(stock.into());
         self.is_wide_open.store(false, Relaxed);
-        self.open_stock = Some(Arc::new(OpenStock(Arc::clone(self.shared()))));
+        self.open_stock = Some(Arc::new(OpenStock::of(Arc::clone(self.shared()))));
+    }
+
+    pub(crate) fn on_last_drop(&self, action: Box<dyn FnOnce() + Send>) {
+        let _earlier =
+            self.shared().lock().source.stock().map(|stock| stock.on_drop.replace(action));
     }
 
     /// Another value for the same limit, if that gets its tokens from a store.

@@ -10,22 +10,33 @@ pub(super) enum Source {
     Time,
     /// A store delivers them. The `Pace` then only keeps the pause, and serves for estimates.
     Store(Box<Stock>),
+    /// The store has stopped working, so the limit earns them at a part of its rate.
+    Alone(Box<Stock>),
 }
 
 impl Source {
     #[inline]
     pub(super) fn is_time(&self) -> bool {
-        matches!(self, Self::Time)
+        !matches!(self, Self::Store(_))
+    }
+
+    /// Changes between `Store` and `Alone`.
+    pub(super) fn set_alone(&mut self, is_alone: bool) {
+        *self = match std::mem::replace(self, Self::Time) {
+            Self::Time => Self::Time,
+            Self::Store(stock) | Self::Alone(stock) if is_alone => Self::Alone(stock),
+            Self::Store(stock) | Self::Alone(stock) => Self::Store(stock),
+        };
     }
 
     pub(super) fn stock(&mut self) -> Option<&mut Stock> {
-        if let Self::Store(stock) = self { Some(stock) } else { None }
+        if let Self::Store(stock) | Self::Alone(stock) = self { Some(stock) } else { None }
     }
 
     /// How long until `cost` is expected, or `None` if it can be taken now.
     pub(super) fn wait_for(&self, cost: u32, pace: &Pace) -> Option<Duration> {
         match self {
-            Self::Time => (!pace.is_due(cost)).then(|| pace.due_in(cost, 0)),
+            Self::Time | Self::Alone(_) => (!pace.is_due(cost)).then(|| pace.due_in(cost, 0)),
             Self::Store(stock) if stock.holds(cost) && !pace.is_paused() => None,
             Self::Store(stock) => Some(stock.due_in(cost).max(pace.pause_left())),
         }
@@ -34,7 +45,7 @@ impl Source {
     /// How long the first waiter may sleep.
     pub(super) fn sleep_for(&self, cost: u32, pace: &Pace) -> Duration {
         match self {
-            Self::Time => pace.due_in(cost, 0),
+            Self::Time | Self::Alone(_) => pace.due_in(cost, 0),
             Self::Store(_) if pace.is_paused() => pace.pause_left(),
             // It is woken when tokens are delivered.
             Self::Store(_) => FAR_FUTURE,
@@ -43,22 +54,22 @@ impl Source {
 
     pub(super) fn has_held_for(&self, cost: u32, time: Duration, pace: &Pace) -> bool {
         match self {
-            Self::Time => pace.has_been_due_for(cost, time),
+            Self::Time | Self::Alone(_) => pace.has_been_due_for(cost, time),
             Self::Store(stock) => stock.holds(cost) && stock.unused_for >= time,
         }
     }
 
     pub(super) fn take(&mut self, cost: u32, has_waited: bool, pace: &mut Pace) {
         match self {
-            Self::Time if has_waited => pace.take_after_wait(cost),
-            Self::Time => pace.take(cost),
+            Self::Time | Self::Alone(_) if has_waited => pace.take_after_wait(cost),
+            Self::Time | Self::Alone(_) => pace.take(cost),
             Self::Store(stock) => stock.take(cost),
         }
     }
 
     pub(super) fn settle(&mut self, paid: u32, used: u32, pace: &mut Pace) {
         match self {
-            Self::Time => pace.settle(paid, used),
+            Self::Time | Self::Alone(_) => pace.settle(paid, used),
             Self::Store(stock) => stock.settle(paid, used),
         }
     }

@@ -20,13 +20,25 @@ pub(super) struct Stock {
     pub(super) news: Arc<Signal>,
     /// The limit has been dropped.
     pub(super) is_closed: bool,
+    /// Runs once the limit has been dropped.
+    pub(super) on_drop: Option<Box<dyn FnOnce() + Send>>,
+    /// The store has stopped working at some time.
+    pub(super) has_failed: bool,
 }
 
 impl Stock {
     pub(super) fn new(news: Arc<Signal>) -> Self {
-        let (held, unused_for, put_off, unreported_refund, unreported_pause, is_closed) =
-            Default::default();
-        Self { held, unused_for, put_off, unreported_refund, unreported_pause, news, is_closed }
+        Self {
+            held: 0,
+            unused_for: Duration::ZERO,
+            put_off: None,
+            unreported_refund: 0,
+            unreported_pause: Duration::ZERO,
+            news,
+            is_closed: false,
+            on_drop: None,
+            has_failed: false,
+        }
     }
 
     pub(super) fn holds(&self, cost: u32) -> bool {

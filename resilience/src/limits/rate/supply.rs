@@ -19,6 +19,9 @@ const LARGEST_ORDER: usize = 64;
 /// tokens back. It is asked as often during a pause, so that one which has lost that can be reminded.
 const LONGEST_SILENCE: Duration = Duration::from_millis(500);
 
+/// A store that has panicked gets its next order after this long.
+const REST_AFTER_PANIC: Duration = Duration::from_secs(1);
+
 /// What one process asks of a [`Store`](crate::store::Store), and what it has to report.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -129,6 +132,14 @@ impl Supply {
         })
     }
 
+    /// The limit goes on alone for a while, and then waits for the store again.
+    pub(crate) async fn rest_after_panic(&mut self) {
+        go_alone(&self.limit, "it has panicked");
+        let mut timer = pin!(Timer::at(Some(clock::now() + REST_AFTER_PANIC)));
+        poll_fn(|task| timer.as_mut().poll(task)).await;
+        self.limit.lock().source.set_alone(false);
+    }
+
     pub(crate) fn deliver(&mut self, order: &Order, delivery: Delivery) {
         let (granted, put_off) = order.costs.split_at(delivery.granted.min(order.costs.len()));
         let (now, next_in) = (clock::now(), delivery.next_in.min(clock::FAR_FUTURE));
@@ -150,6 +161,62 @@ impl Supply {
     }
 }
 
+/// Without this, callers would wait for ever once the supply's task or its runtime has ended.
+impl Drop for Supply {
+    fn drop(&mut self) {
+        if self.limit.lock().source.stock().is_some_and(|stock| !stock.is_closed) {
+            go_alone(&self.limit, "its task has ended");
+        }
+    }
+}
+
 struct Idle {
     is_closed: bool,
+}
+
+/// Shared by the handles of a stored limit. It lets the supply end once the last one is dropped.
+pub(super) struct OpenStock {
+    limit: Arc<Shared<Tokens>>,
+    /// The process that runs the supply.
+    #[cfg(unix)]
+    process: u32,
+}
+
+impl OpenStock {
+    pub(super) fn of(limit: Arc<Shared<Tokens>>) -> Self {
+        Self {
+            limit,
+            #[cfg(unix)]
+            process: std::process::id(),
+        }
+    }
+
+    /// A `fork` copies the limit, but not the thread that supplies it.
+    pub(super) fn notice_fork(&self) {
+        #[cfg(unix)]
+        if self.process != std::process::id() {
+            go_alone(&self.limit, "the limit was made before a fork");
+        }
+    }
+}
+
+impl Drop for OpenStock {
+    fn drop(&mut self) {
+        let action = self.limit.update(|tokens| {
+            tokens.call_for_stock();
+            let stock = tokens.source.stock()?;
+            stock.is_closed = true;
+            stock.on_drop.take()
+        });
+        action.into_iter().for_each(|action| action());
+    }
+}
+
+#[cfg_attr(not(feature = "tracing"), expect(unused_variables))]
+fn go_alone(limit: &Shared<Tokens>, cause: &str) {
+    let is_first_time = limit.update(|tokens| tokens.go_alone(clock::now()));
+    #[cfg(feature = "tracing")]
+    if is_first_time {
+        tracing::warn!(target: "resilience", cause, "a store has stopped working, so its limit goes on at a tenth of the quota");
+    }
 }

@@ -51,6 +51,7 @@ impl Token {
     pub(crate) fn new<'a>(costs: impl Costs<'a>) -> Self {
         let mut claims = Vec::<Claim>::new();
         for Cost { limit, tokens: cost } in costs {
+            limit.open_stock.iter().for_each(|stock| stock.notice_fork());
             // A limit that is listed twice would wait for itself.
             match claims.iter_mut().find(|claim| Arc::ptr_eq(&claim.limit, limit.shared())) {
                 Some(claim) => claim.cost = claim.cost.saturating_add(cost),

@@ -13,10 +13,14 @@ use super::source::Source;
 use crate::limits::queue::{Delay, Id, Queue, Queued, Terms, Waiter};
 use crate::platform::clock::{self, FAR_FUTURE, Instant, TIMER_SLACK};
 use std::collections::BTreeSet;
+use std::mem::replace;
 use std::time::Duration;
 
 /// A head that leaves its tokens unused for this long is not being polled, and is passed over.
 const GRACE: Duration = Duration::from_millis(250);
+
+/// A limit whose store has stopped working cannot know how many others share its quota.
+const PROCESSES_PRESUMED: u32 = 10;
 
 /// What keeps a waiter from its tokens. A later variant is the greater obstacle.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,6 +75,20 @@ impl Tokens {
         self.wake_head_unless(None);
     }
 
+    /// Stops waiting for the store. Says whether this is the first time.
+    pub(super) fn go_alone(&mut self, now: Instant) -> bool {
+        let pause = self.pause_left(now);
+        let is_first =
+            self.source.stock().is_some_and(|stock| !replace(&mut stock.has_failed, true));
+        if is_first {
+            self.pace = Pace::new(self.rate.divided_by(PROCESSES_PRESUMED));
+            self.pause(pause, now);
+        }
+        self.source.set_alone(true);
+        self.wake_head_unless(None);
+        is_first
+    }
+
     pub(super) fn end_pause(&mut self, now: Instant) {
         self.set_rate(self.rate, false, now);
     }
@@ -85,7 +103,7 @@ impl Tokens {
     pub(super) fn is_wide_open(&self) -> bool {
         self.rate.period.is_zero()
             && self.resume.is_none()
-            && self.source.is_time()
+            && matches!(self.source, Source::Time)
             && self.queue.is_empty()
     }
 
