@@ -141,6 +141,19 @@ pub fn each_case(measurement: &mut impl Measurement) {
     measurement.case("resilience: adaptive", Also::Shares, |input| with_permit(&adaptive, input));
     let permits = tokio::sync::Semaphore::new(100);
     measurement.case("tokio: Semaphore", Also::Shares, |input| with_semaphore(&permits, input));
+    measurement.case("resilience: acquire", Also::Shares, async |input| {
+        let _permit = fixed.acquire().await;
+        operation(input).await
+    });
+    let permits = std::sync::Arc::new(permits);
+    measurement.case("tokio: owned permit", Also::Shares, async |input| {
+        let _permit =
+            std::sync::Arc::clone(&permits).acquire_owned().await.or(Err(Failure::Other))?;
+        operation(input).await
+    });
+    measurement.case("resilience: failover", Also::Nothing, |input| {
+        resilience::failover([input; 2], is_retryable, operation)
+    });
     let per_second = NonZero::new(1_000_000_000).unwrap();
     let governor = governor::RateLimiter::direct(governor::Quota::per_second(per_second));
     measurement.case("governor", Also::Shares, |input| with_governor(&governor, input));

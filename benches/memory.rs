@@ -1,7 +1,7 @@
 //! Allocations, the sizes of futures, and very many calls that wait at once.
 
 use allocation_counter::measure;
-use resilience::resilient;
+use resilience::{Dependencies, Dependency, DependencyConfig, resilient};
 use resilience_benches::{Also, FAILURES, Measurement, Outcome, RETRIES};
 use resilience_benches::{drive, each_case, headline, runtime};
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,6 +25,29 @@ fn main() {
             println!("| {calls} | {name} | {nanoseconds:.0} | {bytes:.0} |");
         }
     }
+
+    println!("\n| Keys, of which 1,000 are kept | With a spent quota | MB |\n|--:|--:|--:|");
+    for one_in in [100, 1] {
+        let megabytes = measure(|| a_million_tenants(one_in)).bytes_max as f64 / 1e6;
+        println!("| 1000000 | {}% | {megabytes:.1} |", 100 / one_in);
+    }
+}
+
+fn a_million_tenants(one_in: u64) {
+    #[resilient(dependency = tenant)]
+    async fn call(tenant: &Dependency) -> Outcome {
+        Ok(0)
+    }
+    let config = DependencyConfig::new().rate(1, Duration::from_secs(3600));
+    let tenants = Dependencies::new("tenants", config, 1000);
+    runtime(true).block_on(async {
+        for key in 0..1_000_000 {
+            let tenant = tenants.get(key);
+            if key % one_in == 0 {
+                call(&tenant).await.unwrap();
+            }
+        }
+    });
 }
 
 struct Table;

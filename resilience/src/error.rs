@@ -62,6 +62,8 @@ pub enum Error {
         attempts: u32,
         /// How long the refused attempt waited.
         waited: Duration,
+        /// When a rate limit could admit the call, if that was in the way. See [`retry_after`](Error::retry_after).
+        retry_in: Option<Duration>,
     },
     /// A dependency's `faults` setting failed the attempt on purpose, before its body ran. That
     /// setting needs the `fault-injection` feature.
@@ -80,6 +82,23 @@ pub enum Error {
         /// How many attempts started. At 0 the body never ran.
         attempts: u32,
     },
+    /// A [`failover`](crate::failover()) was given no candidate.
+    NoCandidates,
+}
+
+impl Error {
+    /// How long until a rate limit that refused could admit the call, or a breaker lets a probe through. A server
+    /// can send it as `Retry-After`, rounded up. Other callers may take the tokens first.
+    ///
+    /// It is `None` for a full concurrency limit, a rate of 0, and the other errors.
+    #[must_use]
+    pub const fn retry_after(&self) -> Option<Duration> {
+        match *self {
+            Self::Limited { retry_in, .. } => retry_in,
+            Self::CircuitOpen { retry_in, .. } => Some(retry_in),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Error {
@@ -112,6 +131,7 @@ impl fmt::Display for Error {
                 write!(formatter, "`{name}` failed on attempt {attempts} with an injected fault")
             }
             Self::Cancelled { name, .. } => write!(formatter, "`{name}` was cancelled"),
+            Self::NoCandidates => formatter.write_str("`failover` was given no candidate"),
         }
     }
 }
@@ -120,14 +140,14 @@ impl core::error::Error for Error {}
 
 #[cfg(feature = "std")]
 impl From<Error> for io::Error {
-    /// Keeps the error inside. The kind is `TimedOut`, `Other` for a refusal or a cancellation, or `ConnectionReset`
-    /// for an injected fault.
+    /// Keeps the error inside. The kind is `TimedOut`, `ConnectionReset` for an injected fault, or else `Other`.
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::TimedOut { .. } | Error::DeadlineExceeded { .. } => io::ErrorKind::TimedOut,
-            Error::CircuitOpen { .. } | Error::Limited { .. } | Error::Cancelled { .. } => {
-                io::ErrorKind::Other
-            }
+            Error::CircuitOpen { .. }
+            | Error::Limited { .. }
+            | Error::Cancelled { .. }
+            | Error::NoCandidates => io::ErrorKind::Other,
             Error::Injected { .. } => io::ErrorKind::ConnectionReset,
         };
         Self::new(kind, error)

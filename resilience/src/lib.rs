@@ -66,6 +66,7 @@ mod context;
 mod dependency;
 mod error;
 pub mod event;
+mod failover;
 mod guard;
 #[cfg(doc)]
 #[doc = include_str!("guide/links.md")]
@@ -110,12 +111,13 @@ pub use dependency::keyed::Dependencies;
 #[cfg(feature = "limits")]
 pub use dependency::status::DependencyStatus;
 pub use error::Error;
+pub use failover::{Failover, failover};
 pub use guard::breaker::{CircuitBreaker, WhenOpen};
 pub use guard::budget::RetryBudget;
 #[cfg(feature = "std")]
 pub use key::IdempotencyKey;
 #[cfg(feature = "limits")]
-pub use limits::concurrency::ConcurrencyLimit;
+pub use limits::concurrency::{ConcurrencyLimit, Permit};
 #[cfg(feature = "limits")]
 pub use limits::rate::{Cost, RateLimit};
 #[cfg(feature = "embassy-time-05")]

@@ -67,8 +67,11 @@ impl Retrier {
             has_idempotency_key: false,
             objection: None,
         };
-        let demands =
-            Demands { time_left: enclosing.time_left(), single_layer: enclosing.single_layer };
+        let demands = Demands {
+            time_left: enclosing.time_left(),
+            single_layer: enclosing.single_layer,
+            has_alternative: enclosing.has_alternative,
+        };
         let (mut schedule, mut waited) = (self.schedule, self.waited);
         let wait = decision::decide(&self.policy, &mut schedule, &situation, demands)?;
         waited.add(wait, &self.policy)?;

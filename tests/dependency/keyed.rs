@@ -45,13 +45,14 @@ fn many_keys_pass_in_bounded_memory() {
 }
 
 #[test]
-fn a_key_with_a_config_of_its_own_is_kept_until_all_get_one() {
+fn a_key_with_a_config_of_its_own_is_kept_until_it_gets_the_common_one() {
     let hosts = Dependencies::new("hosts", DependencyConfig::new(), 3);
     hosts.get("special").reconfigure(DependencyConfig::new().retries(9));
     hosts.get("same").reconfigure(DependencyConfig::new());
     (0..100).for_each(|key| drop(hosts.get(key)));
     assert_eq!(keys(&hosts), ["98", "99", "special"]);
     hosts.reconfigure(DependencyConfig::new().retries(1));
+    hosts.get("special").reconfigure(DependencyConfig::new().retries(1));
     (0..100).for_each(|key| drop(hosts.get(key)));
     assert_eq!(keys(&hosts), ["97", "98", "99"]);
 }

@@ -11,6 +11,7 @@ mod recovery;
 mod settings;
 mod silence;
 mod status;
+mod tenants;
 mod throttling;
 mod unwritten;
 mod way_back;

@@ -230,3 +230,11 @@ fn a_burst_needs_a_rate_in_either_order() {
     let without_rate = DependencyConfig::new().burst(5);
     assert_eq!(read(&toml::to_string(&without_rate).unwrap()).unwrap(), without_rate);
 }
+
+#[test]
+fn a_rate_of_zero_is_written_as_a_word_that_reads_back() {
+    let config = DependencyConfig::new().rate(0, std::time::Duration::from_secs(60)).burst(5);
+    let text = toml::to_string(&config).unwrap();
+    assert!(text.contains(r#"rate = "closed""#), "{text}");
+    assert_eq!(toml::from_str::<DependencyConfig>(&text).unwrap(), config);
+}

@@ -89,9 +89,10 @@ async fn grpc_is_told_only_of_the_limits_that_cover_the_whole_response() {
         })
     }
     async fn in_opening<F: Future>(work: impl Fn() -> F) -> F::Output {
-        let mut items = retry_stream!(retries = 0, timeout = 2s, deadline = 9s, async {
-            Outcome::Ok(stream::iter([Ok(work().await)]))
-        });
+        let mut items =
+            retry_stream!(on_break = reopen, retries = 0, timeout = 2s, deadline = 9s, async {
+                Outcome::Ok(stream::iter([Ok(work().await)]))
+            });
         items.next().await.unwrap().unwrap()
     }
     let unary = || retry!(retries = 0, timeout = 1s, async { Outcome::Ok(told()) });

@@ -19,5 +19,6 @@ mod log;
 mod observing;
 mod status_error;
 mod stream_cuts;
+mod stream_limits;
 mod streams;
 mod unrecognized;

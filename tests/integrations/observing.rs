@@ -247,3 +247,29 @@ async fn logs_name_the_operation_as_text() {
     let log = log_of(call).await;
     assert!(matches!(&log[..], [line] if line.contains(r#"operation="a\nb""#)), "{log:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_failover_warns_only_of_its_last_candidate() {
+    let (closed, down) = (
+        Dependency::new("closed", DependencyConfig::new()),
+        Dependency::new("down", DependencyConfig::new().retries(1)),
+    );
+    closed.force_open();
+    #[resilient(dependency = service)]
+    async fn ask(service: &Dependency) -> Result<(), String> {
+        Err("no".to_owned())
+    }
+    let log = log_of(resilience::failover([&closed, &down, &down], |_| true, ask)).await;
+    let warnings = Vec::from_iter(log.iter().filter(|line| line.contains("WARN")));
+    assert!(matches!(warnings[..], [last] if last.contains("exhausted")), "{log:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_that_waits_at_a_rate_of_zero_says_so_once() {
+    let banned = resilience::RateLimit::new(0, millis(1000));
+    let log = log_of(tokio::time::timeout(millis(3_600_000), banned.acquire(1))).await;
+    assert!(
+        matches!(&log[..], [only] if only.contains("WARN") && only.contains("the rate is 0")),
+        "{log:?}"
+    );
+}

@@ -45,7 +45,7 @@ async fn open(
 macro_rules! follow {
     ($connections:expr, $($option:tt)*) => {{
         let service = Service::default();
-        let items = retry_stream!($($option)*, async { open(&service, $connections).await });
+        let items = retry_stream!(on_break = reopen, $($option)*, async { open(&service, $connections).await });
         (items.collect::<Vec<_>>().await, service.arrivals())
     }};
 }
@@ -119,19 +119,21 @@ async fn a_slow_consumer_is_not_taken_for_a_dead_connection() {
     let (service, shop) = (Service::default(), Dependency::new("shop", DependencyConfig::new()));
     let connections: &[&[_]] =
         &[&[Item(1), Pause(10), Item(2), Break], &[Item(3), Pause(10), Item(4)]];
-    let items = retry_stream!(dependency = shop, timeout = 1s, deadline = 2s, async {
-        open(&service, connections).await
-    });
+    let items =
+        retry_stream!(on_break = reopen, dependency = shop, timeout = 1s, deadline = 2s, async {
+            open(&service, connections).await
+        });
     let slowly = items.then(|item| sleep(millis(60_000)).map(|()| item));
     assert_eq!(slowly.collect::<Vec<_>>().await, [1, 2, 3, 4].map(Ok));
     assert_eq!((service.requests(), shop.status().in_flight), (2, 0));
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_breaker_hears_of_success_at_the_first_item_and_a_permit_covers_only_the_opening() {
+async fn a_breaker_hears_of_success_at_the_first_item_and_a_permit_is_held_before_it() {
     let (breaker, slots) = (CircuitBreaker::new(1, millis(50)), ConcurrencyLimit::new(1));
     let service = Service::default();
     let mut items = retry_stream!(
+        on_break = reopen,
         retries = 1,
         backoff = none,
         breaker = breaker,
@@ -142,7 +144,7 @@ async fn a_breaker_hears_of_success_at_the_first_item_and_a_permit_covers_only_t
     assert!(tokio::time::timeout(millis(55), items.next()).await.is_err());
     assert_eq!(
         (service.requests(), breaker.state(), slots.in_flight()),
-        (2, CircuitState::HalfOpen, 0)
+        (2, CircuitState::HalfOpen, 1)
     );
     assert_eq!((items.next().await, breaker.state()), (Some(Ok(1)), CircuitState::Closed));
 }
@@ -175,10 +177,15 @@ async fn each_opening_sees_a_clone_of_the_state() {
 #[tokio::test(start_paused = true)]
 async fn before_retry_changes_the_state_for_the_next_opening() {
     let service = Service::default();
-    let items = retry_stream!(state(token = 0), before_retry = async |_| token += 1, async {
-        service.log(token);
-        open(&service, &[&[Refuse], &[Item(1), Break], &[]]).await
-    });
+    let items = retry_stream!(
+        on_break = reopen,
+        state(token = 0),
+        before_retry = async |_| token += 1,
+        async {
+            service.log(token);
+            open(&service, &[&[Refuse], &[Item(1), Break], &[]]).await
+        }
+    );
     assert_eq!(sendable(items).count().await, 1);
     assert_eq!(service.logged(), ["0", "1", "2"]);
 }
@@ -186,7 +193,9 @@ async fn before_retry_changes_the_state_for_the_next_opening() {
 #[tokio::test(start_paused = true)]
 async fn a_connection_may_borrow_its_surroundings_and_need_not_be_send() {
     let numbers = std::rc::Rc::new([1, 2]);
-    let items = retry_stream!(async { Outcome::Ok(stream::iter(numbers.iter().map(Ok))) });
+    let items = retry_stream!(on_break = reopen, async {
+        Outcome::Ok(stream::iter(numbers.iter().map(Ok)))
+    });
     assert_eq!(items.collect::<Vec<_>>().await, [Ok(&1), Ok(&2)]);
 }
 
@@ -224,11 +233,16 @@ async fn a_connection_that_breaks_too_soon_leaves_the_deadline_as_it_was() {
 async fn a_slow_dial_is_no_healthy_connection() {
     for connection in [&[Refuse][..], &[Break]] {
         let service = Service::default();
-        let items =
-            retry_stream!(retries = 2, backoff = linear(1s, 9s), reset_after = 1min, async {
+        let items = retry_stream!(
+            on_break = reopen,
+            retries = 2,
+            backoff = linear(1s, 9s),
+            reset_after = 1min,
+            async {
                 sleep(millis(HOUR)).await;
                 open(&service, &[connection]).await
-            });
+            }
+        );
         assert_eq!(items.collect::<Vec<_>>().await, [Err(Fault::Down(3))]);
         assert_eq!(service.waits(), [HOUR + 1000, HOUR + 2000]);
     }
@@ -241,9 +255,13 @@ async fn it_is_send_under_any_options_although_its_steps_borrow() {
     }
     async fn read(word: &str, shop: &Dependency) -> Vec<Outcome<usize>> {
         let open = || Outcome::Ok(stream::iter([Ok(1)]).and_then(|item| length(word, item)));
-        let plain = retry_stream!(async { open() });
-        let guarded =
-            retry_stream!(dependency = shop, cancel_on = sleep(millis(HOUR)), async { open() });
+        let plain = retry_stream!(on_break = reopen, async { open() });
+        let guarded = retry_stream!(
+            on_break = reopen,
+            dependency = shop,
+            cancel_on = sleep(millis(HOUR)),
+            async { open() }
+        );
         plain.chain(guarded).collect().await
     }
     let shop = Dependency::new("shop", DependencyConfig::new());

@@ -2,6 +2,8 @@
 
 mod adaptive;
 mod background;
+mod by_hand;
+mod changes;
 mod concurrency;
 mod costs;
 mod nesting;

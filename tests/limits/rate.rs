@@ -150,7 +150,7 @@ async fn extreme_settings_are_clamped() {
         let _ = timeout(10 * SECOND, at_once(3, &quota, &service)).await;
         service.waits()
     };
-    assert_eq!(gaps(RateLimit::new(0, SECOND)).await, [1000, 1000]);
+    assert_eq!(gaps(RateLimit::new(0, SECOND)).await, [0; 0]);
     assert_eq!(gaps(RateLimit::new(1, Duration::ZERO)).await, [0, 0]);
     assert_eq!(gaps(RateLimit::new(1, Duration::MAX)).await, [0; 0]);
     assert_eq!(gaps(RateLimit::new(u32::MAX, Duration::MAX).burst(u32::MAX)).await, [0, 0]);

@@ -178,6 +178,12 @@ fn check(world: &World, events: &[(u64, Event)], is_one_queue: bool) {
                         let refund =
                             if limit == 1 { i64::from(paid) - i64::from(call.used) } else { 0 };
                         bucket.level = bucket.full.min(bucket.level + refund * bucket.gap);
+                        if call.hint.is_some() {
+                            // A throttled call gets back its debt, in whole tokens.
+                            let debt = (bucket.gap - 1 - bucket.level) / bucket.gap;
+                            let beyond_burst = i64::from(paid) - bucket.full / bucket.gap;
+                            bucket.level += debt.min(beyond_burst).max(0) * bucket.gap;
+                        }
                         bucket.pause_ends =
                             bucket.pause_ends.max(call.hint.map(|hint| now + hint as i64));
                     }

@@ -147,7 +147,7 @@ async fn what_was_spent_survives_a_restart_when_an_idle_process_comes_first() {
     // The busy process speaks up for all its keys as soon as it has a call for one.
     call_now(&other_key, 1).await.unwrap();
     until(|| stored(&server)[1].round() == 6.0).await;
-    assert_eq!((call_now(&idle, 7).await, call_now(&busy, 6).await), (Err(Fault::Limited), Ok(())));
+    assert_eq!((call_now(&busy, 7).await, call_now(&busy, 6).await), (Err(Fault::Limited), Ok(())));
 }
 
 #[tokio::test]

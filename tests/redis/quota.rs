@@ -133,7 +133,7 @@ async fn extreme_settings_reach_the_server_whole() {
     let (server, never) = (RedisServer::start(), std::time::Duration::MAX);
     for (key, limit, has_room_for_two) in [
         ("unlimited", RateLimit::new(1, millis(0)), true),
-        ("once", RateLimit::new(0, never), false),
+        ("once", RateLimit::new(1, never), false),
         ("huge", RateLimit::new(u32::MAX, never).burst(u32::MAX), false),
     ] {
         let quota = SharedRateLimit::new(server.client(), key, limit);
@@ -159,4 +159,13 @@ fn it_needs_no_runtime_and_closes_its_connection_when_dropped() {
     let clients = || server.run::<String>("CLIENT LIST").lines().count();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     runtime.block_on(until(|| clients() == 1));
+}
+
+#[tokio::test]
+async fn a_rate_of_zero_admits_nothing_until_it_is_changed() {
+    let server = RedisServer::start();
+    let quota = shared(&server, 0, 10);
+    assert_eq!(call_now(&quota, 1).await, Err(Fault::Limited));
+    quota.to_rate_limit().reconfigure(RateLimit::new(1, HOUR).burst(10));
+    assert_eq!((call_now(&quota, 4).await, stored(&server)[1]), (Ok(()), 6.0));
 }

@@ -95,9 +95,12 @@ mod with_features {
 
     #[tokio::test(start_paused = true)]
     async fn a_stream_may_learn_its_error_type_later() {
-        let unopened = retry_stream!(retries = 1, async { refuse::<stream::Empty<_>, _>() });
-        let broken =
-            retry_stream!(retries = 1, async { ready(Ok(stream::iter([refuse()]))).await });
+        let unopened = retry_stream!(on_break = reopen, retries = 1, async {
+            refuse::<stream::Empty<_>, _>()
+        });
+        let broken = retry_stream!(on_break = reopen, retries = 1, async {
+            ready(Ok(stream::iter([refuse()]))).await
+        });
         let items: Vec<Outcome> = unopened.chain(broken).collect().await;
         assert_eq!(items, [Err(Fault::Rejected), Err(Fault::Rejected)]);
     }

@@ -86,7 +86,7 @@ async fn hedges_and_streams_work() {
         if n == 1 { pending().await } else { Ok::<_, ()>(n) }
     });
     assert_eq!(hedged.await, Ok(2));
-    let items = retry_stream!(backoff = fixed(1ms), attempt = n, async {
+    let items = retry_stream!(on_break = reopen, backoff = fixed(1ms), attempt = n, async {
         Ok(stream::iter([Ok(n)].into_iter().chain((n < 2).then_some(Err(())))))
     });
     assert_eq!(items.collect::<Vec<_>>().await, [Ok(1), Ok(2)]);

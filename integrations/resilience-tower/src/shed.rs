@@ -18,6 +18,9 @@ const GRPC_HEALTH: &str = "/grpc.health.v1.Health/";
 /// With a wait this short, the limit holds a background request back only in an overload.
 const BACKGROUND_WAIT: Duration = Duration::from_millis(50);
 
+/// In an overload, the wait and the handler together must fit into `max_latency`.
+const WAITS_PER_MAX_LATENCY: u32 = 4;
+
 type Exception = Arc<dyn Fn(&Request<()>) -> bool + Send + Sync>;
 
 /// For an axum or tonic server: once its clients give up on it, lets only as many handlers run as it can
@@ -55,7 +58,7 @@ impl ShedLayer {
     }
 
     /// Counts a request as late once it has run for this long, as if its client had left. Its handler
-    /// still runs to the end.
+    /// still runs to the end. Once the layer acts, it refuses a request that has waited for a quarter of this.
     ///
     /// This is for a server that would rather refuse than be slow. Choose several times the usual latency.
     #[must_use]
@@ -92,12 +95,14 @@ impl ShedLayer {
     /// the handler goes on, and the handler's own calls see none of those limits.
     async fn run<F: Future>(&self, sender: CallContext, handler: F) -> Option<F::Output> {
         let (has_started, has_ended) = (AtomicBool::new(false), AtomicBool::new(false));
+        let longest_wait = self.max_latency.map(|limit| limit / WAITS_PER_MAX_LATENCY);
         let stand_in = retry!(
             name = if sender.is_background() { "background_request" } else { "request" },
             dependency = self.limit,
             timeout = self.max_latency,
             deadline = sender.time_left(),
-            queue_timeout = if sender.is_background() { BACKGROUND_WAIT } else { Duration::MAX },
+            queue_timeout =
+                if sender.is_background() { Some(BACKGROUND_WAIT) } else { longest_wait },
             async {
                 has_started.store(true, Relaxed);
                 poll_fn(|_| if has_ended.load(Relaxed) { Poll::Ready(()) } else { Poll::Pending })

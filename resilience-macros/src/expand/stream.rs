@@ -15,6 +15,7 @@ use super::attempt::Body;
 use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Local, Slot, TimeLimit};
 use super::steps::{self, Steps};
 use super::{settings, user_code};
+use crate::options::OnBreak;
 use crate::plan::Plan;
 use crate::syntax::hygiene::own_span;
 use crate::syntax::reparsed;
@@ -70,10 +71,12 @@ impl Steps<'_> {
         let into_result = code_at!(span=> #at_block::Opening::into_result(__opened));
         let (begin, settle) =
             (self.begin(attempt, &limit), self.settle(code!(#result), code!(__outcome), cut_off));
+        let gives_up =
+            self.options.on_break.as_ref().is_some_and(|given| given.value == OnBreak::GiveUp);
         code! {
             #begin
             let #limit = #private::Connection::limit_opening(#limit);
-            let mut __connection = #private::Connection::NEW;
+            let mut __connection = #private::Connection::new(#gives_up);
             #declare_next
             let __outcome = {
                 #clone_state
@@ -93,6 +96,7 @@ impl Steps<'_> {
                             #private::Some(#private::Err(__error)) => break #label #broken,
                             #private::None => break #label #clean,
                         };
+                        __connection.note_item();
                         #end_outage
                         #(#on_item;)*
                         #slot.hand_over(__item).await;

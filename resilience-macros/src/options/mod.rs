@@ -6,6 +6,7 @@ pub mod defaults;
 mod duration;
 mod guard;
 mod hedge;
+mod on_break;
 mod parse;
 mod queries;
 mod read_once;
@@ -22,6 +23,7 @@ pub use bindings::{Names, StateVariable};
 pub use callable::{Callable, Hook, MaybeAsync};
 pub use duration::{DurationValue, to_code as duration_code};
 pub use hedge::{Delay, Hedge};
+pub use on_break::OnBreak;
 pub use resume::PlaceName;
 pub use row::Property;
 #[cfg(test)]

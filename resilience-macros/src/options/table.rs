@@ -7,6 +7,7 @@ use super::callable::{Hook, MaybeAsync};
 use super::duration::{DurationValue, TimeLimit};
 use super::guard;
 use super::hedge::Hedge;
+use super::on_break::OnBreak;
 use super::resume::Resume;
 use super::row::Property::{self, *};
 use super::row::Row;
@@ -127,6 +128,9 @@ options! {
     on_circuit: Hook<1> = "on_circuit = |event| ..." [CannotFail, RunsAfterAttempt],
     /// In `retry_stream!`, sees each item before the consumer does.
     on_item: Hook<1> = "on_item = |item| ..." [CannotFail],
+    /// In `retry_stream!`, what to do at a break after the first item: `reopen` or `give_up`. Without
+    /// `on_item` it must be written, and with it the default is `reopen`.
+    on_break: OnBreak = "on_break = give_up",
     /// Runs at the start of each attempt but the first. A `?` or a timeout in it fails that
     /// attempt.
     before_retry: MaybeAsync<1> = "before_retry = async |error| { ... }" [

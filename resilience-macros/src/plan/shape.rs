@@ -3,6 +3,7 @@
 use super::Form;
 use crate::options::{Options, Property, StateVariable};
 use crate::syntax::{is_word, leaves, peel_type};
+use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Signature, Type};
 
@@ -18,15 +19,26 @@ pub fn check_form(options: &Options, form: Form) -> syn::Result<()> {
              `mut`, and change `{name}` in `on_item` or `before_retry`"
         );
     }
-    match (form, &options.on_item) {
-        (Form::Stream, _) => options.refuse(|property| match property {
+    if form == Form::Stream {
+        options.refuse(|property| match property {
             Property::CannotStream(why) => Some(why),
             _ => None,
-        }),
-        (Form::Call, Some(hook)) => {
+        })?;
+    }
+    match (form, &options.on_item, &options.on_break) {
+        (Form::Stream, None, None) => Err(syn::Error::new(
+            Span::call_site(),
+            "a stream that is opened again repeats its items, unless the block knows where to resume; note that \
+             in `on_item`, or write `on_break = give_up` to end at a break after the first item, or `on_break = \
+             reopen` if repeats do no harm",
+        )),
+        (Form::Call, Some(hook), _) => {
             bail!(hook.key, "only `retry_stream!` has items; use `on_success` for a call's result")
         }
-        (Form::Call, None) => Ok(()),
+        (Form::Call, _, Some(option)) => {
+            bail!(option.key, "only a `retry_stream!` can break; remove `on_break`")
+        }
+        _ => Ok(()),
     }
 }
 

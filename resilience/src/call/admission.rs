@@ -3,6 +3,7 @@
 use super::failure::{AfterRefusal, Cause, NotAdmitted};
 use super::settings::Settings;
 use crate::context::enclosing::Enclosing;
+use crate::context::upward;
 use crate::error::Error;
 use crate::observe::{Loudness, RefusalLog};
 use crate::platform::clock::{self, Instant};
@@ -59,7 +60,17 @@ impl Refusal<'_> {
     /// Ends the borrow of the guard that refused.
     #[cold]
     pub(super) fn report(self, settings: &Settings<'_>) -> NotAdmitted {
+        let has_alternative = Enclosing::current().has_alternative;
+        if matches!(
+            self.error,
+            Error::CircuitOpen { attempts: 0, .. } | Error::Limited { attempts: 0, .. }
+        ) {
+            upward::report_refusal();
+        }
         let next = match self.objection {
+            Objection::GiveUp(reason) if has_alternative => {
+                AfterRefusal::GiveUp(Cause { reason, loudness: Loudness::Quiet })
+            }
             Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait),
             Objection::GiveUp(reason) => {
                 let shared = settings.subject.and_then(|subject| subject.refusal_log(reason));

@@ -36,7 +36,7 @@ pub struct Failed {
     pub(super) ran_for: Option<Duration>,
     /// The time that `reset_after` is compared with.
     pub(crate) healthy_for: Option<Duration>,
-    pub(super) objection: Option<Objection>,
+    pub(crate) objection: Option<Objection>,
     pub(super) retry_is_free: bool,
     pub(super) forfeits: u32,
     /// What a `backoff` closure gave, if one was asked.

@@ -103,7 +103,9 @@ pub trait Ticket: Default {
 
     /// The body has opened a stream, so the service has responded. The verdict comes much later.
     #[inline]
-    fn opened(&mut self) {}
+    fn opened(&mut self, now: &mut Now) {
+        self.end(now);
+    }
 
     /// The call has no more use for the running attempt, so its drop says nothing about the service.
     #[inline]
@@ -258,9 +260,9 @@ impl<A: Ticket, B: Ticket> Ticket for (A, B) {
     }
 
     #[inline]
-    fn opened(&mut self) {
-        self.0.opened();
-        self.1.opened();
+    fn opened(&mut self, now: &mut Now) {
+        self.0.opened(now);
+        self.1.opened(now);
     }
 
     #[inline]

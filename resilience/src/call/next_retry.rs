@@ -47,6 +47,7 @@ impl NextRetry<'_> {
         let demands = Demands {
             time_left: enclosing.time_left(),
             single_layer: enclosing.single_layer || settings.is_part_of_attempt,
+            has_alternative: enclosing.has_alternative,
         };
         let delay = decision::decide(policy, &mut self.schedule, &situation, demands)?;
         self.timeline.waited.add(delay, policy)?;

@@ -111,7 +111,12 @@ impl Guard for &Puppet {
     fn admit(&self, (): &mut (), who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
         self.note("admit");
         let Some(objection) = self.refuses_once.take() else { return Ok(None) };
-        let error = Error::Limited { name: "puppet", attempts: who.attempts, waited: SECOND };
+        let error = Error::Limited {
+            name: "puppet",
+            attempts: who.attempts,
+            waited: SECOND,
+            retry_in: None,
+        };
         Err(Refusal { error, objection, log: None })
     }
 
@@ -173,7 +178,8 @@ fn a_refusal_ends_the_call_or_uses_up_an_attempt_for_free() {
     on_paused_clock(async {
         let refusing =
             |objection| Puppet { refuses_once: Some(objection).into(), ..Puppet::default() };
-        let refused = Error::Limited { name: "puppet", attempts: 0, waited: SECOND };
+        let refused =
+            Error::Limited { name: "puppet", attempts: 0, waited: SECOND, retry_in: None };
         let result = drive(&refusing(Objection::GiveUp(Reason::Limited)), down).await;
         assert_eq!(result, Err((Reason::Limited, refused.into())));
 

@@ -11,9 +11,10 @@ impl Classify for Error {
         match self {
             Self::TimedOut { .. } | Self::Injected { .. } => Verdict::Retry,
             // The caller's lack of time, and its own queue, say nothing about the service.
-            Self::DeadlineExceeded { .. } | Self::Limited { .. } | Self::Cancelled { .. } => {
-                Verdict::Stop
-            }
+            Self::DeadlineExceeded { .. }
+            | Self::Limited { .. }
+            | Self::Cancelled { .. }
+            | Self::NoCandidates => Verdict::Stop,
             Self::CircuitOpen { .. } => Verdict::Fail,
         }
     }

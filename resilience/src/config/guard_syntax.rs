@@ -68,9 +68,16 @@ pub(super) const MAXIMUM: Syntax<u32> = Syntax {
     parse: |text| (POSITIVE.parse)(text).or((is_off(text) && text != "0").then_some(u32::MAX)),
 };
 
+/// A rate of 0. As a number that is ambiguous, since many programs take it for "no limit".
+pub(super) const CLOSED: &str = "closed";
+
 pub(super) const RATE: Syntax<Rate> = Syntax {
-    expected: "a count above zero and a period, such as \"100/s\", \"5000/min\" or \"1/250ms\", or \"off\"",
-    parse: |text| if is_off(text) { Some(Rate::UNLIMITED) } else { rate(text) },
+    expected: "a count above zero and a period, such as \"100/s\", \"5000/min\" or \"1/250ms\", \"off\" for no limit, or \"closed\" to admit nothing",
+    parse: |text| match text {
+        CLOSED => Some(Rate::CLOSED),
+        _ if is_off(text) => Some(Rate::UNLIMITED),
+        _ => rate(text),
+    },
 };
 
 pub(super) fn is_off(text: &str) -> bool {

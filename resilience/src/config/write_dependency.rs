@@ -77,6 +77,8 @@ fn rate(rate: Rate) -> Value {
     };
     if rate.period.is_zero() {
         Value::Word(OFF)
+    } else if rate.is_closed() {
+        Value::Word(super::guard_syntax::CLOSED)
     } else {
         Value::Text(format!("{}/{period}", rate.count))
     }

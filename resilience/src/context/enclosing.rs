@@ -11,6 +11,8 @@ pub struct Enclosing {
     pub(crate) is_background: bool,
     /// The requests made here open streams, which outlive every time limit in force.
     pub(crate) is_streaming: bool,
+    /// A failover has another candidate, so a quick failure is better than a wait.
+    pub(crate) has_alternative: bool,
 }
 
 ambient! {
@@ -28,8 +30,13 @@ ambient! {
 }
 
 impl Enclosing {
-    pub(crate) const NONE: Self =
-        Self { deadline: None, single_layer: false, is_background: false, is_streaming: false };
+    pub(crate) const NONE: Self = Self {
+        deadline: None,
+        single_layer: false,
+        is_background: false,
+        is_streaming: false,
+        has_alternative: false,
+    };
 
     #[inline]
     pub(crate) fn current() -> Self {
@@ -64,6 +71,7 @@ impl Enclosing {
             single_layer: self.single_layer || other.single_layer,
             is_background: self.is_background || other.is_background,
             is_streaming: self.is_streaming || other.is_streaming,
+            has_alternative: self.has_alternative || other.has_alternative,
         }
     }
 

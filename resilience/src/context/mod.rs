@@ -8,3 +8,4 @@ pub(crate) mod enclosing;
 #[cfg(feature = "http")]
 mod headers;
 pub(crate) mod overrides;
+pub(crate) mod upward;

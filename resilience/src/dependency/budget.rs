@@ -19,6 +19,7 @@ const RETRIES_PER_RESPONSE: u32 = 2;
 pub struct Budget<'a>(&'a Using);
 
 impl Using {
+    /// The guard that pays for the retries of this call.
     #[inline]
     pub fn budget(&self) -> Budget<'_> {
         Budget(self)

@@ -120,18 +120,34 @@ impl Dependency {
     ///
     /// Turning the breaker off closes it, unless it was forced open.
     pub fn reconfigure(&self, config: DependencyConfig) {
-        let state = Arc::clone(&self.version().state);
-        *lock(&self.current) = Version::new(config, Arc::clone(&state));
-        // Applying wakes waiters, so it runs without the lock. Should another thread reconfigure
-        // meanwhile, the last to finish applies the newest config.
+        self.replace_config(None, &config);
+        self.apply_config();
+    }
+
+    /// Says whether it has done so, which it does not if the config is other than the one `expected`.
+    pub(super) fn replace_config(
+        &self,
+        expected: Option<&DependencyConfig>,
+        config: &DependencyConfig,
+    ) -> bool {
+        let mut current = lock(&self.current);
+        let is_expected = expected.is_none_or(|expected| *expected == current.config);
+        if is_expected {
+            *current = Version::new(config.clone(), Arc::clone(&current.state));
+        }
+        is_expected
+    }
+
+    /// This wakes waiters, so it runs without a lock. Should another thread reconfigure meanwhile, the last
+    /// to finish applies the newest config.
+    pub(super) fn apply_config(&self) {
         loop {
             let version = self.version();
-            state.apply(&version.config);
+            version.state.apply(&version.config);
             if Arc::ptr_eq(&version, &self.version()) {
-                break;
+                return version.state.publish();
             }
         }
-        state.publish();
     }
 
     /// A snapshot for a health page.

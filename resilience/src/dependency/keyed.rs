@@ -1,3 +1,4 @@
+use super::balances::Balances;
 use super::config::DependencyConfig;
 use super::handle::Dependency;
 use super::status::DependencyStatus;
@@ -11,7 +12,8 @@ use std::fmt::{self, Display, Write};
 /// Needs the `limits` feature.
 ///
 /// It keeps about `capacity` of them, and forgets those that have not been asked for lately. One
-/// that has a clone, a running call or a config of its own, or was forced open, is never forgotten.
+/// that has a clone, a running call or a config of its own, or was forced open, is never forgotten. Nor is what a
+/// key has spent of its `rate`: that takes some 25 bytes until it has refilled.
 /// Clones share their state. Metrics are sums over all the keys, and logs have the key.
 ///
 /// ```
@@ -42,6 +44,7 @@ struct Table {
     entries: HashMap<Arc<str>, Entry>,
     /// Every key, in the order in which they are next considered for eviction.
     rotation: VecDeque<Arc<str>>,
+    balances: Balances,
 }
 
 struct Entry {
@@ -55,7 +58,8 @@ impl Dependencies {
     #[must_use]
     pub fn new(name: impl Into<String>, config: DependencyConfig, capacity: usize) -> Self {
         let (entries, rotation) = Default::default();
-        let table = Table { config, capacity: capacity.max(1), entries, rotation };
+        let balances = Balances::new(config.effective_rate());
+        let table = Table { config, capacity: capacity.max(1), entries, rotation, balances };
         Self { family: Family::new(name.into()), table: Arc::new(Mutex::new(table)) }
     }
 
@@ -81,6 +85,9 @@ impl Dependencies {
         let (key, evicted) = (Arc::<str>::from(key), table.make_room());
         let subject = Subject::new(Arc::clone(&self.family), Some(Arc::clone(&key)));
         let dependency = Dependency::of(subject, table.config.clone());
+        if let Some(spent) = table.balances.take(&key) {
+            dependency.version().state.rate.set_spent(spent);
+        }
         table.rotation.push_back(Arc::clone(&key));
         table.entries.insert(key, Entry { dependency: dependency.clone(), is_recent: false });
         // Dropping a dependency calls the metrics recorder.
@@ -89,16 +96,18 @@ impl Dependencies {
     }
 
     /// Gives every key this config, as [`Dependency::reconfigure`] does, and also the keys to come.
+    ///
+    /// It leaves alone a key that was given a config of its own. To undo that, give the key the common one.
     pub fn reconfigure(&self, config: DependencyConfig) {
-        lock(&self.table).config = config;
-        // Should another thread reconfigure meanwhile, the last to finish applies the newest config.
-        loop {
-            let config = lock(&self.table).config.clone();
-            self.all().iter().for_each(|dependency| dependency.reconfigure(config.clone()));
-            if config == lock(&self.table).config {
-                break;
-            }
-        }
+        let mut table = lock(&self.table);
+        table.balances.set_rate(config.effective_rate());
+        let usual = std::mem::replace(&mut table.config, config);
+        let dependencies = table.entries.values().map(|entry| &entry.dependency);
+        let changed = Vec::from_iter(
+            dependencies.filter(|key| key.replace_config(Some(&usual), &table.config)).cloned(),
+        );
+        drop(table);
+        changed.iter().for_each(Dependency::apply_config);
     }
 
     /// The status of every key that is kept, in the order of the keys.
@@ -128,6 +137,7 @@ impl Table {
             if is_in_use || std::mem::take(&mut entry.is_recent) {
                 self.rotation.push_back(key);
             } else {
+                self.balances.keep(&key, entry.dependency.version().state.rate.spent());
                 evicted.extend(self.entries.remove(&key));
             }
         }

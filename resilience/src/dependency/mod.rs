@@ -1,6 +1,7 @@
 //! One service's policy and guards as a value.
 
 #[doc(hidden)]
+mod balances;
 mod budget;
 pub(crate) mod config;
 #[doc(hidden)]

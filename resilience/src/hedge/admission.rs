@@ -19,6 +19,7 @@ pub fn admit_copy<S: Room<Stopwatch>, G: Guard>(
 ) -> Option<Attempt<S, G::Ticket>> {
     let enclosing = Enclosing::current();
     let is_forbidden = enclosing.single_layer
+|| enclosing.has_alternative
         || settings.is_background()
         || enclosing.deadline.is_some_and(clock::has_passed)
         || probe::is_inside_any()

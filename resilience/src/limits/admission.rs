@@ -3,13 +3,15 @@
 //! Nothing here sleeps. An attempt that cannot go on is told when to ask again, and its caller waits
 //! for that or for the signal. So the same code serves every executor and `blocking` threads.
 
-use super::concurrency::{ConcurrencyLimit, Permit};
+use super::concurrency::{ConcurrencyLimit, Permit, PermitTicket};
 use super::queue::{Delay, Patience, Waiter};
 use super::rate::{Costs, Token};
 use crate::call::admission::Candidate;
 use crate::call::guard::Ticket;
 use crate::call::outcome::Ending;
 use crate::call::settings::Settings;
+use crate::context::upward;
+use crate::observe;
 use crate::platform::clock::{Instant, Now, TIMER_SLACK, earliest};
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -17,9 +19,11 @@ use std::time::Duration;
 /// What an attempt has from the limits. Dropping it, at any stage, gives back exactly that.
 #[derive(Default)]
 pub struct Admission {
-    permit: Permit,
+    permit: PermitTicket,
     /// It has all that it needs. A later guard may still make the attempt wait, and ask again.
     pub(super) is_complete: bool,
+    /// The permit is a dependency's. Endless streams that held those would shut out its other calls.
+    pub(super) covers_only_opening: bool,
     /// Boxed, so that only an attempt that waits pays for it.
     waiting: Option<Box<Waiting>>,
 }
@@ -40,6 +44,7 @@ struct Waiting {
     token: Token,
     /// It has waited for a silent service.
     has_met_silence: bool,
+    has_met_zero_rate: bool,
     // Declared last, so that its waker is never dropped under a limit's lock.
     waiter: Waiter,
 }
@@ -68,11 +73,12 @@ impl Admission {
         let clock = settings.clock();
         let (now, has_waited) = (clock.now(), self.has_waited());
         let permit = &mut self.permit;
-        let Waiting { token, has_met_silence, waiter } =
+        let Waiting { token, has_met_silence, has_met_zero_rate, waiter } =
             &mut **self.waiting.get_or_insert_with(|| {
                 Box::new(Waiting {
                     token: Token::new(rates),
                     has_met_silence: false,
+                    has_met_zero_rate: false,
                     waiter: Waiter::new(patience, now),
                 })
             });
@@ -103,6 +109,13 @@ impl Admission {
                 return Err(Blocked::Silence { probe_in: until.saturating_duration_since(now) });
             }
             Some(Delay::Queue { recheck_at }) => recheck_at,
+            Some(Delay::Closed) => {
+                if !std::mem::replace(has_met_zero_rate, true) {
+                    observe::waits_at_zero_rate(settings.name);
+                }
+                permit.give_back();
+                None
+            }
             Some(Delay::Pause { until, .. }) if give_up_at.is_some_and(|at| at < until) => {
                 return Err(refusal);
             }
@@ -119,6 +132,16 @@ impl Admission {
         } else {
             Err(refusal)
         }
+    }
+
+    /// After a refusal: how long until the rate limits could admit the attempt, if they are in its way.
+    pub(super) fn retry_in(&self, settings: &Settings<'_>) -> Option<Duration> {
+        let Waiting { token, waiter, .. } = self.waiting.as_deref()?;
+        token.due_in(waiter, settings.clock())
+    }
+
+    pub(super) fn into_permit(mut self, limit: &ConcurrencyLimit) -> Permit {
+        self.permit.hand_over(limit)
     }
 
     /// How many attempts would have timed out while this one waited for a silent service.
@@ -163,6 +186,7 @@ impl Ticket for Admission {
 
     #[inline]
     fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+        upward::forget_failover();
         self.permit.around(poll)
     }
 
@@ -171,9 +195,14 @@ impl Ticket for Admission {
         self.permit.free(now);
     }
 
-    /// The limits cover only the opening of a stream.
+    /// The limits time only the opening of a stream.
     #[inline]
-    fn opened(&mut self) {
+    fn opened(&mut self, now: &mut Now) {
+        if self.covers_only_opening {
+            self.permit.free(now);
+        } else {
+            self.permit.stop_timing(now);
+        }
         self.record(Ending::Response);
     }
 

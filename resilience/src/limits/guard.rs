@@ -7,7 +7,9 @@ use super::rate::{Cost, Costs, RateLimit};
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::{Guard, Ticket};
 use crate::call::outcome::{Ending, Outcome, Reaction};
+use crate::context::enclosing::Enclosing;
 use crate::context::overrides::Overrides;
+use crate::context::upward;
 use crate::error::Error;
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
@@ -52,8 +54,9 @@ impl<'a, const RATES: usize> Limits<'a, RATES> {
     #[cold]
     fn wait(self, admission: &mut Admission, who: &Candidate<'_>) -> Result<(), Obstacle<'a>> {
         let (settings, attempts, name) = (who.settings, who.attempts, who.settings.name);
+        let fails_over = settings.can_be_refused && Enclosing::current().has_alternative;
         let patience = Patience {
-            queue_timeout: settings.queue_timeout,
+            queue_timeout: if fails_over { Duration::ZERO } else { settings.queue_timeout },
             deadline: who.deadline(),
             timeout: settings.timeout,
             time_of_attempts: time_of_attempts(who),
@@ -69,9 +72,10 @@ impl<'a, const RATES: usize> Limits<'a, RATES> {
         let (error, reason) = match passage {
             Ok(()) => return Ok(()),
             Err(Blocked::Until(recheck_at)) => return Err(Obstacle::Wait(recheck_at)),
-            Err(Blocked::Refused { waited }) => {
-                (Error::Limited { name, attempts, waited }, Reason::Limited)
-            }
+            Err(Blocked::Refused { waited }) => (
+                Error::Limited { name, attempts, waited, retry_in: admission.retry_in(settings) },
+                Reason::Limited,
+            ),
             Err(Blocked::Silence { probe_in }) => {
                 (Error::CircuitOpen { name, attempts, retry_in: probe_in }, Reason::CircuitOpen)
             }
@@ -87,7 +91,8 @@ impl Outcome<'_> {
     #[inline]
     pub(crate) fn hint(&self) -> Option<Duration> {
         let Verdict::After(hint) = self.verdict else { return None };
-        Some(Overrides::current().shorten(hint.min(self.settings.policy.longest_shared_pause())))
+        let hint = hint.min(self.settings.policy.longest_shared_pause());
+        (!upward::is_error_of_candidate()).then(|| Overrides::current().shorten(hint))
     }
 }
 
@@ -117,12 +122,17 @@ impl<const RATES: usize> Guard for Limits<'_, RATES> {
         {
             self.wait(ticket, who)?;
         }
-        ticket.is_complete = true;
+        (ticket.is_complete, ticket.covers_only_opening) = (true, self.further_rate.is_some());
         Ok(())
     }
 
     #[inline(always)]
     fn record(&self, ticket: &mut Admission, outcome: &Outcome<'_>) -> Reaction {
+        if matches!(outcome.verdict, Verdict::Busy | Verdict::After(_) | Verdict::AfterUnshared(_))
+        {
+            self.costs()
+                .for_each(|cost| cost.limit.forgive_debt(cost.tokens, outcome.settings.clock()));
+        }
         if let Some(hint) = outcome.hint() {
             self.costs()
                 .for_each(|cost| cost.limit.heed_retry_after(hint, outcome.settings.clock()));

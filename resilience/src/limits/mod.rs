@@ -5,6 +5,7 @@
 
 pub(crate) mod adaptive;
 mod admission;
+mod by_hand;
 pub(crate) mod concurrency;
 #[doc(hidden)]
 mod guard;

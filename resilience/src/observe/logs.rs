@@ -6,6 +6,7 @@
 use super::redact::{without_secrets, without_url_secrets};
 use super::{ErrorText, Loudness, Subject};
 use crate::circuit_state::CircuitState;
+use crate::context::enclosing::Enclosing;
 use crate::event::{Circuit, GiveUp, Retry};
 use crate::policy::reason::Reason;
 
@@ -63,6 +64,15 @@ pub(super) fn dependency_made_anew(name: &'static str, subject: &Subject) {
     );
 }
 
+#[cfg(feature = "limits")]
+pub(super) fn waits_at_zero_rate(name: &'static str) {
+    tracing::warn!(
+        target: "resilience",
+        name,
+        "the rate is 0, so this call waits for a new one; with a `queue_timeout` it would be refused"
+    );
+}
+
 pub(super) fn give_up(
     event: &GiveUp,
     subject: Option<&Subject>,
@@ -71,8 +81,11 @@ pub(super) fn give_up(
 ) {
     let reason = event.reason.label();
     match loudness {
-        // An everyday response, such as "not found", is no cause for alarm.
-        Loudness::Usual if event.reason == Reason::NotRetryable => {
+        // An everyday response, such as "not found", is no cause for alarm. Nor is a failure that
+        // another candidate can make good.
+        Loudness::Usual
+            if event.reason == Reason::NotRetryable || Enclosing::current().has_alternative =>
+        {
             log_failure!(info, event, subject, error, "giving up", reason);
         }
         Loudness::Usual => log_failure!(warn, event, subject, error, "giving up", reason),

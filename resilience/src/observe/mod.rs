@@ -74,6 +74,12 @@ pub(crate) fn dependency_made_anew(name: &'static str, subject: &Subject) {
     under!("tracing", logs::dependency_made_anew(name, subject));
 }
 
+#[cfg(feature = "limits")]
+#[cold]
+pub(crate) fn waits_at_zero_rate(name: &'static str) {
+    under!("tracing", logs::waits_at_zero_rate(name));
+}
+
 /// Reports a change, if there was one, and returns its event.
 #[inline]
 pub(crate) fn circuit(

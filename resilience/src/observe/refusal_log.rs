@@ -13,7 +13,7 @@ pub(crate) enum Loudness {
     Usual,
     /// A warning that stands for this many refused calls.
     Refusals(u64),
-    /// A later warning will count this refused call.
+    /// A later warning will count this refused call, or another candidate takes it.
     Quiet,
 }
 

@@ -44,6 +44,7 @@ impl Objection {
 pub(crate) struct Demands {
     pub(crate) time_left: Option<Duration>,
     pub(crate) single_layer: bool,
+    pub(crate) has_alternative: bool,
 }
 
 /// Returns the wait before the next attempt, or the reason to give up.
@@ -69,7 +70,9 @@ pub(crate) fn decide(
         return Err(Reason::Exhausted);
     }
     // A call with a key of its own makes the safe retry: one further out would change the key.
-    if enclosing.single_layer && obeys_enclosing_calls && !situation.has_idempotency_key {
+    let is_retried_outside =
+        enclosing.single_layer && obeys_enclosing_calls && !situation.has_idempotency_key;
+    if is_retried_outside || enclosing.has_alternative {
         return Err(Reason::OuterLayer);
     }
     let least_wait = match situation.objection {
@@ -155,7 +158,7 @@ mod tests {
             objection: Some(Objection::GiveUp(Reason::CircuitOpen)),
         };
         let reason = |policy: &Policy, situation: &Situation| {
-            let enclosing = Demands { time_left: None, single_layer: true };
+            let enclosing = Demands { time_left: None, single_layer: true, has_alternative: false };
             decide(policy, &mut { Schedule::START }, situation, enclosing).err()
         };
 

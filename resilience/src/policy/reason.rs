@@ -10,7 +10,7 @@ pub enum Reason {
     NotRetryable,
     /// The retries are used up, or a `backoff` function has given `None`.
     Exhausted,
-    /// An enclosing `single_layer` call does the retrying.
+    /// An enclosing `single_layer` call does the retrying, or a [`failover`](crate::failover()) has another candidate.
     OuterLayer,
     /// The circuit breaker is open.
     CircuitOpen,
@@ -27,6 +27,8 @@ pub enum Reason {
     /// The predicate said [`Unrecognized`](crate::Verdict::Unrecognized): it knows neither the error nor
     /// any of its causes.
     Unrecognized,
+    /// A stream broke after its first item, under `on_break = give_up`.
+    BrokeOff,
 }
 
 impl Reason {
@@ -42,6 +44,7 @@ impl Reason {
             Self::Stopped => "stopped",
             Self::Limited => "limited",
             Self::Unrecognized => "unrecognized",
+            Self::BrokeOff => "broke_off",
         }
     }
 }

@@ -3,21 +3,24 @@
 use crate::limits::rate::{Cost, RateLimit};
 use crate::store::StoredRateLimit;
 use core::ops::Deref;
+use core::time::Duration;
 
-/// A rate limit, with or without a cost, behind any references, `Arc`s and lock guards.
+/// A rate limit, with or without a cost, behind any references, `Arc`s, lock guards and `Option`s.
+///
+/// `Way` is inferred. It only keeps the implementations apart, since `Option` might one day dereference.
 #[diagnostic::on_unimplemented(
     message = "`rate` takes a `RateLimit`, but this is `{Self}`",
     label = "not a rate limit",
     note = "write `rate = 100/s`, `rate = COUNT/s`, `rate = LIMIT`, `rate = LIMIT.cost(n)`, or several of those in \
             square brackets"
 )]
-pub trait Rate {
+pub trait Rate<Way> {
     type Limit;
     fn charge(&self) -> Cost<'_>;
 }
 
 #[diagnostic::do_not_recommend]
-impl Rate for RateLimit {
+impl Rate<()> for RateLimit {
     type Limit = Self;
 
     #[inline]
@@ -27,7 +30,7 @@ impl Rate for RateLimit {
 }
 
 #[diagnostic::do_not_recommend]
-impl Rate for StoredRateLimit {
+impl Rate<()> for StoredRateLimit {
     type Limit = Self;
 
     #[inline]
@@ -37,7 +40,7 @@ impl Rate for StoredRateLimit {
 }
 
 #[diagnostic::do_not_recommend]
-impl<L: Rate> Rate for Cost<'_, L> {
+impl<L: Rate<()>> Rate<()> for Cost<'_, L> {
     type Limit = L::Limit;
 
     #[inline]
@@ -47,12 +50,23 @@ impl<L: Rate> Rate for Cost<'_, L> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<P: Deref<Target: Rate> + ?Sized> Rate for P {
-    type Limit = <P::Target as Rate>::Limit;
+impl<Way, P: Deref<Target: Rate<Way>> + ?Sized> Rate<(Way,)> for P {
+    type Limit = <P::Target as Rate<Way>>::Limit;
 
     #[inline]
     fn charge(&self) -> Cost<'_> {
         (**self).charge()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Way, R: Rate<Way>> Rate<[Way; 1]> for Option<R> {
+    type Limit = R::Limit;
+
+    #[inline]
+    fn charge(&self) -> Cost<'_> {
+        static NONE: RateLimit = RateLimit::new(1, Duration::ZERO).share_retry_after(false);
+        self.as_ref().map_or(NONE.cost(0), R::charge)
     }
 }
 
@@ -67,11 +81,11 @@ pub trait InProcess {}
 impl InProcess for RateLimit {}
 
 #[inline]
-pub fn rate<R: Rate + ?Sized>(rate: &R) -> Cost<'_> {
+pub fn rate<Way, R: Rate<Way> + ?Sized>(rate: &R) -> Cost<'_> {
     rate.charge()
 }
 
 #[inline]
-pub fn rate_for_blocking<R: Rate<Limit: InProcess> + ?Sized>(rate: &R) -> Cost<'_> {
+pub fn rate_for_blocking<Way, R: Rate<Way, Limit: InProcess> + ?Sized>(rate: &R) -> Cost<'_> {
     rate.charge()
 }

@@ -17,6 +17,8 @@ use crate::call::steps::{Attempt, Call};
 use crate::context::enclosing::Enclosing;
 use crate::event;
 use crate::platform::clock::{self, Instant, Now};
+use crate::policy::decision::Objection;
+use crate::policy::reason::Reason;
 use crate::policy::schedule::Schedule;
 use crate::retrier::Retrier;
 use std::time::Duration;
@@ -27,11 +29,28 @@ pub struct Connection {
     /// The outage's deadline, which applies again if the connection breaks too soon.
     suspended_deadline: Option<Instant>,
     has_ended_outage: bool,
+    /// `on_break = give_up`
+    gives_up_at_break: bool,
+    /// It has given an item under that option, so no other follows it.
+    is_last: bool,
 }
 
 impl Connection {
-    pub const NEW: Self =
-        Self { opened_at: None, suspended_deadline: None, has_ended_outage: false };
+    #[inline]
+    pub const fn new(gives_up_at_break: bool) -> Self {
+        Self {
+            opened_at: None,
+            suspended_deadline: None,
+            has_ended_outage: false,
+            gives_up_at_break,
+            is_last: false,
+        }
+    }
+
+    #[inline]
+    pub fn note_item(&mut self) {
+        self.is_last = self.gives_up_at_break;
+    }
 
     #[inline]
     pub fn limit_opening(limit: TimeLimit) -> TimeLimit {
@@ -47,8 +66,7 @@ impl Connection {
         attempt: &mut Attempt<S, impl Ticket>,
     ) {
         let mut now = Now::on(settings.clock());
-        attempt.ticket.end(&mut now);
-        attempt.ticket.opened();
+        attempt.ticket.opened(&mut now);
         let Some(proved_at) = clock::expiry(|| now.read(), settings.policy.reset_after) else {
             return;
         };
@@ -78,7 +96,8 @@ impl Connection {
         Some(clock::now().saturating_duration_since(self.opened_at?))
     }
 
-    /// The connection has proved itself. The first time, that is a success for the guards.
+    /// The connection has proved itself. The first time, that is a success for the guards. A last
+    /// connection is of use only if it is whole, so they hear of that one when it ends.
     #[inline]
     pub fn end_outage<G: Guard>(
         &mut self,
@@ -93,7 +112,7 @@ impl Connection {
         call.context.update(|context| context.deadline = None);
         call.timeline.store(Timeline::default());
         restart(&mut call.schedule, settings);
-        call.record_success(settings, attempt, guards)
+        if self.is_last { None } else { call.record_success(settings, attempt, guards) }
     }
 
     /// The connection has ended. If it had ended an outage, the clock for the next one starts.
@@ -114,6 +133,9 @@ impl Connection {
     #[inline]
     pub fn amend(&self, mut failed: Failed) -> Failed {
         failed.healthy_for = self.lifetime();
+        if self.is_last {
+            failed.objection = Some(Objection::GiveUp(Reason::BrokeOff));
+        }
         failed
     }
 }

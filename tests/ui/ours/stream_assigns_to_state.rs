@@ -1,5 +1,5 @@
 pub fn pages() {
-    let _ = resilience::retry_stream!(state(page: u8 = 0), async {
+    let _ = resilience::retry_stream!(on_break = reopen, state(page: u8 = 0), async {
         page += 1;
         Ok(futures::stream::iter([Ok(page), Err(())]))
     });

@@ -1,3 +1,3 @@
 fn main() {
-    let _items = resilience::retry_stream!(retries = 1, { open() });
+    let _items = resilience::retry_stream!(on_break = reopen, retries = 1, { open() });
 }

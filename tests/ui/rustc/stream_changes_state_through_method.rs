@@ -1,5 +1,5 @@
 pub fn pages() {
-    let _ = resilience::retry_stream!(state(seen = Vec::new()), async {
+    let _ = resilience::retry_stream!(on_break = reopen, state(seen = Vec::new()), async {
         seen.push(1);
         Ok(futures::stream::iter([Ok(seen.len()), Err(())]))
     });

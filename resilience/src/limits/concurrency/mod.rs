@@ -5,7 +5,9 @@ mod delay;
 mod permit;
 mod permits;
 mod sharing;
+mod ticket;
 
 pub use concurrency_limit::ConcurrencyLimit;
-pub(crate) use permit::Permit;
+pub use permit::Permit;
 pub(crate) use permits::Size;
+pub(crate) use ticket::PermitTicket;

@@ -106,7 +106,7 @@ impl Permits {
             return false;
         }
         if !self.queue.is_empty() && !is_held_to_allowance {
-            self.queue.count_overtaking();
+            self.queue.count_overtaking(1);
         }
         self.taken += 1;
         true

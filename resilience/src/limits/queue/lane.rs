@@ -23,6 +23,7 @@ pub(super) struct Lane {
 pub(super) struct Place {
     pub(super) signal: Arc<Signal>,
     expendable_from: Option<Instant>,
+    pub(super) cost: u32,
     /// It is part of a crowd, and is to leave when it next asks.
     pub(super) is_turned_away: bool,
 }
@@ -35,7 +36,10 @@ impl Lane {
     pub(super) fn insert(&mut self, waiter: &Waiter, terms: Terms) {
         let (signal, expendable_from) = (Arc::clone(&waiter.signal), terms.expendable_from);
         let places = if terms.is_hurried { &mut self.hurried } else { &mut self.patient };
-        places.insert(waiter.id, Place { signal, expendable_from, is_turned_away: false });
+        places.insert(
+            waiter.id,
+            Place { signal, expendable_from, cost: terms.cost, is_turned_away: false },
+        );
     }
 
     /// Undoes [`insert`](Self::insert), and says whether the waiter was there.

@@ -17,6 +17,8 @@ pub(crate) struct Terms {
     pub(super) period: Duration,
     /// From this time on it is turned away.
     pub(super) expendable_from: Option<Instant>,
+    /// How much of the limit it takes: its tokens, or one permit.
+    pub(super) cost: u32,
 }
 
 impl Terms {
@@ -29,7 +31,12 @@ impl Terms {
             is_hurried: time.is_some(),
             period: time.unwrap_or(LONGEST_WAIT) / COUNTS_PER_WAIT,
             expendable_from: is_expendable.then(|| waiter.since + LONGEST_WAIT),
+            cost: 1,
         }
+    }
+
+    pub(crate) fn costing(self, cost: u32) -> Self {
+        Self { cost, ..self }
     }
 
     /// Behind an adaptive limit that has closed, and aims for this `latency` at the service.
@@ -40,6 +47,11 @@ impl Terms {
         // A long deadline asks for a longer wait, and a `queue_timeout` says exactly how long.
         let wait = period.max(time.unwrap_or_default() / COUNTS_PER_WAIT);
         let is_expendable = is_hurried && !clock::is_limit(patience.queue_timeout);
-        Self { is_hurried, period, expendable_from: is_expendable.then(|| waiter.since + wait) }
+        Self {
+            is_hurried,
+            period,
+            expendable_from: is_expendable.then(|| waiter.since + wait),
+            cost: 1,
+        }
     }
 }

@@ -80,6 +80,8 @@ pub(crate) enum Delay {
     Queue {
         recheck_at: Option<Instant>,
     },
+    /// The rate is 0, and the waiter cannot be refused.
+    Closed,
     /// It will not be served.
     TurnedAway,
     /// The same, because the service is silent. The next probe is due at this time.

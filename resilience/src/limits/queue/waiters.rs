@@ -8,8 +8,8 @@ use super::waiter::{Id, Waiter};
 use crate::platform::clock::Instant;
 use crate::platform::sync::Arc;
 
-/// Background waiters get at least one grant in so many.
-const GRANTS_PER_BACKGROUND_GRANT: u32 = 20;
+/// Background waiters get at least one permit or token in so many.
+const GRANTS_PER_BACKGROUND_GRANT: u64 = 20;
 
 /// Position is by `Id`, so a waiter can leave from anywhere, and keeps its position if it rejoins.
 #[derive(Default)]
@@ -17,8 +17,8 @@ pub(crate) struct Queue {
     urgent: Lane,
     background: Lane,
     len: usize,
-    /// How many urgent attempts have gone ahead of the next background waiter.
-    overtakings: u32,
+    /// How many permits or tokens have gone to urgent attempts ahead of the next background waiter.
+    overtakings: u64,
     /// An adaptive limit is finding out what the service can take. Until it knows, no crowd is
     /// turned away.
     pub(crate) is_searching: bool,
@@ -101,10 +101,12 @@ impl Queue {
 
     /// [`leave`](Self::leave) for a waiter that got what it waited for.
     pub(crate) fn serve(&mut self, id: Id) -> bool {
+        let cost = self.place(id).map_or(0, |place| place.cost);
         if self.background.serve(id) {
-            self.overtakings = 0;
+            let left = self.overtakings.saturating_sub(overtakings_before(cost));
+            self.overtakings = if self.background.len() == 0 { 0 } else { left };
         } else if self.urgent.serve(id) {
-            self.count_overtaking();
+            self.count_overtaking(cost);
         } else {
             return false;
         }
@@ -113,14 +115,16 @@ impl Queue {
     }
 
     /// An urgent attempt has started.
-    pub(crate) fn count_overtaking(&mut self) {
-        if self.background.len() > 0 {
-            self.overtakings = self.overtakings.saturating_add(1);
+    pub(crate) fn count_overtaking(&mut self, cost: u32) {
+        if self.background.len() > 0 && !self.is_background_overdue() {
+            self.overtakings = self.overtakings.saturating_add(cost.into());
         }
     }
 
     pub(crate) fn is_background_overdue(&self) -> bool {
-        self.overtakings >= GRANTS_PER_BACKGROUND_GRANT - 1
+        let next =
+            self.background.next(self.is_newest_first).and_then(|id| self.background.place(id));
+        next.is_some_and(|next| self.overtakings >= overtakings_before(next.cost))
     }
 
     /// Who is served next.
@@ -147,4 +151,9 @@ impl Queue {
     fn place(&self, id: Id) -> Option<&Place> {
         self.urgent.place(id).or_else(|| self.background.place(id))
     }
+}
+
+/// How much the urgent attempts get before a background one of this cost is overdue.
+fn overtakings_before(cost: u32) -> u64 {
+    (GRANTS_PER_BACKGROUND_GRANT - 1) * u64::from(cost)
 }

@@ -32,6 +32,10 @@ impl Demand {
         self.by_waiter.get(&id).map_or(0, |need| need.cost)
     }
 
+    pub(super) fn waiters(&self) -> impl Iterator<Item = Id> {
+        self.by_waiter.keys().copied()
+    }
+
     pub(super) fn total(&self) -> u64 {
         self.total
     }

@@ -12,13 +12,27 @@ pub(crate) struct Rate {
 
 impl Rate {
     pub(crate) const UNLIMITED: Self = Self { count: 1, period: Duration::ZERO, burst: 1 };
+    /// It admits nothing.
+    pub(crate) const CLOSED: Self = Self { count: 0, period: Duration::MAX, burst: 1 };
 
     pub(crate) const fn new(count: u32, period: Duration) -> Self {
         match count {
             _ if period.is_zero() => Self::UNLIMITED,
-            0 => Self { count: 1, period, burst: 1 },
+            0 => Self::CLOSED,
             _ => Self { count, period, burst: 1 },
         }
+    }
+
+    #[inline]
+    pub(crate) const fn is_closed(self) -> bool {
+        self.count == 0
+    }
+
+    /// How many of the tokens that were `spent` at an earlier rate stay spent at this one: up to the
+    /// new burst, and all of a debt.
+    pub(crate) fn carry_over(self, spent: f64, earlier_burst: u32) -> f64 {
+        let debt = (spent - f64::from(earlier_burst)).max(0.0);
+        spent.clamp(0.0, f64::from(self.burst) + debt)
     }
 
     pub(super) const fn divided_by(self, parts: u32) -> Self {
@@ -50,17 +64,43 @@ pub(super) struct Pace {
 }
 
 impl Pace {
+    /// A rate that is closed has no pace, and gets the slowest.
     pub(super) fn new(Rate { count, period, burst }: Rate) -> Self {
         let gap = nanoseconds(period.min(FAR_FUTURE));
-        Self { units_per_nanosecond: count, gap, burst, ahead: 0, pause: None, catch_up_for: 0 }
+        Self {
+            units_per_nanosecond: count.max(1),
+            gap,
+            burst,
+            ahead: 0,
+            pause: None,
+            catch_up_for: 0,
+        }
     }
 
-    /// The tokens that are missing stay missing, up to the new burst.
+    /// While a limit is closed, it goes on earning at its earlier rate.
     pub(super) fn changed_to(&self, rate: Rate) -> Self {
+        if rate.is_closed() {
+            return Self { pause: None, ..*self };
+        }
         let mut changed = Self::new(rate);
-        let missing = (self.ahead as f64 / self.gap.max(1) as f64).clamp(0.0, rate.burst.into());
-        changed.ahead = (changed.gap as f64 * missing) as Units;
+        changed.set_spent(rate.carry_over(self.spent(), self.burst));
         changed
+    }
+
+    /// The tokens that the limit lacks to be full.
+    pub(super) fn spent(&self) -> f64 {
+        self.ahead.max(0) as f64 / self.gap.max(1) as f64
+    }
+
+    pub(super) fn set_spent(&mut self, tokens: f64) {
+        self.ahead = (self.gap as f64 * tokens) as Units;
+    }
+
+    /// The whole tokens that it holds. Below zero, that is a debt.
+    pub(super) fn held(&self) -> i128 {
+        (self.worth(self.burst) - self.ahead.max(0))
+            .checked_div_euclid(self.gap.into())
+            .unwrap_or(i128::MAX)
     }
 
     pub(super) fn set_gap(&mut self, gap: Duration) {

@@ -3,7 +3,9 @@ use super::source::Source;
 use super::stock::Stock;
 use super::supply::OpenStock;
 use super::tokens::Tokens;
+use crate::error::Error;
 use crate::limits::queue::Shared;
+use crate::limits::{Limits, by_hand};
 use crate::observe::RefusalLog;
 use crate::platform::clock::Clock;
 use crate::platform::sync::{Arc, OnceLock};
@@ -53,7 +55,10 @@ pub struct RateLimit {
 }
 
 impl RateLimit {
-    /// A limit of `count` attempts in each `period`, evenly spaced. A `count` of 0 counts as 1.
+    /// A limit of `count` attempts in each `period`, evenly spaced.
+    ///
+    /// A `count` of 0 admits nothing. A call is then refused at once, or if it cannot make an error, waits for
+    /// [another rate](Self::reconfigure).
     #[must_use]
     pub const fn new(count: u32, period: Duration) -> Self {
         Self::of(Rate::new(count, period))
@@ -89,6 +94,73 @@ impl RateLimit {
     /// or takes those that were used beyond it. The limit never holds more than its burst.
     pub fn settle(&self, paid: u32, used: u32) {
         self.settle_on(Clock::Timer, paid, used);
+    }
+
+    /// Waits for `cost` tokens and takes them, in the same queue as the calls that name this limit. Dropping the
+    /// future leaves the queue, and takes nothing.
+    pub async fn acquire(&self, cost: u32) {
+        if !self.try_take(cost, Clock::Timer) {
+            Box::pin(by_hand::wait_for(Limits::NONE.rate([self.cost(cost)]))).await;
+        }
+    }
+
+    /// Takes `cost` tokens if that needs no wait. A limit whose tokens come from a store always needs one.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
+    /// let quota = resilience::RateLimit::new(10, Duration::from_secs(1)).burst(10);
+    /// assert_eq!((quota.try_acquire(7), quota.available()), (Ok(()), 3));
+    /// assert_eq!(quota.try_acquire(5).unwrap_err().retry_after(), Some(Duration::from_millis(200)));
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limited`], whose [`retry_after`](Error::retry_after) says when to come back.
+    pub fn try_acquire(&self, cost: u32) -> Result<(), Error> {
+        if self.try_take(cost, Clock::Timer) {
+            return Ok(());
+        }
+        by_hand::ask_once(Limits::NONE.rate([self.cost(cost)])).map(drop)
+    }
+
+    /// The whole tokens that the limit holds now, some of which may be due to callers that wait. It is 0 in debt,
+    /// during a pause, and if the tokens come from a store.
+    #[must_use]
+    pub fn available(&self) -> u32 {
+        self.read(|tokens| tokens.available(Clock::Timer.now()))
+    }
+
+    /// Takes the settings of `other`, at once also for the calls that wait.
+    ///
+    /// What was spent stays spent, up to the new burst, and so does a debt. So a reload refills nothing.
+    pub fn reconfigure(&self, other: Self) {
+        self.set(other.read(|tokens| tokens.rate), other.shares_retry_after.load(Relaxed));
+    }
+
+    /// Reading does not count as a use, so that `burst` still works after it.
+    fn read<T>(&self, read: impl FnOnce(&mut Tokens) -> T) -> T {
+        match self.shared.get() {
+            Some(shared) => read(&mut shared.lock()),
+            None => read(&mut Tokens::new(self.rate)),
+        }
+    }
+
+    pub(crate) fn spent(&self) -> f64 {
+        self.read(|tokens| tokens.spent(Clock::Timer.now()))
+    }
+
+    pub(crate) fn set_spent(&self, spent: f64) {
+        self.shared().lock().set_spent(spent, Clock::Timer.now());
+    }
+
+    /// The server has throttled an attempt that paid `cost`, and so has not counted it.
+    #[cold]
+    pub(crate) fn forgive_debt(&self, cost: u32, clock: Clock) {
+        if cost > 1 {
+            self.shared().update(|tokens| tokens.forgive_debt(cost, clock.now()));
+        }
     }
 
     pub(super) fn settle_on(&self, clock: Clock, paid: u32, used: u32) {
@@ -196,7 +268,7 @@ impl fmt::Debug for RateLimit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("RateLimit")
-            .field("rate", &self.rate)
+            .field("rate", &self.read(|tokens| tokens.rate))
             .field("shares_retry_after", &self.shares_retry_after)
             .finish_non_exhaustive()
     }

@@ -93,11 +93,15 @@ impl Supply {
         }
     }
 
-    fn order_if_due(&self, tokens: &mut Tokens, now: Instant) -> Result<Order, Idle> {
+    fn order_if_due(&mut self, tokens: &mut Tokens, now: Instant) -> Result<Order, Idle> {
         let is_paused = !tokens.pause_left(now).is_zero();
         let Tokens { source: Source::Store(stock), demand, queue, rate, .. } = tokens else {
             return Err(Idle { is_closed: true });
         };
+        if rate.is_closed() {
+            (self.put_off, self.ask_at) = (None, None);
+            return Err(Idle { is_closed: stock.is_closed });
+        }
         // Tokens that were kept through a pause would start their attempts all at once.
         stock.give_back_all_but(if is_paused { 0 } else { demand.total() });
         let (mut held, mut costs, mut deadline) = (stock.held, Vec::new(), None);

@@ -67,9 +67,12 @@ impl Token {
         Self { claims, steps_aside: 0 }
     }
 
-    /// If any limit is paused, waits in the queue of the one that is paused for longest.
+    /// If any limit is paused or closed, waits in the queue of the one that stays so for longest.
     pub(crate) fn pause(&mut self, waiter: &Waiter, clock: Clock) -> Option<Delay> {
-        self.claims.sort_by_cached_key(|claim| claim.limit.lock().pause_left(clock.now()));
+        self.claims.sort_by_cached_key(|claim| {
+            let mut tokens = claim.limit.lock();
+            (tokens.rate.is_closed(), tokens.pause_left(clock.now()))
+        });
         let (longest, others) = self.claims.split_last_mut()?;
         let delay =
             longest.limit.update(|tokens| tokens.heed_pause(waiter, longest.cost, clock.now()))?;
@@ -114,7 +117,7 @@ impl Token {
         for claim in self.claims[1..].iter_mut().filter(|claim| claim.in_queue_as.is_some()) {
             match obstacle {
                 Standing::Ready => {}
-                Standing::Behind => claim.leave(),
+                Standing::Behind | Standing::Closed => claim.leave(),
                 Standing::First(wait) => {
                     let mut tokens = claim.limit.lock();
                     if self.steps_aside == MOST_STEPS_ASIDE
@@ -135,6 +138,14 @@ impl Token {
     pub(crate) fn awaits_store(&self) -> bool {
         let waited_for = self.claims.first().filter(|claim| claim.in_queue_as.is_some());
         waited_for.is_some_and(|claim| claim.limit.lock().awaits_store())
+    }
+
+    /// How long until every limit could admit the waiter. `None` if none is in its way, or one never will.
+    pub(crate) fn due_in(&self, waiter: &Waiter, clock: Clock) -> Option<Duration> {
+        let later = |longest: Duration, claim: &Claim| {
+            Some(longest.max(claim.limit.lock().due_in(waiter, claim.cost, clock.now())?))
+        };
+        self.claims.iter().try_fold(Duration::ZERO, later).filter(|wait| !wait.is_zero())
     }
 
     pub(crate) fn leave(&mut self) {

@@ -29,6 +29,8 @@ pub(super) enum Standing {
     /// It is first, and its tokens are due in this long.
     First(Duration),
     Behind,
+    /// The rate is 0.
+    Closed,
 }
 
 pub(super) struct Tokens {
@@ -72,7 +74,50 @@ impl Tokens {
         let pause = if keeps_pause { self.pace.pause_left() } else { Duration::ZERO };
         (self.rate, self.pace, self.resume) = (rate, self.pace.changed_to(rate), None);
         self.pause(pause, now);
+        self.call_for_stock();
+        if rate.is_closed() {
+            self.demand.waiters().for_each(|id| self.queue.wake(id));
+        }
         self.wake_head_unless(None);
+    }
+
+    pub(super) fn spent(&mut self, now: Instant) -> f64 {
+        self.catch_up(now);
+        if self.rate.period.is_zero() { 0.0 } else { self.pace.spent() }
+    }
+
+    pub(super) fn set_spent(&mut self, tokens: f64, now: Instant) {
+        self.catch_up(now);
+        self.pace.set_spent(tokens);
+    }
+
+    pub(super) fn available(&mut self, now: Instant) -> u32 {
+        self.catch_up(now);
+        let is_open = !self.rate.is_closed() && !self.pace.is_paused() && self.source.is_time();
+        if is_open { self.pace.held().clamp(0, u32::MAX.into()) as u32 } else { 0 }
+    }
+
+    /// How long until this waiter would be served if it stayed, or `None` for never.
+    pub(super) fn due_in(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Option<Duration> {
+        match self.standing(waiter, cost, now) {
+            Standing::Ready => Some(Duration::ZERO),
+            Standing::First(wait) => Some(wait),
+            Standing::Behind => {
+                let others = self.demand.total() - u64::from(self.demand.cost_of(waiter.id));
+                Some(self.pace.due_in(cost, others))
+            }
+            Standing::Closed => None,
+        }
+    }
+
+    /// Gives back the part of a cost that the limit could not hold, unless it has been earned or settled since.
+    pub(super) fn forgive_debt(&mut self, cost: u32, now: Instant) {
+        self.catch_up(now);
+        let owed = if self.source.is_time() { -self.pace.held() } else { i128::MAX };
+        let debt = owed.clamp(0, cost.saturating_sub(self.rate.burst).into()) as u32;
+        if debt > 0 {
+            self.settle(debt, 0, now);
+        }
     }
 
     /// Stops waiting for the store. Says whether this is the first time.
@@ -127,7 +172,10 @@ impl Tokens {
     #[inline]
     pub(super) fn try_take(&mut self, cost: u32, now: Instant) -> bool {
         self.catch_up(now);
-        let is_free = self.queue.is_empty() && self.source.is_time() && self.pace.is_due(cost);
+        let is_free = self.queue.is_empty()
+            && !self.rate.is_closed()
+            && self.source.is_time()
+            && self.pace.is_due(cost);
         if is_free {
             // The callers no longer come faster than the pace, so they have resumed.
             if self.resume.is_some() {
@@ -139,15 +187,18 @@ impl Tokens {
         is_free
     }
 
-    /// During a pause, puts the waiter in the queue.
+    /// During a pause, or at a rate of 0, puts the waiter in the queue.
     pub(super) fn heed_pause(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Option<Delay> {
         self.catch_up(now);
-        self.pace.is_paused().then(|| self.wait(waiter, cost, now))
+        (self.pace.is_paused() || self.rate.is_closed()).then(|| self.wait(waiter, cost, now))
     }
 
     pub(super) fn standing(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Standing {
         self.catch_up(now);
-        if !self.queue.would_be_next(waiter, Terms::written(waiter))
+        if self.rate.is_closed() {
+            return Standing::Closed;
+        }
+        if !self.queue.would_be_next(waiter, Terms::written(waiter).costing(cost))
             && !self.may_pass_stuck_head(waiter.id)
         {
             return Standing::Behind;
@@ -180,7 +231,7 @@ impl Tokens {
         }
         let was_in_queue = self.queue.contains(waiter.id);
         // The queue counts whom it serves.
-        self.queue.join(waiter, Terms::written(waiter), 0, now);
+        self.queue.join(waiter, Terms::written(waiter).costing(cost), 0, now);
         // Whoever is passed over joins again, in the same position, if it is ever polled.
         while let Some(stuck) = self.queue.next().filter(|next| was_in_queue && *next != waiter.id)
         {
@@ -201,9 +252,12 @@ impl Tokens {
 
     fn wait(&mut self, waiter: &Waiter, cost: u32, now: Instant) -> Delay {
         let head_before = self.queue.next();
-        self.queue.join(waiter, Terms::written(waiter), 0, now);
+        self.queue.join(waiter, Terms::written(waiter).costing(cost), 0, now);
         self.demand.add(waiter, cost);
         self.call_for_stock();
+        if self.rate.is_closed() {
+            return if waiter.patience.can_be_refused { Delay::TurnedAway } else { Delay::Closed };
+        }
         if self.queue.is_turned_away(waiter.id) {
             self.wake_head_unless(head_before);
             return Delay::TurnedAway;

@@ -36,6 +36,11 @@ impl<T: Copy> Ambient<T> {
         locked(&self.0.current, |(value, _)| *value)
     }
 
+    /// Changes the value until the innermost [`enter`](Self::enter) ends.
+    pub(crate) fn set(self, value: T) {
+        locked(&self.0.current, |(current, _)| *current = value);
+    }
+
     pub(crate) fn enter(self, inner: impl FnOnce(T) -> T) -> Entered<T> {
         let outer = locked(&self.0.current, |(value, depth)| {
             *depth += 1;
