@@ -5,7 +5,12 @@ use crate::policy::verdict::Verdict;
 use core::fmt;
 use core::pin::Pin;
 use core::task::{Context, Poll, ready};
+use core::time::Duration;
 use pin_project_lite::pin_project;
+
+/// A predicate that retries this does not mind if something runs twice.
+const UNKNOWN_EFFECT: Error =
+    Error::TimedOut { name: "failover", attempts: 1, limit: Duration::ZERO, is_default: false };
 
 /// Tries each candidate in order, with no wait between, until one succeeds.
 ///
@@ -13,8 +18,8 @@ use pin_project_lite::pin_project;
 /// sent. Otherwise, and after the last candidate, it returns that error. An empty list gives [`Error::NoCandidates`].
 ///
 /// Until the last candidate, the resilient calls inside make one attempt, and are refused where they would wait for
-/// a breaker, a pause or a queue. Only a call that cannot make an error still waits. Their failures are logged
-/// below the level of a warning. The last candidate's calls retry and wait as they are written.
+/// a breaker, a pause or a queue. Only a call with no [option that makes errors](crate::guide::guards#errors), such
+/// as `dependency` or `timeout`, still waits. Their failures are logged below the level of a warning. The last candidate's calls retry and wait as they are written.
 ///
 /// A candidate's `Retry-After` pauses its own limits, and none of a call around the failover.
 ///
@@ -40,7 +45,10 @@ use pin_project_lite::pin_project;
 /// # }
 /// ```
 ///
-/// A candidate that hangs costs its `timeout`. For a request that must not run twice, use [`unsent`](crate::unsent).
+/// - A candidate that hangs costs its `timeout`, so keep that well below any enclosing deadline.
+/// - For a request that must not run twice, use [`unsent`](crate::unsent). A refusal that follows another awaited step then
+///   ends the failover: it moves on only if the predicate would retry an [`Error::TimedOut`].
+/// - A closure as the predicate needs its parameter's type, as in `|error: &io::Error|`. A spawned call needs [`inherit`](crate::inherit).
 #[doc(alias("fail over", "fallback provider", "replica"))]
 pub fn failover<Candidates, Predicate, Call, Running, T, E, V>(
     candidates: Candidates,
@@ -56,7 +64,15 @@ where
     V: Into<Verdict>,
 {
     let mut rest = candidates.into_iter();
-    Failover { next: rest.next(), rest, predicate, call, running: None, has_sent: false }
+    Failover {
+        next: rest.next(),
+        rest,
+        predicate,
+        call,
+        running: None,
+        has_waited: false,
+        has_sent: false,
+    }
 }
 
 pin_project! {
@@ -70,6 +86,8 @@ pin_project! {
         call: Call,
         #[pin]
         running: Option<Running>,
+        // The running candidate has awaited something, so it may have had an effect.
+        has_waited: bool,
         has_sent: bool,
     }
 }
@@ -104,11 +122,16 @@ where
                 }
                 this.running.as_mut().as_pin_mut().map_or(Poll::Pending, |call| call.poll(task))
             });
+            let has_waited = core::mem::replace(this.has_waited, progress.is_pending());
             let result = ready!(progress);
             this.running.set(None);
             let Err(error) = &result else { return Poll::Ready(result) };
-            *this.has_sent |= !was_refused;
-            if this.next.is_none() || !(was_refused || (this.predicate)(error).into().retries()) {
+            *this.has_sent |= has_waited || !was_refused;
+            let mut retries = |error: &E| (this.predicate)(error).into().retries();
+            let moves_on = this.next.is_some()
+                && (was_refused && (!has_waited || retries(&UNKNOWN_EFFECT.into()))
+                    || retries(error));
+            if !moves_on {
                 upward::report_failed_failover(*this.has_sent);
                 return Poll::Ready(result);
             }

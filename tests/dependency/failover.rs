@@ -145,3 +145,19 @@ async fn a_candidates_hint_pauses_no_limit_outside() {
         retry!(retries = 0, rate = quota, retry_on = verdict, async { providers[0].ask("").await });
     assert_eq!((direct.await, quota.available()), (Err(Fault::Rejected), 0));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_refusal_after_another_step_moves_on_only_if_that_may_run_twice() {
+    let providers = providers([State::Up; 2]);
+    providers[0].dependency.force_open();
+    let never: fn(&Fault) -> Verdict = |_| Verdict::Fail;
+    for (predicate, expected) in [(never, (Err(Fault::CircuitOpen), 1)), (verdict, (Ok(0), 2))] {
+        let step = Service::default();
+        let result = failover(&providers, predicate, async |provider| {
+            after(1, async { step.up_after(0) }).await?;
+            provider.ask("").await
+        });
+        assert_eq!((result.await, step.requests()), expected);
+    }
+    assert_eq!(failover(&providers, never, |provider| provider.ask("")).await, Ok(0));
+}

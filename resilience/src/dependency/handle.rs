@@ -109,7 +109,7 @@ impl Dependency {
     /// A handle on the same dependency, whose calls get this timeout unless one is written, in the
     /// config or beside `dependency`.
     ///
-    /// It is for a library that knows better than the usual 10 s, and leaves the last word to its user.
+    /// It is for a library that knows better than the usual 10 s or share of a deadline, and leaves the last word to its user.
     #[must_use]
     pub fn with_default_timeout(self, timeout: Duration) -> Self {
         Self { default_timeout: Some(timeout), ..self }

@@ -57,8 +57,8 @@ pub struct RateLimit {
 impl RateLimit {
     /// A limit of `count` attempts in each `period`, evenly spaced.
     ///
-    /// A `count` of 0 admits nothing. A call is then refused at once, or if it cannot make an error, waits for
-    /// [another rate](Self::reconfigure).
+    /// A `count` of 0 admits nothing. A call is then refused at once. Without an [option that makes errors](crate::guide::guards#errors),
+    /// such as `queue_timeout`, it logs a warning and waits for [another rate](Self::reconfigure).
     #[must_use]
     pub const fn new(count: u32, period: Duration) -> Self {
         Self::of(Rate::new(count, period))
@@ -134,7 +134,7 @@ impl RateLimit {
 
     /// Takes the settings of `other`, at once also for the calls that wait.
     ///
-    /// What was spent stays spent, up to the new burst, and so does a debt. So a reload refills nothing.
+    /// What was spent stays spent, up to the new burst, and so does a debt. So only a larger burst adds tokens.
     pub fn reconfigure(&self, other: Self) {
         self.set(other.read(|tokens| tokens.rate), other.shares_retry_after.load(Relaxed));
     }
