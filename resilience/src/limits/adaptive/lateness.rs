@@ -5,7 +5,7 @@
 
 use super::sample::{Position, Sample, Seconds};
 use crate::call::outcome::Ending;
-use crate::platform::clock::TIMER_SLACK;
+use crate::platform::clock::{Instant, TIMER_SLACK};
 
 /// The service counts as silent once this many first attempts in a row are late. Retries are left
 /// out, since one bad request is late on each of them.
@@ -27,8 +27,7 @@ pub(super) fn is_late(sample: &Sample, usual: Option<Seconds>) -> bool {
     } else {
         PATIENT * usual.unwrap_or(UNKNOWN_LATENCY)
     };
-    // One that has outlived its timeout by a tenth was not being polled, or its process was frozen.
-    ran_for.as_secs_f64() > needed && ran_for <= timeout.saturating_add(timeout / 10)
+    ran_for.as_secs_f64() > needed
 }
 
 #[derive(Default)]
@@ -37,6 +36,8 @@ pub(super) struct LateRun {
     heard_from: Option<Position>,
     first_late: Option<Position>,
     length: i32,
+    /// When an attempt first ended long after its timeout.
+    thawed_at: Option<Instant>,
 }
 
 impl LateRun {
@@ -62,12 +63,21 @@ impl LateRun {
 
     #[inline]
     pub(super) fn forget(&mut self) {
-        (self.first_late, self.length) = (None, 0);
+        (self.first_late, self.length, self.thawed_at) = (None, 0, None);
     }
 
     #[inline]
     pub(super) fn offset(&mut self) {
         self.length = (self.length - OFFSET).max(-OFFSET * OFFSET);
+    }
+
+    /// An attempt that has outlived its timeout by a tenth was not being polled, or its process was frozen.
+    /// If those sent afterwards fare the same, it is no freeze: the executor itself is overloaded.
+    pub(super) fn was_frozen(&mut self, sample: &Sample) -> bool {
+        let (ran_for, timeout) =
+            (sample.latency.saturating_sub(TIMER_SLACK), sample.caller.timeout);
+        ran_for > timeout.saturating_add(timeout / 10)
+            && sample.sent < *self.thawed_at.get_or_insert(sample.ended)
     }
 
     /// Says whether the run is now too long to be chance.

@@ -103,8 +103,9 @@ impl Adaptive {
 
     #[cold]
     fn record_unanswered(&mut self, sample: &Sample, in_flight: usize) {
-        let ends_doubt =
-            is_late(sample, self.experience.usual_latency()) && self.late.extend(sample);
+        let ends_doubt = is_late(sample, self.experience.usual_latency())
+            && !self.late.was_frozen(sample)
+            && self.late.extend(sample);
         if ends_doubt && self.finding() != Finding::Silent {
             let backlog = self.experience.backlog(in_flight, sample);
             self.closure = Some(Box::new(Closure::new(sample, backlog, self.closure.as_deref())));

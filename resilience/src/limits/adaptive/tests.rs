@@ -33,6 +33,8 @@ fn only_a_dozen_late_attempts_close_it() {
         // A timeout below the usual latency, and one that was noticed far too late.
         (99, Ending::TimedOut, 100, false),
         (99, Ending::TimedOut, 2 * TIMEOUT, false),
+        // A dozen of these were sent after the first was noticed.
+        (12 + 2 * TIMEOUT as usize / 10, Ending::TimedOut, 2 * TIMEOUT, true),
         (99, Ending::Response, 9000, false),
         (99, Ending::Error, 9000, false),
         (99, Ending::Busy, 1, false),
