@@ -84,7 +84,8 @@ pub fn overload_figures(settings: &Overload, run: &overload::Run) -> [String; 6]
         _ if settings.stall.is_zero() => "-".to_owned(),
         Outcome::Working { after } => seconds(after),
         Outcome::Draining => "not yet".to_owned(),
-        Outcome::Degraded | Outcome::Down => "never".to_owned(),
+        Outcome::Degraded => "in part".to_owned(),
+        Outcome::Down => "never".to_owned(),
     };
     [
         run.sent.to_string(),

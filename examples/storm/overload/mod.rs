@@ -45,7 +45,9 @@ impl Client {
         match self {
             Self::Plain => {
                 let timeout = literal(overload.timeout);
-                format!("#[resilient(retries = {PLAIN_RETRIES}, timeout = {timeout})]")
+                format!(
+                    "use resilience::resilient;\n\n#[resilient(retries = {PLAIN_RETRIES}, timeout = {timeout})]"
+                )
             }
             Self::Dependency => format!(
                 r#"use resilience::{{Dependency, DependencyConfig, resilient}};
@@ -89,6 +91,7 @@ struct Call {
     started: Duration,
     ended: Duration,
     succeeded: bool,
+    was_refused: bool,
 }
 
 /// What is read of a run at the end of each second.
@@ -122,7 +125,8 @@ pub async fn run(overload: &Overload, seed: u64, client: Client) -> Run {
     };
     let final_success_latency =
         median_latency(calls.iter().filter(is_final).filter(|call| call.succeeded));
-    Run { client, sent, succeeded, failed, final_success_latency, seconds }
+    let refused = calls.iter().filter(|call| call.was_refused).count();
+    Run { client, sent, succeeded, failed, refused, final_success_latency, seconds }
 }
 
 /// Starts calls at random times, however the earlier ones fare, as independent users do.
@@ -146,7 +150,14 @@ async fn call(world: Arc<World>) -> Call {
         Some(dependency) => guarded(&world.service, dependency).await,
         None => plain(&world.service, world.timeout).await,
     };
-    Call { started, ended: world.started.elapsed(), succeeded: result.is_ok() }
+    Call {
+        started,
+        ended: world.started.elapsed(),
+        succeeded: result.is_ok(),
+        was_refused: result.is_err_and(|error| {
+            matches!(error.downcast_ref(), Some(resilience::Error::Limited { .. }))
+        }),
+    }
 }
 
 async fn sample_each_second(world: Arc<World>) -> Vec<Sample> {

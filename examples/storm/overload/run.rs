@@ -22,6 +22,8 @@ pub struct Run {
     /// This and `failed` include the calls that ended after the last second.
     pub succeeded: usize,
     pub failed: usize,
+    /// The calls among those that a guard refused.
+    pub refused: usize,
     /// The median time that the successes of the final seconds took.
     pub final_success_latency: Option<Duration>,
     pub seconds: Vec<Second>,
@@ -87,6 +89,13 @@ impl Run {
             None if reaches(DOWN, self.final_seconds()) => Outcome::Degraded,
             None => Outcome::Down,
         }
+    }
+
+    pub fn is_down_before_stall(&self, overload: &Overload) -> bool {
+        let before = &self.seconds[..STALL_STARTS.as_secs() as usize];
+        let last = &before[before.len() - FEWEST_GOOD_SECONDS..];
+        let goodput: usize = last.iter().map(|second| second.goodput).sum();
+        (goodput as f64) < DOWN * possible_goodput(overload, last)
     }
 
     /// Whether the queue has shrunk by more than chance would explain: half a second's work.

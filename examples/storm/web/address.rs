@@ -13,8 +13,8 @@ pub struct Address(HashMap<String, String>);
 
 #[derive(Debug)]
 pub struct Refusal {
-    /// The name of the control at fault.
-    pub dial: &'static str,
+    /// The names of the controls at fault.
+    pub dials: Vec<&'static str>,
     pub message: String,
 }
 
@@ -23,11 +23,27 @@ impl Address {
         Self(form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().collect())
     }
 
+    /// Refuses every bad value at once.
+    pub fn check(&self, choices: &[Choice], dials: &[Dial]) -> Result<(), Refusal> {
+        let of_choices = choices.iter().filter_map(|choice| self.strategy(*choice).err());
+        let of_dials = dials.iter().filter_map(|dial| self.number(*dial).err());
+        let all = of_choices.chain(of_dials).reduce(|first, next| Refusal {
+            dials: [first.dials, next.dials].concat(),
+            message: format!("{} {}", first.message, next.message),
+        });
+        all.map_or(Ok(()), Err)
+    }
+
     pub fn number(&self, dial: Dial) -> Result<u32, Refusal> {
         let Some(text) = self.0.get(dial.name) else { return Ok(dial.default) };
         let number = text.parse().ok().filter(|number| (dial.min..=dial.max).contains(number));
         number.ok_or_else(|| {
-            Refusal::of(dial.name, &format!("a whole number {}", dial.range_in_words()), text)
+            Refusal::of(
+                dial.name,
+                dial.label,
+                &format!("a whole number {}", dial.range_in_words()),
+                text,
+            )
         })
     }
 
@@ -39,18 +55,20 @@ impl Address {
         let Some(text) = self.0.get(choice.name) else { return Ok(choice.default) };
         Strategy::ALL.into_iter().find(|strategy| key_of(*strategy) == *text).ok_or_else(|| {
             let keys = Strategy::ALL.map(key_of).join(", ");
-            Refusal::of(choice.name, &format!("one of {keys}"), text)
+            Refusal::of(choice.name, choice.label, &format!("one of {keys}"), text)
         })
     }
 }
 
 impl Refusal {
-    pub fn of(dial: &'static str, expected: &str, found: &str) -> Self {
+    pub fn of(dial: &'static str, label: &str, expected: &str, found: &str) -> Self {
         let mut quote: String = found.chars().take(LONGEST_QUOTE).collect();
         if quote.len() < found.len() {
             quote.push('…');
         }
-        Self { dial, message: format!("{dial} must be {expected}, not “{quote}”.") }
+        Self {
+            dials: vec![dial], message: format!("{label} must be {expected}, not “{quote}”.")
+        }
     }
 }
 

@@ -5,12 +5,13 @@ use super::dials;
 use super::simulate::simulate;
 use crate::burst::{self, Run, SLOT, SLOTS_PER_SECOND};
 use crate::flags::{Burst, literal};
-use crate::strategy::Guard;
+use crate::strategy::{Guard, Strategy};
 use crate::terminal;
 use crate::words::counted;
 use serde_json::{Value, json};
 
 pub async fn answer(address: &Address, seed: u64) -> Result<Value, Refusal> {
+    address.check(&dials::CHOICES, &dials::BURST)?;
     let settings = settings(address)?;
     let [chosen, other] = dials::CHOICES.map(|choice| address.strategy(choice));
     let run = |strategy| simulate(async move { burst::run(&settings, seed, strategy).await });
@@ -25,7 +26,7 @@ pub async fn answer(address: &Address, seed: u64) -> Result<Value, Refusal> {
         "runs": runs.map(|run| json!({
             "name": run.strategy.name(),
             "figures": terminal::burst_figures(&run),
-            "code": run.strategy.attribute(&settings),
+            "code": format!("use resilience::resilient;\n\n{}", run.strategy.attribute(&settings)),
             "load": load(&run),
         })),
     }))
@@ -44,7 +45,12 @@ pub fn settings(address: &Address) -> Result<Burst, Refusal> {
     if settings.base > settings.cap {
         let expected =
             format!("from {} ms to the cap of {} ms", base.min, settings.cap.as_millis());
-        return Err(Refusal::of(base.name, &expected, &settings.base.as_millis().to_string()));
+        return Err(Refusal::of(
+            base.name,
+            base.label,
+            &expected,
+            &settings.base.as_millis().to_string(),
+        ));
     }
     Ok(settings)
 }
@@ -73,21 +79,31 @@ fn sentence(settings: &Burst, [chosen, other]: &[Run; 2]) -> String {
         clause(chosen, first),
         other.strategy.in_words(),
         clause(other, second),
-        explanation(chosen, other),
+        explanation(settings, chosen, other),
     )
 }
 
 /// Why one run served more, where its strategy explains that.
-fn explanation(chosen: &Run, other: &Run) -> &'static str {
+fn explanation(settings: &Burst, chosen: &Run, other: &Run) -> &'static str {
     let (better, worse) =
         if chosen.served > other.served { (chosen, other) } else { (other, chosen) };
     let is_guarded = |run: &Run| !matches!(run.strategy.guard(), Guard::None);
+    let first_slot_after_outage = settings.outage.div_duration_f64(SLOT).ceil() as u64;
+    let sent_after_outage = |run: &Run| {
+        run.load.range(first_slot_after_outage..).map(|(_, slot)| slot.sent).sum::<u64>()
+    };
     if better.served == worse.served {
         ""
-    } else if is_guarded(worse) && !is_guarded(better) {
+    } else if is_guarded(worse) && !is_guarded(better) && worse.sent() < better.sent() {
         " A budget or a breaker spares the service by failing callers early."
     } else if better.strategy.has_jitter() && !worse.strategy.has_jitter() {
         " Jitter spreads the retries out, so they use the capacity that idles between bursts."
+    } else if worse.strategy.has_jitter()
+        && better.strategy == Strategy::Exponential
+        && !settings.outage.is_zero()
+        && sent_after_outage(worse) < sent_after_outage(better)
+    {
+        " Jitter also shortens the waits, so more clients use up their attempts before the outage ends."
     } else {
         ""
     }

@@ -104,8 +104,8 @@ fn page() -> String {
 fn answer(result: Result<Value, Refusal>) -> Response {
     let (status, body) = match result {
         Ok(body) => (StatusCode::OK, body),
-        Err(Refusal { dial, message }) => {
-            (StatusCode::BAD_REQUEST, json!({ "dial": dial, "error": message }))
+        Err(Refusal { dials, message }) => {
+            (StatusCode::BAD_REQUEST, json!({ "dials": dials, "error": message }))
         }
     };
     (status, respond("application/json", body.to_string())).into_response()

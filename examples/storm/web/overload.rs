@@ -12,6 +12,7 @@ use crate::words::{counted, seconds};
 use serde_json::{Value, json};
 
 pub async fn answer(address: &Address, seed: u64) -> Result<Value, Refusal> {
+    address.check(&[], &dials::OVERLOAD)?;
     let settings = settings(address)?;
     let run = |client| simulate(async move { overload::run(&settings, seed, client).await });
     let runs: [Run; 2] = tokio::join!(run(Client::Plain), run(Client::Dependency)).into();
@@ -57,15 +58,21 @@ fn sentence(settings: &Overload, [plain, guarded]: &[Run; 2]) -> String {
             (Outcome::Down, true) => "stays down".to_owned(),
             (Outcome::Down, false) => "goes down".to_owned(),
         };
+        let before = if has_stall && run.is_down_before_stall(settings) {
+            "is down even before the stall, and "
+        } else {
+            ""
+        };
         let goodput = counted(run.final_goodput() as u64, "call");
-        format!("{state}, with a goodput of {goodput}/s in the last {FINAL_SECONDS} s")
+        format!("{before}{state}, with a goodput of {goodput}/s in the last {FINAL_SECONDS} s")
     };
-    let trouble = match has_stall {
-        true => format!("After a stall of {}", seconds(settings.stall)),
-        false => "With no stall".to_owned(),
+    let stall = if has_stall {
+        format!("a stall of {}", seconds(settings.stall))
+    } else {
+        "no stall".to_owned()
     };
     format!(
-        "{trouble} at {} calls/s, the service under plain retries {}; under a Dependency it {}.{}",
+        "With {stall} at {} calls/s, the service under plain retries {}; under a Dependency it {}.{}",
         settings.load,
         clause(plain),
         clause(guarded),
@@ -73,17 +80,18 @@ fn sentence(settings: &Overload, [plain, guarded]: &[Run; 2]) -> String {
     )
 }
 
-/// Explains a `Dependency`'s latency when there are more requests than the service can do.
+/// Explains a `Dependency`'s failures and latency when there are more requests than the service can do.
 fn excess(settings: &Overload, guarded: &Run) -> Option<String> {
     let error_share = f64::from(settings.errors) / 100.0;
     let attempts: f64 = (0..=PLAIN_RETRIES).map(|retry| error_share.powf(retry.into())).sum();
     let needed = f64::from(settings.load) * attempts;
     let successes = seconds(guarded.final_success_latency?);
+    let remedy = match guarded.refused {
+        0 => "but the Dependency has refused none so far".to_owned(),
+        refused => format!("so the Dependency refused {refused} of them"),
+    };
     (needed > f64::from(CAPACITY)).then(|| {
-        format!(
-            " The calls need more than the capacity, so the Dependency keeps the excess waiting until it \
-             refuses them, which the median latency includes. A call that succeeds takes a median of {successes}."
-        )
+        format!(" The calls need more than the capacity, {remedy}. A call that succeeds takes a median of {successes}.")
     })
 }
 

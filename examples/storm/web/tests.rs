@@ -1,6 +1,7 @@
 use super::*;
 use crate::flags::{Command, Flags};
 use clap::Parser;
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use std::net::TcpStream;
 use std::time::Duration;
 use tokio::sync::mpsc;
@@ -37,10 +38,10 @@ fn a_bad_value_is_refused_with_its_dial_and_range() {
         for bad in ["", "many", "-1", "1.5", "1e3", "%ff", "99999999999999999999", &too_large] {
             let address = address(&format!("{}={bad}", dial.name));
             let refusal = burst::settings(&address).err().or(overload::settings(&address).err());
-            let Refusal { dial: blamed, message } = refusal.expect(bad);
+            let Refusal { dials: blamed, message } = refusal.expect(bad);
             let rule =
-                format!("{} must be a whole number from {} to {}", dial.name, dial.min, dial.max);
-            assert!(blamed == dial.name && message.starts_with(&rule), "{message}");
+                format!("{} must be a whole number from {} to {}", dial.label, dial.min, dial.max);
+            assert!(blamed == [dial.name] && message.starts_with(&rule), "{message}");
         }
     }
 }
@@ -50,10 +51,10 @@ async fn other_refusals_say_what_would_do() {
     let message = async |query: &str| burst::answer(&address(query), 1).await.unwrap_err().message;
     assert_eq!(
         message("base=500&cap=200").await,
-        "base must be from 10 ms to the cap of 200 ms, not “500”."
+        "Backoff base must be from 10 ms to the cap of 200 ms, not “500”."
     );
     let unknown = message(&format!("beside={}", "é".repeat(5000))).await;
-    assert!(unknown.starts_with("beside must be one of no-backoff, fixed,"), "{unknown}");
+    assert!(unknown.starts_with("Beside must be one of no-backoff, fixed,"), "{unknown}");
     assert!(unknown.len() < 300 && unknown.ends_with("é…”."), "{unknown}");
 }
 
@@ -79,7 +80,7 @@ async fn an_overload_shows_the_command_for_its_settings() {
     let (flags, settings) = (flags_of(&answer), overload::settings(&address).unwrap());
     assert_eq!((flags.command, flags.seed), (Some(Command::Overload(settings)), 7));
     let sentence = answer["sentence"].as_str().unwrap();
-    assert!(sentence.starts_with("After a stall of 1.5 s at 15 calls/s"), "{sentence}");
+    assert!(sentence.starts_with("With a stall of 1.5 s at 15 calls/s"), "{sentence}");
 }
 
 #[tokio::test]
@@ -147,5 +148,89 @@ async fn a_sentence_gives_a_reason_only_where_it_holds() {
     for (query, is_too_much) in [("load=120&stall=0", true), ("load=10", false)] {
         let answer = overload::answer(&address(query), 1).await.unwrap();
         assert_eq!(says(answer, "more than the capacity"), is_too_much, "{query}");
+    }
+}
+
+/// Each dial at a random value, within a part of its range that simulates quickly.
+fn random_query(dials: &[Dial], random: &mut SmallRng) -> String {
+    let setting = |dial: &Dial| {
+        let most = match dial.name {
+            "load" => 160,
+            "clients" | "capacity" => 800,
+            "base" => 100,
+            "errors" | "outage" | "stall" if random.random_bool(0.4) => 0,
+            _ => dial.max,
+        };
+        format!("{}={}&", dial.name, random.random_range(dial.min..=most))
+    };
+    dials.iter().map(setting).collect()
+}
+
+fn figures(run: &Value) -> Vec<&str> {
+    run["figures"].as_array().unwrap().iter().map(|figure| figure.as_str().unwrap()).collect()
+}
+
+#[tokio::test]
+async fn at_random_dials_a_bursts_sentence_agrees_with_its_table() {
+    let mut random = SmallRng::seed_from_u64(1);
+    for _ in 0..40 {
+        let [chosen, other] =
+            [(); 2].map(|()| Strategy::ALL[random.random_range(0..Strategy::ALL.len())]);
+        let [first, second] = [chosen, other].map(address::key_of);
+        let query =
+            format!("{}strategy={first}&beside={second}", random_query(&dials::BURST, &mut random));
+        let answer = burst::answer(&address(&query), 1).await.unwrap();
+        let sentence = answer["sentence"].as_str().unwrap();
+        let (first, second) = sentence.split_once("; ").unwrap();
+        let mut runs = [(first, chosen, 0), (second, other, 1)].map(|(clause, strategy, index)| {
+            let [sent, served, gave_up, _, drained] = figures(&answer["runs"][index])[..] else {
+                panic!()
+            };
+            let parts = [
+                format!(", {served} "),
+                format!("{gave_up} gave up, after {sent} "),
+                format!(" in {drained}"),
+            ];
+            assert!(parts.iter().all(|part| clause.contains(part)), "{query}: {sentence}");
+            (served.parse::<u32>().unwrap(), sent.parse::<u32>().unwrap(), strategy.has_jitter())
+        });
+        runs.sort_unstable();
+        let [(_, worse_sent, worse_has_jitter), (_, better_sent, better_has_jitter)] = runs;
+        for (reason, holds) in [
+            ("spares the service", worse_sent < better_sent),
+            ("Jitter spreads", better_has_jitter && !worse_has_jitter),
+            ("shortens the waits", worse_has_jitter && !query.contains("outage=0&")),
+        ] {
+            assert!(holds || !sentence.contains(reason), "{query}: {sentence}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn at_random_dials_an_overloads_sentence_agrees_with_its_table() {
+    let mut random = SmallRng::seed_from_u64(1);
+    for _ in 0..12 {
+        let query = random_query(&dials::OVERLOAD, &mut random);
+        let answer = overload::answer(&address(&query), 1).await.unwrap();
+        let sentence = answer["sentence"].as_str().unwrap();
+        for (clause, run) in sentence.split("; ").zip(answer["runs"].as_array().unwrap()) {
+            let [_, _, failed, _, goodput, back_in] = figures(run)[..] else { panic!() };
+            let state = match back_in {
+                "-" => String::new(),
+                "never" => "stays down".to_owned(),
+                "in part" => "comes back only in part".to_owned(),
+                "not yet" => "still working off".to_owned(),
+                time => format!("is back within {time}"),
+            };
+            assert!(
+                clause.contains(&state) && clause.contains(&format!("goodput of {goodput} call")),
+                "{query}: {sentence}"
+            );
+            let refused = clause
+                .split("refused ")
+                .nth(1)
+                .and_then(|rest| rest.split(' ').next()?.parse::<u32>().ok());
+            assert!(refused <= failed.parse().ok(), "{query}: {sentence}");
+        }
     }
 }

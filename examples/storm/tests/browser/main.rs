@@ -45,7 +45,7 @@ fn a_burst_follows_the_keyboard_and_agrees_with_the_command_line() {
     assert_ne!(picture(), first_picture);
     assert_eq!(
         browser.texts("#burst .code code")[0],
-        "#[resilient(retries = 4, backoff = exponential(100ms, 10s), jitter = full)]"
+        "use resilience::resilient; #[resilient(retries = 4, backoff = exponential(100ms, 10s), jitter = full)]"
     );
 
     press_on(&browser, "#burst [type=reset]", Key::Enter);
@@ -112,8 +112,8 @@ fn a_bad_address_is_refused_as_text_until_its_dial_moves() {
     assert_eq!(
         browser.texts("section .refusal"),
         [
-            "clients must be a whole number from 10 to 20000, not “<b id=markup>1</b>”.",
-            "load must be a whole number from 10 to 500 calls/s, not “1000000”.",
+            "Clients must be a whole number from 10 to 20000, not “<b id=markup>1</b>”.",
+            "Load must be a whole number from 10 to 500 calls/s, not “1000000”.",
         ]
     );
     assert_eq!(browser.run("return document.getElementById('markup') === null"), true);
@@ -160,24 +160,28 @@ fn drag(id: &str, values: &[u32]) -> String {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn the_dials_and_the_address_agree_through_a_link_back_and_a_reload() {
+fn the_dials_stay_through_a_link_back_and_a_reload() {
     let (_server, browser) = open(DESKTOP, "load=10");
-    let agree_on = |stall: &str, is_written: bool| {
-        browser.wait_until(&format!("document.getElementById('stall').value === '{stall}'"));
+    let dial_and_address_have_stayed = |section: &str| {
+        browser.wait_until(&format!(
+            "location.hash === '{section}' && location.search.includes('stall=5250')"
+        ));
         wait_for_answers(&browser);
-        assert_eq!(browser.address().contains("stall="), is_written, "{}", browser.address());
-        let flags = format!("overload --load 10 --stall {stall}ms");
-        assert_eq!(browser.texts("#overload tbody tr"), storm::rows(&flags, CLIENTS));
+        assert_eq!(value_of(&browser, "stall"), "5250");
+        assert_eq!(
+            browser.texts("#overload tbody tr"),
+            storm::rows("overload --load 10 --stall 5250ms", CLIENTS)
+        );
     };
     press_on(&browser, "a[href='#overload']", Key::Enter);
     press_on(&browser, "#stall", Key::Right);
-    agree_on("5250", true);
+    dial_and_address_have_stayed("#overload");
     browser.back();
-    agree_on("5000", false);
+    dial_and_address_have_stayed("");
     browser.reload();
-    agree_on("5000", false);
+    dial_and_address_have_stayed("");
     browser.run("history.forward()");
-    agree_on("5250", true);
+    dial_and_address_have_stayed("#overload");
 }
 
 #[test]
@@ -224,7 +228,6 @@ fn a_refusal_is_in_view_and_only_code_that_matches_the_dials_can_be_copied() {
     assert_eq!(browser.run(is_in_view), true);
     let can_copy = |id| format!("return !document.querySelector('#{id} .snippet button').disabled");
     assert_eq!(["burst", "overload"].map(|id| browser.run(&can_copy(id))), [true, false]);
-    assert_eq!(browser.run(&(drag("clients", &[100]) + &can_copy("burst"))), false);
 }
 
 #[test]
@@ -234,4 +237,86 @@ fn the_code_for_a_dependency_compiles_in_a_new_crate() {
     let code =
         browser.run("return document.querySelectorAll('#overload .code code')[1].textContent");
     storm::check_as_new_crate(code.as_str().unwrap());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_dial_that_was_pushed_follows_back_within_one_drag() {
+    let (_server, browser) = open(DESKTOP, "load=10&clients=100&base=580");
+    browser.run(&drag("cap", &[500, 100, 400, 9000]));
+    assert_eq!(["base", "cap"].map(|id| value_of(&browser, id)), ["580", "9000"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_typed_number_counts_without_enter_and_copy_waits_for_its_code() {
+    let (_server, browser) = open(DESKTOP, "load=10");
+    browser.run("navigator.clipboard.writeText = async (text) => { window.copied = text }");
+    browser.run(include_str!("hold_answer.js"));
+    browser.tab_to("#attempts-typed");
+    browser.press('9');
+    browser.wait_until("window.held");
+    browser.run("document.querySelector('#burst .snippet button').click()");
+    browser.run("held.release()");
+    browser.wait_until("window.copied");
+    let copied = browser.run("return copied");
+    assert!(
+        copied
+            .as_str()
+            .unwrap()
+            .starts_with("use resilience::resilient;\n\n#[resilient(retries = 8,"),
+        "{copied}"
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_sentence_names_only_causes_that_the_run_shows() {
+    let (server, browser) = open(DESKTOP, "load=10");
+    for (query, section, words) in [
+        ("load=150", "overload", "plain retries is down even before the stall"),
+        ("load=105&stall=0&timeout=10000", "overload", "has refused none"),
+        ("load=10&outage=3000", "burst", "before the outage ends"),
+    ] {
+        browser.open(&format!("{}?{query}", server.url()));
+        wait_for_answers(&browser);
+        let sentence = &browser.texts(&format!("#{section} .sentence"))[0];
+        assert!(sentence.contains(words), "{sentence}");
+    }
+    browser.open(&format!("{}?load=110&timeout=10000", server.url()));
+    wait_for_answers(&browser);
+    let (sentence, rows) =
+        (&browser.texts("#overload .sentence")[0], browser.texts("#overload tbody tr"));
+    assert!(
+        sentence.contains("only in part") && rows[0].ends_with("in part"),
+        "{sentence} {rows:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn no_hatching_covers_those_who_were_served() {
+    let (_server, browser) = open(DESKTOP, "load=10&capacity=10&attempts=20");
+    let on_top = browser.run(
+        "const served = document.querySelector('#burst figure .served');
+         served.scrollIntoView({ block: 'center' });
+         const { left, right, bottom } = served.getBoundingClientRect();
+         const stacks = Array.from({ length: right - left }, (_, x) => document.elementsFromPoint(left + x, bottom - 3));
+         const bars = stacks.filter((stack) => stack.includes(served)).map((stack) => stack.find((bar) => bar.matches('.served, .rejected')));
+         return [...new Set(bars.map((bar) => bar.getAttribute('class')))]",
+    );
+    assert_eq!(on_top, json!(["served"]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn all_bad_values_are_named_by_their_labels_and_a_separator_is_not_one() {
+    let (_server, browser) = open(DESKTOP, "load=10&clients=1,500&base=1,5&outage=long");
+    assert_eq!(
+        browser.texts("#burst .refusal"),
+        ["Backoff base must be a whole number from 10 to 2000 ms, not “1,5”. \
+          Outage must be a whole number from 0 to 10000 ms, not “long”."]
+    );
+    assert_eq!(browser.run("return document.querySelectorAll('[aria-invalid=true]').length"), 2);
+    assert_eq!(value_of(&browser, "clients"), "1500");
 }

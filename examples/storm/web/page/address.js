@@ -3,7 +3,7 @@
 // Browsers limit how often a page may change its address, and a dragged dial would exceed that.
 const INTERVAL_MS = 350;
 
-let settings = new URLSearchParams(location.search);
+const settings = new URLSearchParams(location.search);
 let timer = null;
 let isBehind = false;
 
@@ -17,9 +17,6 @@ export function writeSetting(name, value) {
   if (timer === null) catchUp();
 }
 
-/** Calls `listener` when Back or Forward has brought other settings. */
-export const onNavigation = (listener) => addEventListener("popstate", listener);
-
 function catchUp() {
   clearTimeout(timer);
   timer = isBehind ? setTimeout(catchUp, INTERVAL_MS) : null;
@@ -30,9 +27,10 @@ function catchUp() {
   history.replaceState(null, "", address);
 }
 
-onNavigation(() => {
-  settings = new URLSearchParams(location.search);
-  isBehind = false;
+// Within the page, Back and Forward only move between its sections, so the dials stay.
+addEventListener("popstate", () => {
+  isBehind = true;
+  catchUp();
 });
 
 // The end of a gesture may be followed by a reload or a link, so the address must not lag then.

@@ -8,20 +8,31 @@ const COPIED_SHOWN_MS = 1500;
 
 startScenario(document.getElementById("burst"), drawBurst);
 startScenario(document.getElementById("overload"), drawOverload);
-document.querySelectorAll(".snippet").forEach(connectCopyButton);
 
 function startScenario(section, draw) {
   const result = section.querySelector(".result");
   const figures = [...section.querySelectorAll("figure")];
   let shown = null;
   let isFirstAnswer = true;
+  let running = null;
+
+  // While a run is under way, the code on the page belongs to other settings than the dials.
+  async function hasCurrentCode() {
+    await running.promise;
+    return section.querySelector(".refusal").hidden;
+  }
+  for (const snippet of section.querySelectorAll(".snippet")) connectCopyButton(snippet, hasCurrentCode);
 
   const request = newestOnly({
     onBusy(isBusy) {
       result.setAttribute("aria-busy", isBusy);
-      // Until a run has been shown, the code belongs to other settings than the dials.
-      const isStale = isBusy || !section.querySelector(".refusal").hidden;
-      for (const button of section.querySelectorAll(".snippet button")) button.disabled = isStale;
+      if (isBusy) {
+        running = Promise.withResolvers();
+        return;
+      }
+      running.resolve();
+      const isRefused = !section.querySelector(".refusal").hidden;
+      for (const button of section.querySelectorAll(".snippet button")) button.disabled = isRefused;
     },
     onAnswer(answer) {
       showRefusal(section, answer);
@@ -42,12 +53,12 @@ function startScenario(section, draw) {
 }
 
 // Here and below, text goes in through textContent, so nothing from the address can become markup.
-function showRefusal(section, { error, dial }) {
+function showRefusal(section, { error, dials = [] }) {
   const refusal = section.querySelector(".refusal");
   refusal.hidden = !error;
   refusal.textContent = error ?? "";
   for (const control of section.querySelectorAll("[name]")) {
-    control.setAttribute("aria-invalid", control.name === dial);
+    control.setAttribute("aria-invalid", dials.includes(control.name));
   }
 }
 
@@ -79,10 +90,11 @@ function tableRow({ name, figures }) {
   return row;
 }
 
-function connectCopyButton(snippet) {
+function connectCopyButton(snippet, hasCurrentCode) {
   const button = snippet.querySelector("button");
   const code = snippet.querySelector("code");
   button.addEventListener("click", async () => {
+    if (!(await hasCurrentCode())) return;
     try {
       await navigator.clipboard.writeText(code.textContent);
       button.textContent = "Copied";

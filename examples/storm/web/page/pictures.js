@@ -12,8 +12,9 @@ export function drawBurst(figures, { runs, capacity, outage, slot }) {
     figures[index].querySelector("figcaption").textContent = run.name;
     const description = `Load against capacity over time, with ${run.name}`;
     const chart = new Chart(figures[index].querySelector("svg"), { description, seconds, axis });
-    chart.bars("served", run.load.map(([from, , served]) => ({ from, to: from + slot, low: 0, high: served })));
     chart.bars("rejected", run.load.map(([from, sent, served]) => ({ from, to: from + slot, low: served, high: sent })));
+    // Last, since bars that are narrower than a pixel overlap.
+    chart.bars("served", run.load.map(([from, , served]) => ({ from, to: from + slot, low: 0, high: served })));
     chart.period("outage", 0, outage);
     chart.level(capacity);
   });
