@@ -273,3 +273,64 @@ async fn a_call_that_waits_at_a_rate_of_zero_says_so_once() {
         "{log:?}"
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn methods_with_one_name_have_metrics_of_their_own() {
+    struct Users;
+    struct Orders<T>(T);
+    struct Stock;
+    trait Source {
+        async fn get(&self) -> Outcome;
+    }
+    impl Users {
+        #[resilient(retries = 1)]
+        async fn get(&self) -> Outcome {
+            Err(Fault::Rejected)
+        }
+    }
+    impl<T> Orders<T> {
+        #[resilient(retries = 2)]
+        async fn get(&self) -> Outcome {
+            Err(Fault::Rejected)
+        }
+    }
+    impl Source for Stock {
+        #[resilient(retries = 3)]
+        async fn get(&self) -> Outcome {
+            Err(Fault::Rejected)
+        }
+    }
+    let recorder = DebuggingRecorder::new();
+    let _installed = metrics::set_default_local_recorder(&recorder);
+    _ = tokio::join!(Users.get(), Orders(Users).get(), Stock.get());
+    let all = metrics_of(&recorder);
+    for (owner, count) in [("Users", 1), ("Orders", 2), ("Stock", 3)] {
+        assert_eq!(
+            all.get(&format!("resilience_retries_total name={owner}::get")),
+            Some(&DebugValue::Counter(count)),
+            "{all:?}"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_circuit_gauge_of_an_idle_dependency_follows_its_status() {
+    let written = DependencyConfig::new().breaker(resilience::CircuitBreaker::new(1, millis(5000)));
+    for (config, later) in [(written, "half_open"), (DependencyConfig::new(), "closed")] {
+        let recorder = DebuggingRecorder::new();
+        let _installed = metrics::set_default_local_recorder(&recorder);
+        let shop = Dependency::new("shop", config.retries(0));
+        for _ in 0..40 {
+            sleep(millis(100)).await;
+            resilience::retry!(dependency = shop, async { Outcome::<()>::Err(Fault::Rejected) })
+                .await
+                .unwrap_err();
+        }
+        for state in ["open", later] {
+            let gauge = metrics_of(&recorder)
+                .remove(&format!("resilience_dependency_circuit dependency=shop state={state}"));
+            assert_eq!(gauge, Some(DebugValue::Gauge(1.0.into())), "{state}");
+            sleep(millis(120_000)).await;
+        }
+    }
+}

@@ -75,6 +75,8 @@ impl Settings {
             ::core::concat!(::core::module_path!(), ::core::line!(), ":", ::core::column!(), #default_name)
         );
         let flags = [
+            (plan.is_method && options.name.is_none())
+                .then(|| code!(method: #private::this_method!())),
             options
                 .any(Property::Queues)
                 .then(|| code!(operation: #private::OperationId::of(#place))),

@@ -24,6 +24,7 @@ pub struct Plan<'a> {
     pub options: &'a Options,
     /// The call's name, unless the options give one.
     pub default_name: TokenStream,
+    pub is_method: bool,
     /// The declared return type. A `retry!` block has none.
     pub output: Option<Type>,
     pub body: Block,
@@ -46,6 +47,7 @@ impl<'a> Plan<'a> {
         options.check_settings_of_function()?;
         shape::check(signature, is_async, output, options)?;
         let default_name = signature.ident.unraw().to_string().into_token_stream();
+        let is_method = signature.receiver().is_some();
         // An `unsafe fn` could name a `static mut`, which may change under a borrow.
         let is_safe = !matches!(signature.safety, Safety::Unsafe(_));
         let (name, generics, inputs) =
@@ -69,6 +71,7 @@ impl<'a> Plan<'a> {
         Ok(Self {
             options,
             default_name,
+            is_method,
             output: Some(output.clone()),
             body: body.clone(),
             arguments,
@@ -90,6 +93,7 @@ impl<'a> Plan<'a> {
         Ok(Self {
             options,
             default_name,
+            is_method: false,
             output: None,
             body: body.clone(),
             arguments,

@@ -1,5 +1,5 @@
 use crate::context::enclosing::Enclosing;
-use crate::observe::Subject;
+use crate::observe::{Method, Subject};
 use crate::platform::clock::{self, Clock, Instant};
 use crate::policy::settings::Policy;
 use core::time::Duration;
@@ -10,6 +10,7 @@ use core::time::Duration;
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub name: &'static str,
+    pub method: Method,
     /// Tells the calls of one function from those of another.
     pub operation: OperationId,
     /// What the call is made to, for logs and metrics.
@@ -56,6 +57,7 @@ impl OperationId {
 impl Settings<'_> {
     pub const DEFAULT: Self = Self {
         name: "",
+        method: Method::NONE,
         operation: OperationId(0),
         subject: None,
         policy: &Policy::new(),

@@ -153,7 +153,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         self.refuse_late_retry(candidate)?;
         let (change, settings) =
             (guards.admit(&mut attempt.ticket, candidate)?, candidate.settings);
-        Ok(observe::circuit(settings.name, settings.subject, change))
+        Ok(observe::circuit(settings.name, settings.method, settings.subject, change))
     }
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
@@ -289,7 +289,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     ) -> Option<event::Circuit> {
         let outcome = Outcome::response(settings, ran_for(settings, attempt));
         let reaction = guards.record(&mut attempt.ticket, &outcome);
-        observe::circuit(settings.name, settings.subject, reaction.change)
+        observe::circuit(settings.name, settings.method, settings.subject, reaction.change)
     }
 
     #[inline]
@@ -317,7 +317,12 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         let outcome = Outcome { settings, ending, verdict, ran_for };
         let reaction = guards.record(&mut attempt.ticket, &outcome);
         Failed {
-            circuit: observe::circuit(settings.name, settings.subject, reaction.change),
+            circuit: observe::circuit(
+                settings.name,
+                settings.method,
+                settings.subject,
+                reaction.change,
+            ),
             cut_off,
             ran_for,
             healthy_for: ran_for,
@@ -390,7 +395,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         }
         let event =
             event::Retry { name: settings.name, attempt: failed.number, delay, retries_left };
-        observe::retry(&event, settings.subject, error);
+        observe::retry(&event, settings.method, settings.subject, error);
         let wait = Overrides::current().shorten(delay);
         if wait < delay {
             self.skip_time(delay - wait);
@@ -414,7 +419,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         error: ErrorText<'_>,
     ) -> event::GiveUp {
         let event = event::GiveUp { name: settings.name, attempt: self.failed_attempts, reason };
-        observe::give_up(&event, settings.subject, error, loudness);
+        observe::give_up(&event, settings.method, settings.subject, error, loudness);
         event
     }
 }

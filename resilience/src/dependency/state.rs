@@ -34,6 +34,9 @@ pub(super) struct State {
     shows_outages: AtomicBool,
     #[cfg(feature = "metrics")]
     gauges: crate::observe::gauges::Share,
+    /// The task that refreshes the gauges holds a clone.
+    #[cfg(feature = "metrics")]
+    refresher: Arc<()>,
 }
 
 impl State {
@@ -52,6 +55,8 @@ impl State {
             shows_outages: AtomicBool::new(false),
             #[cfg(feature = "metrics")]
             gauges: crate::observe::gauges::Share::new(&subject.family.name),
+            #[cfg(feature = "metrics")]
+            refresher: Arc::new(()),
             subject,
         };
         state.apply(config);
@@ -121,6 +126,24 @@ impl State {
                 circuit,
             }
         });
+    }
+
+    /// Time alone ends an open circuit, and no call may come to publish that.
+    #[cfg(feature = "metrics")]
+    pub(super) fn keep_publishing_while_open(self: &Arc<Self>) {
+        const PERIOD: std::time::Duration = std::time::Duration::from_secs(1);
+        let may_change =
+            |state: &Self| state.gauges.shows_open_circuit() && !state.breaker.is_forced_open();
+        if Arc::strong_count(&self.refresher) == 1 && may_change(self) {
+            let (state, running) = (std::sync::Arc::downgrade(self), Arc::clone(&self.refresher));
+            crate::platform::background::repeat(PERIOD, move || {
+                let _running = &running;
+                state
+                    .upgrade()
+                    .inspect(|state| state.publish())
+                    .is_some_and(|state| may_change(&state))
+            });
+        }
     }
 
     /// The limit, the attempts that run, and those that wait for either limit.

@@ -137,5 +137,7 @@ impl Drop for Using {
         self.count_outcome("dropped");
         self.state().calls.fetch_sub(1, Relaxed);
         self.state().publish();
+        #[cfg(feature = "metrics")]
+        self.version.state.keep_publishing_while_open();
     }
 }

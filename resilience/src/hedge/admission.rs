@@ -33,6 +33,6 @@ pub fn admit_copy<S: Room<Stopwatch>, G: Guard>(
     candidate.is_optional = true;
     call.ask(&candidate, &mut attempt, &guards).ok()?;
     budgets.pay_for_retry(settings).ok()?;
-    observe::hedge(settings.name, settings.subject);
+    observe::hedge(settings.name, settings.method, settings.subject);
     Some(attempt)
 }

@@ -22,8 +22,8 @@ pub(super) fn describe() {
     );
 }
 
-pub(super) fn hedge(name: &'static str) {
-    counter!("resilience_hedges_total", "name" => name).increment(1);
+pub(super) fn hedge(name: &'static str, method: super::Method) {
+    counter!("resilience_hedges_total", "name" => method.label(name)).increment(1);
 }
 
 pub(super) fn call_ended(subject: &Subject, outcome: &'static str) {

@@ -57,6 +57,11 @@ impl Share {
         Self { name: Arc::clone(name), part: Mutex::new(None) }
     }
 
+    pub(crate) fn shows_open_circuit(&self) -> bool {
+        let counts = lock(&self.part).as_ref().map(|part| part.values).unwrap_or_default();
+        STATES.iter().zip(&counts[COUNTS.len()..]).any(|shown| shown == (&CircuitState::Open, &1))
+    }
+
     /// Reads under the lock, so that an older value never overwrites a newer one.
     pub(crate) fn publish(&self, read: impl FnOnce() -> Reading) {
         let (mut part, recorder) = (lock(&self.part), current_recorder());

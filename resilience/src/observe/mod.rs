@@ -11,6 +11,8 @@ mod error_text;
 pub(crate) mod gauges;
 #[cfg(feature = "tracing")]
 mod logs;
+#[doc(hidden)]
+mod method;
 #[cfg(feature = "test-util")]
 pub(crate) mod recording;
 #[cfg(feature = "tracing")]
@@ -22,6 +24,7 @@ mod subject;
 
 pub(crate) use call_name::CallName;
 pub use error_text::ErrorText;
+pub use method::Method;
 pub(crate) use refusal_log::Loudness;
 pub use refusal_log::RefusalLog;
 #[cfg(feature = "limits")]
@@ -41,31 +44,36 @@ macro_rules! under {
     };
 }
 
-/// Only a dependency has one, and that needs `std`.
 #[cold]
-pub(crate) fn retry(event: &Retry, subject: Option<&Subject>, error: ErrorText<'_>) {
+pub(crate) fn retry(
+    event: &Retry,
+    method: Method,
+    subject: Option<&Subject>,
+    error: ErrorText<'_>,
+) {
     under!("tracing", logs::retry(event, subject, error));
-    under!("metrics", counters::retry(event));
+    under!("metrics", counters::retry(event, method));
     under!("test-util", recording::retry(event));
 }
 
 #[cold]
 pub(crate) fn give_up(
     event: &GiveUp,
+    method: Method,
     subject: Option<&Subject>,
     error: ErrorText<'_>,
     loudness: Loudness,
 ) {
     under!("tracing", logs::give_up(event, subject, error, loudness));
-    under!("metrics", counters::give_up(event));
+    under!("metrics", counters::give_up(event, method));
     under!("test-util", recording::give_up(event));
 }
 
 #[cfg(feature = "limits")]
 #[cold]
-pub(crate) fn hedge(name: &'static str, subject: Option<&Subject>) {
+pub(crate) fn hedge(name: &'static str, method: Method, subject: Option<&Subject>) {
     under!("tracing", logs::hedge(name, subject));
-    under!("metrics", dependency_counters::hedge(name));
+    under!("metrics", dependency_counters::hedge(name, method));
 }
 
 #[cfg(feature = "limits")]
@@ -84,16 +92,17 @@ pub(crate) fn waits_at_zero_rate(name: &'static str) {
 #[inline]
 pub(crate) fn circuit(
     name: &'static str,
+    method: Method,
     subject: Option<&Subject>,
     change: Option<CircuitState>,
 ) -> Option<Circuit> {
-    change.map(|state| circuit_changed(Circuit { name, state }, subject))
+    change.map(|state| circuit_changed(Circuit { name, state }, method, subject))
 }
 
 #[cold]
-fn circuit_changed(event: Circuit, subject: Option<&Subject>) -> Circuit {
+fn circuit_changed(event: Circuit, method: Method, subject: Option<&Subject>) -> Circuit {
     under!("tracing", logs::circuit(&event, subject));
-    under!("metrics", counters::circuit(&event));
+    under!("metrics", counters::circuit(&event, method));
     event
 }
 

@@ -41,14 +41,14 @@ pub use crate::call::steps::Call;
 pub use crate::call::wait::*;
 pub use crate::context::enclosing::Enclosing;
 pub use crate::guard::breaker::{Breaker, WhenOpen};
-pub use crate::observe::{ErrorText, RefusalLog};
+pub use crate::observe::{ErrorText, Method, RefusalLog};
 pub use crate::platform::sync::OnceLock;
 #[cfg(feature = "stream")]
 pub use crate::stream::*;
 pub use crate::{
     __error_text as error_text, __register as register, __require_threads as require_threads,
-    __require_timer as require_timer, __with_limits as with_limits, __with_std as with_std,
-    __with_streams as with_streams,
+    __require_timer as require_timer, __this_method as this_method, __with_limits as with_limits,
+    __with_std as with_std, __with_streams as with_streams,
 };
 #[cfg(feature = "limits")]
 pub use crate::{

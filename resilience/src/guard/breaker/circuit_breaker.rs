@@ -135,7 +135,9 @@ impl CircuitBreaker {
     ) -> Result<Change, Duration> {
         match self.in_place().and_then(SharedCircuit::healthy_generation) {
             Some(generation) => ticket.generation = generation,
-            None => return self.admit_and_watch(ticket, CallName::new(settings.name)),
+            None => {
+                return self.admit_and_watch(ticket, CallName::new(settings.name, settings.method));
+            }
         }
         Ok(None)
     }

@@ -102,7 +102,8 @@ impl BreakerTicket {
         if let Some(watch @ Watch { timed: Some(timed), call, .. }) = &*self.watch {
             let admission = Admission { generation: self.generation, probe: watch.probe.as_ref() };
             let change = timed.record(admission, Health::Unknown, watch.ran_for());
-            observe::circuit(call.get(), timed.subject.as_deref(), change);
+            let (name, method) = call.get();
+            observe::circuit(name, method, timed.subject.as_deref(), change);
         }
         *self.watch = None;
     }

@@ -1,6 +1,8 @@
 //! What the standard library supplies.
 
 pub(crate) mod ambient;
+#[cfg(all(feature = "limits", feature = "metrics"))]
+pub(crate) mod background;
 pub(crate) mod generator;
 pub(crate) mod os_error;
 pub(crate) mod sync;

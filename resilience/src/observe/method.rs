@@ -1,0 +1,56 @@
+//! Tells the metrics of two methods with one name apart.
+
+/// Where a call's method is defined. It is empty for other calls, and in a build without metrics.
+#[derive(Clone, Copy, Default)]
+pub struct Method {
+    /// Gives the type name of something inside the method, since a macro on a method cannot see its `impl`.
+    #[cfg(feature = "metrics")]
+    pub path: Option<fn() -> &'static str>,
+}
+
+impl Method {
+    pub const NONE: Self = Self {
+        #[cfg(feature = "metrics")]
+        path: None,
+    };
+
+    /// `Type::name` for a method.
+    #[cfg(feature = "metrics")]
+    pub(super) fn label(self, name: &'static str) -> metrics::SharedString {
+        match self.path.and_then(|path| owner(path(), name)) {
+            Some(owner) => format!("{owner}::{name}").into(),
+            None => name.into(),
+        }
+    }
+}
+
+/// Reads `a::Type<T>::name::..`, `<a::Type as b::Trait>::name::..` and `a::<impl b::Trait for c::Type>::name::..`.
+#[cfg(feature = "metrics")]
+fn owner<'a>(path: &'a str, name: &str) -> Option<&'a str> {
+    let (before, _) = path.rsplit_once(&format!("::{name}::"))?;
+    let after_impl = before.rsplit_once(" for ").or(before.rsplit_once("<impl "));
+    let own_path = after_impl.map_or(before, |(_, rest)| rest).trim_start_matches(['<', '&']);
+    let own_path = own_path.trim_start_matches("mut ").trim_start_matches("dyn ");
+    own_path.split(['<', '>', ' ']).next()?.rsplit("::").next()
+}
+
+/// The [`Method`] that this is written in.
+#[cfg(feature = "metrics")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __this_method {
+    () => {
+        $crate::__private::Method {
+            path: $crate::__private::Some(|| ::core::any::type_name_of_val(&|| ())),
+        }
+    };
+}
+
+#[cfg(not(feature = "metrics"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __this_method {
+    () => {
+        $crate::__private::Method::NONE
+    };
+}
