@@ -141,7 +141,7 @@ impl Admission {
     }
 
     pub(super) fn into_permit(mut self, limit: &ConcurrencyLimit) -> Permit {
-        self.permit.hand_over(limit)
+        limit.permit_for(&mut self.permit)
     }
 
     /// How many attempts would have timed out while this one waited for a silent service.

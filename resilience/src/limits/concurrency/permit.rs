@@ -1,9 +1,7 @@
 use super::concurrency_limit::ConcurrencyLimit;
 use super::permits::Permits;
-use super::ticket::enclosing_attempt;
-use crate::error::Error;
+use super::ticket::{PermitTicket, enclosing_attempt};
 use crate::limits::queue::{Id, Shared};
-use crate::limits::{Limits, by_hand};
 use crate::platform::sync::Arc;
 use std::fmt;
 
@@ -11,50 +9,18 @@ use std::fmt;
 /// can go into a task or a stream.
 #[must_use = "the place is free again as soon as this is dropped"]
 pub struct Permit {
-    pub(super) limit: Arc<Shared<Permits>>,
-    pub(super) id: Id,
+    limit: Arc<Shared<Permits>>,
+    id: Id,
 }
 
 impl ConcurrencyLimit {
-    /// Waits for a place, in the same queue as the calls that name this limit. Dropping the future leaves the queue.
-    ///
-    /// An adaptive limit counts the permit, but learns nothing from it. A call on this limit that you make while
-    /// you hold the permit needs a place of its own.
-    ///
-    /// ```
-    /// # #[tokio::main(flavor = "current_thread")] async fn main() {
-    /// let streams = resilience::ConcurrencyLimit::new(1);
-    /// let permit = streams.acquire().await;
-    /// assert!(streams.try_acquire().is_err());
-    /// drop(permit);
-    /// assert!(streams.try_acquire().is_ok());
-    /// # }
-    /// ```
-    #[inline]
-    pub async fn acquire(&self) -> Permit {
-        match self.take_free_place() {
-            Some(permit) => permit,
-            None => {
-                Box::pin(by_hand::wait_for(Limits::NONE.concurrency(self))).await.into_permit(self)
-            }
-        }
-    }
-
-    /// Takes a place if that needs no wait.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Limited`] if the limit is full.
-    #[inline]
-    pub fn try_acquire(&self) -> Result<Permit, Error> {
-        match self.take_free_place() {
-            Some(permit) => Ok(permit),
-            None => Ok(by_hand::ask_once(Limits::NONE.concurrency(self))?.into_permit(self)),
-        }
+    /// The ticket must hold a place in this limit.
+    pub(crate) fn permit_for(&self, ticket: &mut PermitTicket) -> Permit {
+        Permit { limit: Arc::clone(self.shared()), id: ticket.hand_over() }
     }
 
     #[inline]
-    fn take_free_place(&self) -> Option<Permit> {
+    pub(crate) fn take_free_place(&self) -> Option<Permit> {
         let limit = self.shared();
         let outer = enclosing_attempt(limit);
         let id = limit.lock().try_take(outer, false)?;

@@ -1,7 +1,6 @@
 //! One attempt's permit in a concurrency limit, from asking for it to saying how it went.
 
 use super::concurrency_limit::ConcurrencyLimit;
-use super::permit::Permit;
 use super::permits::Permits;
 use crate::call::admission::Candidate;
 use crate::call::outcome::Ending;
@@ -169,10 +168,10 @@ impl PermitTicket {
         self.stop_timing(now);
     }
 
-    /// The place, which it must hold, is now the permit's to free.
-    pub(crate) fn hand_over(&mut self, limit: &ConcurrencyLimit) -> Permit {
+    /// The place that it holds is now the caller's to free.
+    pub(crate) fn hand_over(&mut self) -> Id {
         self.stage = Stage::Outside;
-        Permit { limit: Arc::clone(limit.shared()), id: self.id }
+        self.id
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The rate limit: evenly spaced tokens, and a queue for them.
 
 mod demand;
+mod open_stock;
 mod pace;
 mod rate_limit;
 mod resume;

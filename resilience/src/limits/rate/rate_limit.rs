@@ -1,11 +1,9 @@
+use super::open_stock::OpenStock;
 use super::pace::Rate;
 use super::source::Source;
 use super::stock::Stock;
-use super::supply::OpenStock;
 use super::tokens::Tokens;
-use crate::error::Error;
 use crate::limits::queue::Shared;
-use crate::limits::{Limits, by_hand};
 use crate::observe::RefusalLog;
 use crate::platform::clock::Clock;
 use crate::platform::sync::{Arc, OnceLock};
@@ -94,35 +92,6 @@ impl RateLimit {
     /// or takes those that were used beyond it. The limit never holds more than its burst.
     pub fn settle(&self, paid: u32, used: u32) {
         self.settle_on(Clock::Timer, paid, used);
-    }
-
-    /// Waits for `cost` tokens and takes them, in the same queue as the calls that name this limit. Dropping the
-    /// future leaves the queue, and takes nothing.
-    pub async fn acquire(&self, cost: u32) {
-        if !self.try_take(cost, Clock::Timer) {
-            Box::pin(by_hand::wait_for(Limits::NONE.rate([self.cost(cost)]))).await;
-        }
-    }
-
-    /// Takes `cost` tokens if that needs no wait. A limit whose tokens come from a store always needs one.
-    ///
-    /// ```
-    /// # use std::time::Duration;
-    /// # #[tokio::main(flavor = "current_thread", start_paused = true)] async fn main() {
-    /// let quota = resilience::RateLimit::new(10, Duration::from_secs(1)).burst(10);
-    /// assert_eq!((quota.try_acquire(7), quota.available()), (Ok(()), 3));
-    /// assert_eq!(quota.try_acquire(5).unwrap_err().retry_after(), Some(Duration::from_millis(200)));
-    /// # }
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Limited`], whose [`retry_after`](Error::retry_after) says when to come back.
-    pub fn try_acquire(&self, cost: u32) -> Result<(), Error> {
-        if self.try_take(cost, Clock::Timer) {
-            return Ok(());
-        }
-        by_hand::ask_once(Limits::NONE.rate([self.cost(cost)])).map(drop)
     }
 
     /// The whole tokens that the limit holds now, some of which may be due to callers that wait. It is 0 in debt,
@@ -216,7 +185,7 @@ impl RateLimit {
 
     /// Takes the tokens if that needs no wait.
     #[inline]
-    pub(super) fn try_take(&self, cost: u32, clock: Clock) -> bool {
+    pub(crate) fn try_take(&self, cost: u32, clock: Clock) -> bool {
         self.is_wide_open.load(Relaxed) || self.try_take_under_lock(cost, clock)
     }
 

@@ -1,5 +1,6 @@
 //! Says when a limit has something to order from its store, and takes the delivery.
 
+use super::open_stock::go_alone;
 use super::rate_limit::RateLimit;
 use super::source::Source;
 use super::stock::Stock;
@@ -176,51 +177,4 @@ impl Drop for Supply {
 
 struct Idle {
     is_closed: bool,
-}
-
-/// Shared by the handles of a stored limit. It lets the supply end once the last one is dropped.
-pub(super) struct OpenStock {
-    limit: Arc<Shared<Tokens>>,
-    /// The process that runs the supply.
-    #[cfg(unix)]
-    process: u32,
-}
-
-impl OpenStock {
-    pub(super) fn of(limit: Arc<Shared<Tokens>>) -> Self {
-        Self {
-            limit,
-            #[cfg(unix)]
-            process: std::process::id(),
-        }
-    }
-
-    /// A `fork` copies the limit, but not the thread that supplies it.
-    pub(super) fn notice_fork(&self) {
-        #[cfg(unix)]
-        if self.process != std::process::id() {
-            go_alone(&self.limit, "the limit was made before a fork");
-        }
-    }
-}
-
-impl Drop for OpenStock {
-    fn drop(&mut self) {
-        let action = self.limit.update(|tokens| {
-            tokens.call_for_stock();
-            let stock = tokens.source.stock()?;
-            stock.is_closed = true;
-            stock.on_drop.take()
-        });
-        action.into_iter().for_each(|action| action());
-    }
-}
-
-#[cfg_attr(not(feature = "tracing"), expect(unused_variables))]
-fn go_alone(limit: &Shared<Tokens>, cause: &str) {
-    let is_first_time = limit.update(|tokens| tokens.go_alone(clock::now()));
-    #[cfg(feature = "tracing")]
-    if is_first_time {
-        tracing::warn!(target: "resilience", cause, "a store has stopped working, so its limit goes on at a tenth of the quota");
-    }
 }
