@@ -146,6 +146,8 @@ fn the_files_of_a_folder_make_no_circle() {
 fn the_core_names_no_guard_and_nothing_is_found_through_any() {
     let core = documented_layers().core;
     for (module, code) in sources() {
+        // A type's name is only text, and finds no value.
+        let code = code.replace("any::type_name_of_val", "");
         assert!(!code.contains("dyn Any") && !code.contains("any::"), "{module:?} uses `Any`");
         if !core.contains(&module[0]) {
             continue;
