@@ -76,7 +76,7 @@ impl Settings {
         );
         let flags = [
             (plan.is_method && options.name.is_none())
-                .then(|| code!(method: #private::this_method!())),
+                .then(|| code!(method: #private::this_method!(#default_name))),
             options
                 .any(Property::Queues)
                 .then(|| code!(operation: #private::OperationId::of(#place))),

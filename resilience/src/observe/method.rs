@@ -3,21 +3,29 @@
 /// Where a call's method is defined. It is empty for other calls, and in a build without metrics.
 #[derive(Clone, Copy, Default)]
 pub struct Method {
-    /// Gives the type name of something inside the method, since a macro on a method cannot see its `impl`.
+    /// Gives the method's name, and the type name of something inside it, since a macro on a method cannot see its `impl`.
     #[cfg(feature = "metrics")]
-    pub path: Option<fn() -> &'static str>,
+    pub place: Option<fn() -> [&'static str; 2]>,
 }
 
 impl Method {
     pub const NONE: Self = Self {
         #[cfg(feature = "metrics")]
-        path: None,
+        place: None,
     };
+
+    #[inline]
+    pub(super) fn name(self) -> Option<&'static str> {
+        #[cfg(feature = "metrics")]
+        return self.place.map(|place| place()[0]);
+        #[cfg(not(feature = "metrics"))]
+        None
+    }
 
     /// `Type::name` for a method.
     #[cfg(feature = "metrics")]
     pub(super) fn label(self, name: &'static str) -> metrics::SharedString {
-        match self.path.and_then(|path| owner(path(), name)) {
+        match self.place.and_then(|place| owner(place()[1], name)) {
             Some(owner) => format!("{owner}::{name}").into(),
             None => name.into(),
         }
@@ -39,9 +47,9 @@ fn owner<'a>(path: &'a str, name: &str) -> Option<&'a str> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __this_method {
-    () => {
+    ($name:literal) => {
         $crate::__private::Method {
-            path: $crate::__private::Some(|| ::core::any::type_name_of_val(&|| ())),
+            place: $crate::__private::Some(|| [$name, ::core::any::type_name_of_val(&|| ())]),
         }
     };
 }
@@ -50,7 +58,7 @@ macro_rules! __this_method {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __this_method {
-    () => {
+    ($name:literal) => {
         $crate::__private::Method::NONE
     };
 }
