@@ -35,7 +35,7 @@ async fn its_pages_follow_an_outage_and_changes_to_the_file() {
         shows("status", &circuit("stock", "open")).await.contains(&circuit("prices", "closed"))
     );
     shows("metrics", r#"resilience_dependency_circuit{dependency="stock",state="open"} 1"#).await;
-    shows("metrics", r#"calls_total{dependency="stock",outcome="circuit_open"}"#).await;
+    shows("metrics", r#"calls_total{dependency="stock",outcome="exhausted"}"#).await;
 
     http.post(format!("{stock}/heal")).send().await.unwrap();
     shows("status", &circuit("stock", "closed")).await;

@@ -2,7 +2,6 @@ use super::Method;
 
 /// A call's name, kept for a later report. It takes no room in a build that reports nothing.
 #[derive(Default)]
-#[cfg_attr(not(feature = "std"), expect(dead_code))]
 pub(crate) struct CallName([Known; IS_REPORTED as usize]);
 
 const IS_REPORTED: bool = cfg!(any(feature = "tracing", feature = "metrics"));

@@ -1,0 +1,3 @@
+fn main() {
+    let _ = resilience::retry_stream!(retries = 3, on_break = retry, async { Ok(()) });
+}
