@@ -21,7 +21,7 @@ use super::failure::{Cause, Failed, NotAdmitted, Scheduled};
 use super::guard::{Guard, Ticket};
 use super::kept::{Room, Stopwatch, Timeline};
 use super::next_retry::NextRetry;
-use super::outcome::{Ending, Outcome};
+use super::outcome::{Change, Ending, Outcome};
 use super::settings::Settings;
 use crate::context::enclosing::{self, Enclosing};
 use crate::context::overrides::Overrides;
@@ -153,7 +153,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         self.refuse_late_retry(candidate)?;
         let (change, settings) =
             (guards.admit(&mut attempt.ticket, candidate)?, candidate.settings);
-        Ok(observe::circuit(settings.name, settings.method, settings.subject, change))
+        Ok(report_circuit(settings, change))
     }
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
@@ -289,7 +289,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     ) -> Option<event::Circuit> {
         let outcome = Outcome::response(settings, ran_for(settings, attempt));
         let reaction = guards.record(&mut attempt.ticket, &outcome);
-        observe::circuit(settings.name, settings.method, settings.subject, reaction.change)
+        report_circuit(settings, reaction.change)
     }
 
     #[inline]
@@ -317,12 +317,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         let outcome = Outcome { settings, ending, verdict, ran_for };
         let reaction = guards.record(&mut attempt.ticket, &outcome);
         Failed {
-            circuit: observe::circuit(
-                settings.name,
-                settings.method,
-                settings.subject,
-                reaction.change,
-            ),
+            circuit: report_circuit(settings, reaction.change),
             cut_off,
             ran_for,
             healthy_for: ran_for,
@@ -422,6 +417,11 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         observe::give_up(&event, settings.method, settings.subject, error, loudness);
         event
     }
+}
+
+#[inline(always)]
+fn report_circuit(settings: &Settings<'_>, change: Change) -> Option<event::Circuit> {
+    observe::circuit(settings.name, settings.method, settings.subject, change)
 }
 
 #[inline]

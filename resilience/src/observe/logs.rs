@@ -73,6 +73,15 @@ pub(super) fn waits_at_zero_rate(name: &'static str) {
     );
 }
 
+#[cfg(feature = "limits")]
+pub(super) fn store_stopped(cause: &str) {
+    tracing::warn!(
+        target: "resilience",
+        cause,
+        "a store has stopped working, so its limit goes on at a tenth of the quota"
+    );
+}
+
 pub(super) fn give_up(
     event: &GiveUp,
     subject: Option<&Subject>,

@@ -88,6 +88,12 @@ pub(crate) fn waits_at_zero_rate(name: &'static str) {
     under!("tracing", logs::waits_at_zero_rate(name));
 }
 
+#[cfg(feature = "limits")]
+#[cold]
+pub(crate) fn store_stopped(cause: &str) {
+    under!("tracing", logs::store_stopped(cause));
+}
+
 /// Reports a change, if there was one, and returns its event.
 #[inline]
 pub(crate) fn circuit(

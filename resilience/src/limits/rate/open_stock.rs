@@ -2,6 +2,7 @@
 
 use super::tokens::Tokens;
 use crate::limits::queue::Shared;
+use crate::observe;
 use crate::platform::clock;
 use crate::platform::sync::Arc;
 
@@ -43,11 +44,9 @@ impl Drop for OpenStock {
     }
 }
 
-#[cfg_attr(not(feature = "tracing"), expect(unused_variables))]
 pub(super) fn go_alone(limit: &Shared<Tokens>, cause: &str) {
     let is_first_time = limit.update(|tokens| tokens.go_alone(clock::now()));
-    #[cfg(feature = "tracing")]
     if is_first_time {
-        tracing::warn!(target: "resilience", cause, "a store has stopped working, so its limit goes on at a tenth of the quota");
+        observe::store_stopped(cause);
     }
 }
