@@ -161,3 +161,17 @@ async fn a_refusal_after_another_step_moves_on_only_if_that_may_run_twice() {
     }
     assert_eq!(failover(&providers, never, |provider| provider.ask("")).await, Ok(0));
 }
+
+#[tokio::test(start_paused = true)]
+async fn it_nests_and_leaves_nothing_behind_wherever_it_is_dropped() {
+    for dropped_at in [500, 1500, 2500] {
+        let regions = [providers([State::Hanging; 2]), providers([State::Hanging, State::Up])];
+        let call = || failover(&regions, verdict, |region| ask(region));
+        assert!(tokio::time::timeout(millis(dropped_at), call()).await.is_err());
+        let mut statuses = regions.iter().flatten().map(|provider| provider.dependency.status());
+        assert!(statuses.all(|status| (status.in_flight, status.waiting) == (0, 0)));
+
+        let started = regions[0][0].service.clock();
+        assert_eq!((call().await, regions[0][0].service.clock() - started), (Ok(5), 3000));
+    }
+}

@@ -53,3 +53,11 @@ async fn callers_go_on_when_its_future_is_dropped() {
     };
     assert_eq!(tokio::join!(admitted_of_50(&quota), ending).0, 10);
 }
+
+#[tokio::test(start_paused = true)]
+async fn new_numbers_while_it_is_away_are_still_taken_at_a_tenth() {
+    let (quota, supply) = StoredRateLimit::new(hundred_an_hour(), Panics(0));
+    drop(supply);
+    quota.to_rate_limit().reconfigure(RateLimit::new(200, millis(3_600_000)).burst(200));
+    assert_eq!(admitted_of_50(&quota).await, 20);
+}

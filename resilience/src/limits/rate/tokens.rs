@@ -72,7 +72,9 @@ impl Tokens {
             return;
         }
         let pause = if keeps_pause { self.pace.pause_left() } else { Duration::ZERO };
-        (self.rate, self.pace, self.resume) = (rate, self.pace.changed_to(rate), None);
+        let has_failed = self.source.stock().is_some_and(|stock| stock.has_failed);
+        let own_part = if has_failed { rate.divided_by(PROCESSES_PRESUMED) } else { rate };
+        (self.rate, self.pace, self.resume) = (rate, self.pace.changed_to(own_part), None);
         self.pause(pause, now);
         self.call_for_stock();
         if rate.is_closed() {
