@@ -1,0 +1,110 @@
+//! What the attribute adds to a build and to a program, beside its peers. Arguments choose sections by name.
+
+mod functions;
+mod package;
+
+use functions::Style;
+use package::{Package, Platform};
+
+/// Each time is the least of this many runs, since noise only ever adds time.
+const RUNS: usize = 7;
+
+fn main() {
+    let sections: [(&str, fn()); 5] =
+        [("check", check), ("size", size), ("firmware", firmware), ("clean", clean), ("growth", growth)];
+    let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with("--")));
+    println!("| What is added to | Ours | Peer | The peer's | Ratio |\n|---|--:|---|--:|--:|");
+    for (name, section) in sections {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            section();
+        }
+    }
+}
+
+fn check() {
+    const FUNCTIONS: usize = 200;
+    let package = Package::new("check", Platform::Host, "");
+    let styles = [Style::Plain, Style::Readme, Style::Backon, Style::Dependency, Style::Instrument];
+    let [plain, readme, backon, dependency, instrument] = least_times(styles, |style| {
+        package.write(&style.functions(FUNCTIONS, 1));
+        package.cpu_seconds(&["check"])
+    });
+    let label = format!("`cargo check` of {FUNCTIONS} functions");
+    row(&label, readme - plain, "backon", backon - plain, "s");
+    row("the same with `dependency`", dependency - plain, "`#[instrument]`", instrument - plain, "s");
+}
+
+fn size() {
+    const FURTHER: usize = 20;
+    let small = Package::new("small", Platform::Host, ONLY_TOKIO);
+    let [ours, backon] = [Style::Readme, Style::Backon].map(|style| added_size(&small, style, 1));
+    row("code, by the first function, with only `tokio`", ours, "backon", backon, "kB");
+
+    let full = Package::new("full", Platform::Host, "");
+    let further = |style| {
+        (added_size(&full, style, 1 + FURTHER) - added_size(&full, style, 1)) / FURTHER as f64
+    };
+    row("code, by each further function", further(Style::Readme), "backon", further(Style::Backon), "kB");
+    let (ours, instrument) = (further(Style::Dependency), further(Style::Instrument));
+    row("the same with `dependency`", ours, "`#[instrument]`", instrument, "kB");
+}
+
+fn firmware() {
+    let features = "default-features = false, features = ['embassy-time-05']";
+    let package = Package::new("firmware", Platform::CortexM4, features);
+    let [ours, backon] = [Style::Readme, Style::Backon].map(|style| added_size(&package, style, 1));
+    row("code, by the first function on a Cortex-M4", ours, "backon", backon, "kB");
+}
+
+fn clean() {
+    let package = Package::new("clean", Platform::Host, ONLY_TOKIO);
+    let [plain, ours, backon] = least_times([Style::Plain, Style::Readme, Style::Backon], |style| {
+        package.write(&style.functions(1, 1));
+        package.clean();
+        package.cpu_seconds(&["build", "--no-default-features", "--features", style.library()])
+    });
+    let label = "a clean debug build, with only `tokio`";
+    row(label, ours - plain, "backon", backon - plain, "s");
+    row("that whole build", ours, "the program alone", plain, "s");
+}
+
+/// A time that grows no faster than its input has a ratio of at most 4.
+fn growth() {
+    let [small, large] = ["quarter", "whole"].map(|name| Package::new(name, Platform::Host, ""));
+    let [quarter, whole] = least_times([(&small, 250), (&large, 1000)], |(package, count)| {
+        package.rebuild_after_edit(&Style::Readme.functions(count, 1))
+    });
+    row("a whole rebuild after one edit in 1,000 functions", whole, "in 250", quarter, "s");
+
+    let bodies = [Style::Plain, Style::Readme].map(|style| [(style, 500), (style, 2000)]);
+    let [plain, ours] = bodies.map(|bodies| {
+        least_times(bodies, |(style, lines)| {
+            small.write(&style.functions(1, lines));
+            small.cpu_seconds(&["check"])
+        })
+    });
+    row("`cargo check` of a body of 2,000 lines", ours[1] - plain[1], "of 500", ours[0] - plain[0], "s");
+}
+
+const ONLY_TOKIO: &str = "default-features = false, features = ['tokio']";
+
+/// In kB, over the same functions without retries.
+fn added_size(package: &Package, style: Style, count: usize) -> f64 {
+    let [plain, styled] = [Style::Plain, style].map(|style| {
+        package.write(&style.functions(count, 1));
+        package.code_size()
+    });
+    (styled - plain) / 1000.0
+}
+
+/// The cases take turns, so that a slow spell of the machine hits them all.
+fn least_times<T: Copy, const N: usize>(cases: [T; N], time: impl Fn(T) -> f64) -> [f64; N] {
+    (0..RUNS).fold([f64::INFINITY; N], |least, _| {
+        std::array::from_fn(|index| least[index].min(time(cases[index])))
+    })
+}
+
+fn row(label: &str, ours: f64, peer: &str, theirs: f64, unit: &str) {
+    let ratio = ours / theirs;
+    println!("| {label} | {ours:.2} {unit} | {peer} | {theirs:.2} {unit} | {ratio:.2} |");
+}
