@@ -46,7 +46,8 @@ impl Style {
         let signature =
             format!("async fn read{number}(path: &str, skip: usize) -> Result<usize, Failure>");
         let work = "let length = length.wrapping_add(path.len()).max(skip);\n".repeat(lines - 1);
-        let body = format!("let length = request(path).await?;\n{work}Ok(length - skip + {number})");
+        let body =
+            format!("let length = request(path).await?;\n{work}Ok(length - skip + {number})");
         match self {
             Self::Plain => format!("{signature} {{ {body} }}\n"),
             Self::Readme => format!("{README} {signature} {{ {body} }}\n"),

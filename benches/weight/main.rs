@@ -10,8 +10,13 @@ use package::{Package, Platform};
 const RUNS: usize = 7;
 
 fn main() {
-    let sections: [(&str, fn()); 5] =
-        [("check", check), ("size", size), ("firmware", firmware), ("clean", clean), ("growth", growth)];
+    let sections: [(&str, fn()); 5] = [
+        ("check", check),
+        ("size", size),
+        ("firmware", firmware),
+        ("clean", clean),
+        ("growth", growth),
+    ];
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with("--")));
     println!("| What is added to | Ours | Peer | The peer's | Ratio |\n|---|--:|---|--:|--:|");
     for (name, section) in sections {
@@ -31,7 +36,13 @@ fn check() {
     });
     let label = format!("`cargo check` of {FUNCTIONS} functions");
     row(&label, readme - plain, "backon", backon - plain, "s");
-    row("the same with `dependency`", dependency - plain, "`#[instrument]`", instrument - plain, "s");
+    row(
+        "the same with `dependency`",
+        dependency - plain,
+        "`#[instrument]`",
+        instrument - plain,
+        "s",
+    );
 }
 
 fn size() {
@@ -44,7 +55,13 @@ fn size() {
     let further = |style| {
         (added_size(&full, style, 1 + FURTHER) - added_size(&full, style, 1)) / FURTHER as f64
     };
-    row("code, by each further function", further(Style::Readme), "backon", further(Style::Backon), "kB");
+    row(
+        "code, by each further function",
+        further(Style::Readme),
+        "backon",
+        further(Style::Backon),
+        "kB",
+    );
     let (ours, instrument) = (further(Style::Dependency), further(Style::Instrument));
     row("the same with `dependency`", ours, "`#[instrument]`", instrument, "kB");
 }
@@ -58,11 +75,12 @@ fn firmware() {
 
 fn clean() {
     let package = Package::new("clean", Platform::Host, ONLY_TOKIO);
-    let [plain, ours, backon] = least_times([Style::Plain, Style::Readme, Style::Backon], |style| {
-        package.write(&style.functions(1, 1));
-        package.clean();
-        package.cpu_seconds(&["build", "--no-default-features", "--features", style.library()])
-    });
+    let [plain, ours, backon] =
+        least_times([Style::Plain, Style::Readme, Style::Backon], |style| {
+            package.write(&style.functions(1, 1));
+            package.clean();
+            package.cpu_seconds(&["build", "--no-default-features", "--features", style.library()])
+        });
     let label = "a clean debug build, with only `tokio`";
     row(label, ours - plain, "backon", backon - plain, "s");
     row("that whole build", ours, "the program alone", plain, "s");
@@ -83,7 +101,13 @@ fn growth() {
             small.cpu_seconds(&["check"])
         })
     });
-    row("`cargo check` of a body of 2,000 lines", ours[1] - plain[1], "of 500", ours[0] - plain[0], "s");
+    row(
+        "`cargo check` of a body of 2,000 lines",
+        ours[1] - plain[1],
+        "of 500",
+        ours[0] - plain[0],
+        "s",
+    );
 }
 
 const ONLY_TOKIO: &str = "default-features = false, features = ['tokio']";

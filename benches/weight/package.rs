@@ -67,7 +67,8 @@ impl Package {
 
     /// The bytes of code and data in a program that is optimized for size.
     pub fn code_size(&self) -> f64 {
-        let (mut cargo, mut program) = (self.cargo(&["build", "--release"]), self.folder.join("target"));
+        let (mut cargo, mut program) =
+            (self.cargo(&["build", "--release"]), self.folder.join("target"));
         if self.platform == Platform::CortexM4 {
             // With `rust-src`, this needs no build of `core` for the target.
             cargo.args(["--target", THUMB, "-Zbuild-std=core"]).env("RUSTC_BOOTSTRAP", "1");

@@ -30,7 +30,7 @@ impl IdempotencyKey {
     /// If the operating system cannot supply random bytes.
     #[must_use]
     pub fn random() -> Self {
-        let mut bytes = generator::unguessable().expect("no random bytes for an idempotency key");
+        let mut bytes = generator::unguessable();
         // The version and variant bits of RFC 9562.
         bytes[6] = bytes[6] & 0x0f | 0x40;
         bytes[8] = bytes[8] & 0x3f | 0x80;

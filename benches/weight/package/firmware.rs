@@ -2,6 +2,7 @@
 
 #![no_std]
 #![no_main]
+#![allow(dead_code)]
 
 use {cortex_m as _, panic_halt as _};
 

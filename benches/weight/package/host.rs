@@ -1,5 +1,7 @@
 // A small tokio program, which the benchmark completes with its functions.
 
+#![allow(dead_code)]
+
 use tokio::time::sleep;
 
 /// Each function is a task of its own, so that none is merged into `main`.

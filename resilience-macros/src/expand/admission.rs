@@ -3,9 +3,9 @@
 //! ```text
 //! loop {
 //!     match call.admit(.., &mut attempt, guards) {
-//!         Ok(change) => break,
-//!         Err(Wait(until)) => wait_in_queue(&attempt, until).await,
-//!         Err(Refused(error, next)) => { result = Err(error); /* go on as after a failure, or give up */ }
+//!         Granted(change) => break,
+//!         Wait(until) => wait_in_queue(&attempt, until).await,
+//!         Refused(error, failed) => { result = Err(error); break 'failed failed }
 //!     }
 //! }
 //! ```
@@ -19,16 +19,18 @@ impl Steps<'_> {
     pub fn admit(&self, attempt: &Local<Attempt>, result: &Local<AttemptResult>) -> TokenStream {
         let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.borrowed);
         let stopwatch = room_for(code!(#private::Stopwatch), self.times_attempts());
-        let new_attempt = code!(let mut #attempt = #call.new_attempt::<#stopwatch, _>(););
+        let new_attempt = code!(let mut #attempt = #private::Attempt::<#stopwatch, _>::default(););
         let (can_wait, guards) = (self.options.any(Property::Queues), self.guards.to_admit());
         if !can_wait && !self.can_be_refused() {
-            return new_attempt;
+            return if self.keeps_attempt() { new_attempt } else { code!() };
         }
 
-        let mut admit = code!(#call.admit::<#can_wait, _, _>(#settings, &mut #attempt, #guards));
+        let will_wait = self.settings.dependency.is_none().then(|| code!(::<#can_wait, _, _>));
+        let written = &self.settings.written;
+        let mut admit = code!(#call.admit #will_wait(#written, &mut #attempt, #guards));
         if let Some(cancel) = &self.cancel {
             admit = code! {
-                if #cancel.as_mut().has_come().await { #private::Err(#call.refuse_as_cancelled(#settings)) } else { #admit }
+                if #cancel.as_mut().has_come().await { #call.refuse_as_cancelled(#settings) } else { #admit }
             };
         }
         let change = Local::<CircuitChange>::new();
@@ -41,9 +43,9 @@ impl Steps<'_> {
                     // In a statement of its own, so that a lock taken to reach a guard is free again.
                     let __admission = #admit;
                     let __until = match __admission {
-                        #private::Ok(#change) => break '__admission #change,
-                        #private::Err(#private::NotAdmitted::Wait(__until)) => __until,
-                        #private::Err(#private::NotAdmitted::Refused(__refusal, __next)) => { #refused }
+                        #private::Answer::Granted(#change) => break '__admission #change,
+                        #private::Answer::Wait(__until) => __until,
+                        #private::Answer::Refused(__refusal, __unsent) => { #refused }
                     };
                     #wait
                 };
@@ -63,20 +65,14 @@ impl Steps<'_> {
         code!(#wait;)
     }
 
-    /// With `__refusal` and `__next` in scope.
+    /// With `__refusal` and `__unsent` in scope.
     fn refused(&self, result: &Local<AttemptResult>) -> TokenStream {
-        let (private, Exits { failed, ending, .. }) = (&self.paths.private, &self.exits);
+        let (private, Exits { failed, .. }) = (&self.paths.private, &self.exits);
         if !self.can_be_refused() {
             // Nothing limits the wait, so the function's error type needs no conversion.
             return code!(#private::diverge());
         }
-        let (call, refused) = (&self.call, self.hooks.result_from(code!(__refusal)));
-        code! {
-            #result = #refused;
-            match __next {
-                #private::AfterRefusal::GoOn(__least_wait) => break #failed #call.fail_unsent(__least_wait),
-                #private::AfterRefusal::GiveUp(__cause) => break #ending #private::Some(__cause),
-            }
-        }
+        let refused = self.hooks.result_from(code!(__refusal));
+        code!(#result = #refused; break #failed __unsent)
     }
 }

@@ -80,21 +80,20 @@ impl Body<'_> {
         attempt: &Local<Attempt>,
     ) -> TokenStream {
         if self.options.is_blocking() {
-            let (private, call) = (&self.paths.private, self.call);
+            let call = self.call;
             let run = match self.is_enclosed {
                 true => code!(#call.enclose_blocking(&#attempt, || { #statements })),
                 false => self.as_function(statements),
             };
             return match self.dependency {
                 Some(dependency) => {
-                    code!(#private::with_fault_blocking(#dependency.draw_fault(), || #run))
+                    code!(#dependency.run_blocking(|| #run))
                 }
                 None => run,
             };
         }
         let future = self.enclosed(code!(async { #statements }), attempt);
-        let outcome = self.awaited(self.limited(future, limit));
-        self.without_fault(outcome)
+        self.awaited(self.limited(future, limit))
     }
 
     pub fn enclosed(&self, future: TokenStream, attempt: &Local<Attempt>) -> TokenStream {
@@ -103,12 +102,12 @@ impl Body<'_> {
     }
 
     /// Adds the injected fault and the time limits to a future, where the options have them.
-    pub fn limited(&self, mut future: TokenStream, limit: &Local<TimeLimit>) -> TokenStream {
-        let private = &self.paths.private;
-        if let Some(dependency) = self.dependency {
-            future = code!(#private::with_fault(#dependency.draw_fault(), #future));
+    pub fn limited(&self, future: TokenStream, limit: &Local<TimeLimit>) -> TokenStream {
+        match self.dependency {
+            Some(dependency) => code!(#dependency.run(#limit, #future)),
+            None if self.can_be_cut_off => code!(#limit.on(#future)),
+            None => future,
         }
-        if self.can_be_cut_off { code!(#limit.on(#future)) } else { future }
     }
 
     /// Awaits a future. Under `cancel_on`, it must give a `Result<_, CutOff>`.
@@ -118,12 +117,6 @@ impl Body<'_> {
             Some(cancel) => code!(#private::CutOff::flatten(#cancel.as_mut().race(#future).await)),
             None => code!(#future.await),
         }
-    }
-
-    /// Makes one `Result<_, CutOff>` of what a [`limited`](Self::limited) future gave.
-    pub fn without_fault(&self, outcome: TokenStream) -> TokenStream {
-        let private = &self.paths.private;
-        if self.dependency.is_some() { code!(#private::CutOff::flatten(#outcome)) } else { outcome }
     }
 
     fn as_function(&self, statements: TokenStream) -> TokenStream {

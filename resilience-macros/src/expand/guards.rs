@@ -4,7 +4,7 @@
 //! budget = 10%                  =>   static BUDGET: RetryBudget = RetryBudget::new(0.1);
 //!                                    step(&BUDGET)
 //! breaker = self.b, rate = R    =>   step((Breaker::new(&self.b), Limits::NONE.rate([rate(&R)])))
-//! dependency = shop, rate = R   =>   step(Beside::NONE.rate([rate(&R)]).with(&dependency))
+//! dependency = shop, rate = R   =>   step(Beside::NONE.rate([rate(&R)]))
 //! rate = [R, T.cost(n)]         =>   let cost = n;
 //!                                    step(Limits::NONE.rate([rate(&R), rate(&T.cost(cost))]))
 //! ```
@@ -135,12 +135,21 @@ impl<'a> Guards<'a> {
         self.of_attempts(|guard| guard.asked == Asked::BeforeAndAfterAttempts)
     }
 
-    /// The guard that pays for retries. It is apart from the others, so that it may be behind the
-    /// same lock as one of them.
+    /// Adds a dependency's guards to the `written` ones, for a step that does not do so itself.
+    pub fn with_dependency(&self, written: TokenStream) -> TokenStream {
+        let dependency = self.dependency.iter();
+        code!(#written #(.with(&#dependency))*)
+    }
+
+    /// The guard that pays for retries.
     pub fn budget(&self) -> Option<TokenStream> {
+        self.written_budget().or(self.dependency.map(|dependency| code!(#dependency.budget())))
+    }
+
+    /// No step borrows it together with the other guards, so that it may be behind the same lock.
+    pub fn written_budget(&self) -> Option<TokenStream> {
         let written = self.written.iter().find(|guard| guard.asked == Asked::AboutRetries);
-        let supplied = self.dependency.map(|dependency| code!(#dependency.budget()));
-        written.map(|guard| guard.reference.clone()).or(supplied)
+        written.map(|guard| guard.reference.clone())
     }
 
     fn of_attempts(&self, is_asked: fn(&&Written) -> bool) -> TokenStream {
@@ -153,7 +162,8 @@ impl<'a> Guards<'a> {
         let (mut alone, mut chain) = (Vec::new(), TokenStream::new());
         for Written { option, reference, part_of, .. } in self.written.iter().filter(is_asked) {
             match (part_of, self.dependency) {
-                (None, _) => alone.push(reference.clone()),
+                (None, None) => alone.push(reference.clone()),
+                (None, Some(_)) => chain.extend(code!(.also(#reference))),
                 (Some(Composite::Breaker), None) => {
                     alone.push(code!(#private::Breaker::new(#reference) #when_open));
                 }
@@ -164,13 +174,11 @@ impl<'a> Guards<'a> {
         let is_left_out =
             |guard: &Written| guard.asked == Asked::BeforeAttempts && !is_asked(&guard);
         if self.dependency.is_some() && self.written.iter().any(is_left_out) {
-            chain.extend(code!(.concurrency_unnamed()));
+            chain.extend(code!(.also(#private::Limits::NONE)));
         }
         let has_limits = self.written.iter().any(|guard| guard.part_of == Some(Composite::Limits));
         let chained = match self.dependency {
-            Some(dependency) => {
-                Some(code!(#private::Beside::NONE #chain #when_open .with(&#dependency)))
-            }
+            Some(_) => Some(code!(#private::Beside::NONE #chain #when_open)),
             None => has_limits.then(|| code!(#private::Limits::NONE #chain)),
         };
         composed(alone.into_iter().chain(chained))

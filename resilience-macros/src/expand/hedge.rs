@@ -74,7 +74,8 @@ impl Steps<'_> {
         // A dependency's budget pays as well, but by default that alone would allow a copy for every call.
         let budgets =
             composed(budget.map(|name| code!(&#name)).into_iter().chain(self.guards.budget()));
-        let (guards, ty, ending) = (self.guards.to_admit(), &self.output.ty, &self.exits.ending);
+        let guards = self.guards.with_dependency(self.guards.to_admit());
+        let (ty, ending) = (&self.output.ty, &self.exits.ending);
         let (race, label, failed) = (code!(__race), code!('__race), Local::<Failed>::new());
 
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
@@ -87,7 +88,6 @@ impl Steps<'_> {
                 __next.unwrap_or_else(|__limit| #race.as_mut().cut_off(&mut #call, #private::Err(__limit)))
             }),
         };
-        let outcome = self.body().without_fault(code!(__outcome));
         let settle = self.settle(code!(let #result: #ty), code!(__outcome), cut_off);
         let (finish, leave) =
             (code!(#race.as_mut().finish();), code!(break #label (#result, #private::None)));
@@ -104,7 +104,6 @@ impl Steps<'_> {
                 };
                 __admitted = #private::None;
                 #number
-                let __outcome = #outcome;
                 #settle
                 let mut #failed = { #judge };
                 if #race.as_mut().is_ended_by(&mut #failed) {
@@ -113,7 +112,7 @@ impl Steps<'_> {
                 #report
             };
             #result = __last;
-            let #private::Some(__failure) = __failure else { break #ending #private::None };
+            let #private::Some(__failure) = __failure else { break #ending };
             __failure
         })
     }

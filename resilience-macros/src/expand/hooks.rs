@@ -136,7 +136,7 @@ impl Hooks<'_> {
     pub fn result_from(&self, error: TokenStream) -> TokenStream {
         let converted = match &self.options.into_error {
             Some(Given { value: Hook(convert), .. }) => {
-                user_code::call(self.paths, convert, &[code_at!(convert.span()=> __error)], None)
+                user_code::call(self.paths, convert, &[error], None)
             }
             None => {
                 let culprit = self.options.first_that(Property::MakesErrors);
@@ -144,18 +144,13 @@ impl Hooks<'_> {
                     self.options.blame(key).unwrap_or(key.span())
                 });
                 let private = self.paths.private_at(span);
-                code_at!(span=> #private::FromGuard::from_guard(__error))
+                code_at!(span=> #private::FromGuard::from_guard(#error))
             }
         };
         let Output { ty, span, .. } = self.output;
         let private = self.paths.private_at(*span);
-        // The declared type comes first, so that a conversion to another is the one error.
-        let err = code_at!(*span=> #private::err_of(__typed));
-        code!({
-            let (__error, __typed) = (#error, #private::never::<#ty>());
-            let __err = #err;
-            __err(#converted)
-        })
+        // The declared type comes first, so that the error coerces to it.
+        code_at!(*span=> <#ty as #private::IsResult>::from_error(#converted))
     }
 
     /// The function's last expression. A closure is written in place: there it may await, and its

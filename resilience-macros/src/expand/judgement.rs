@@ -1,8 +1,8 @@
 //! The steps after an attempt has run: the predicate, the guards, and the decision.
 
-use super::guards::composed;
-use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Failed, Local};
-use super::steps::{Exits, Steps};
+use super::local::{Attempt, AttemptResult, CircuitChange, CutOff, Failed, GiveUp, Local};
+use super::settings::Settings;
+use super::steps::Steps;
 use super::{settings, variables};
 use crate::paths::Paths;
 use proc_macro2::TokenStream;
@@ -20,7 +20,7 @@ impl Steps<'_> {
         leave: TokenStream,
     ) -> TokenStream {
         let Self { options, hooks, guards, call, .. } = self;
-        let (private, settings) = (&self.paths.private, &self.settings.borrowed);
+        let (private, Settings { written, borrowed, .. }) = (&self.paths.private, self.settings);
         let verdict =
             hooks.verdict(call, result, |future| self.await_verdict(future, attempt, cut_off));
         let (cut_off, verdict) = match cut_off {
@@ -33,17 +33,27 @@ impl Steps<'_> {
         let (told, change) = (guards.to_tell(), Local::<CircuitChange>::new());
         let on_circuit = hooks.on_circuit(&change);
         let on_success =
-            hooks.notify(&options.on_success, code!(#call.success_event(#settings, &#attempt)));
+            hooks.notify(&options.on_success, code!(#call.success_event(#borrowed, &#attempt)));
+        let clock = if options.is_blocking() { code!(System) } else { code!(Timer) };
+        let end = self.watches_body().then(|| code!(#attempt.end(#private::Clock::#clock);));
+        let record_success = guards.watch_attempts().then(
+            || code!(let #change = #call.record_success(#written, &mut #attempt, #told); #on_circuit),
+        );
+        let failed = match self.keeps_attempt() {
+            true => {
+                code!(#call.record_failure(#written, &mut #attempt, #cut_off, __verdict, #told))
+            }
+            false => code!(#call.fail(__verdict)),
+        };
         code! {
-            #call.end(#settings, &mut #attempt);
+            #end
             let #private::Some(__verdict) = (#verdict) else {
                 #first
-                let #change = #call.record_success(#settings, &mut #attempt, #told);
-                #on_circuit
+                #record_success
                 #on_success
                 #leave;
             };
-            #call.record_failure(#settings, &mut #attempt, #cut_off, __verdict, #told)
+            #failed
         }
     }
 
@@ -83,29 +93,38 @@ impl Steps<'_> {
         failed: &Local<Failed>,
     ) -> TokenStream {
         let (hooks, call, settings) = (&self.hooks, &self.call, &self.settings.borrowed);
-        let event = code!(#call.failure_event(#settings, &#failed));
-        let on_failure = hooks.notify_of_failure(&self.options.on_failure, result, event);
+        let private = &self.paths.private;
+        let on_failure = hooks.notify_of_failure(&self.options.on_failure, result, code!(__event)).map(|hook| {
+            code!({ let __event = #call.failure_event(#settings, &#failed); if let #private::Some(__event) = __event { #hook } })
+        });
         let change = Local::<CircuitChange>::new();
         let on_circuit =
             hooks.on_circuit(&change).map(|hook| code!(let #change = #failed.circuit; #hook));
         code!(#on_circuit #on_failure)
     }
 
-    /// What follows a failure. Unless it schedules a retry, its value is that of [`Exits::ending`].
+    /// What follows a failure. It runs to its end if the call gives up without a fallback.
     pub fn decide(&self, result: &Local<AttemptResult>, failed: &Local<Failed>) -> TokenStream {
         let Self { options, hooks, guards, call, .. } = self;
-        let (Paths { root, private, .. }, settings) = (self.paths, &self.settings.borrowed);
-        let Exits { round, ending: label, .. } = &self.exits;
+        let (private, settings) = (&self.paths.private, &self.settings.borrowed);
+        let (round, event) = (&self.exits.round, Local::<GiveUp>::new());
         // Under `hedge`, the copy that failed may not be the one that the round began with.
         let number = options
             .hedge
             .as_ref()
             .and_then(|_| variables::attempt_number(options, code!(#call.attempt_number())));
-        let (report, budget) = (self.report_failure(result, failed), composed(guards.budget()));
-        let look_ahead = guards.watch_attempts().then(|| {
-            let told = guards.to_tell();
-            code!(#call.look_ahead(&mut #failed, #told);)
-        });
+        let (report, told) = (self.report_failure(result, failed), guards.to_tell());
+        let (text, written) = (self.output.error_text(result), &self.settings.written);
+        let (look_ahead, decide) = match guards.written_budget() {
+            None => (None, code!(#call.decide(#written, #failed, #text, #told))),
+            Some(budget) => {
+                let told = guards.with_dependency(told);
+                let look_ahead = code!(#call.look_ahead(&mut #failed, #told););
+                let decide =
+                    code!(#private::Call::decide(&mut #call, #settings, #failed, #text, #budget));
+                (guards.watch_attempts().then_some(look_ahead), decide)
+            }
+        };
         let read_retrier = settings::with_retrier(
             options,
             |retrier| code!(#private::read_retrier(#retrier, &mut #call, &mut #failed)),
@@ -117,28 +136,28 @@ impl Steps<'_> {
         let ask_backoff = hooks.ceiling(code!(__step), result, self.settings.backoff.as_ref()).map(|ceiling| {
             code!(if let #private::Some(__step) = #call.backoff_step(#settings, &#failed) { let __ceiling = #ceiling; #failed.set_ceiling(__ceiling); })
         });
-        let text = self.output.error_text(result);
         let on_retry = hooks.notify_of_failure(&options.on_retry, result, code!(__retry.event));
-        // With `stop_on`, the wait happens while the failure is still there to be returned.
-        let stop_on = hooks.stopped_during(code!(__retry.wait)).map(|wait| {
-            let stopped = self.until_cancelled(wait);
-            code!(if #private::identity(#stopped) { break #label #private::Some(#private::Cause::of(#root::Reason::Stopped)); })
-        });
         let hold_failure = self.before_retry.as_ref().map(|hook| hook.hold(result));
+        let mut retry = code!({ #hold_failure break #round __retry.wait; });
+        // With `stop_on`, the wait happens while the failure is still there to be returned.
+        if let Some(wait) = hooks.stopped_during(code!(__retry.wait)) {
+            let stopped = self.until_cancelled(wait);
+            retry =
+                code!(if #private::identity(#stopped) { #call.stop(#settings, #text) } else #retry);
+        }
+        let give_up = self.give_up(result, &event);
         code! {
             #number
             #report
             #look_ahead
             #read_retrier
             #ask_backoff
-            let __decision = #call.decide(#settings, #failed, #text, #budget);
-            match __decision {
-                #private::Ok(__retry) => {
-                    #update_retrier #on_retry #stop_on #hold_failure
-                    break #round __retry.wait;
-                }
-                #private::Err(__reason) => #private::Some(#private::Cause::of(__reason)),
-            }
+            let __decision = #decide;
+            let #event = match __decision {
+                #private::Ok(__retry) => { #update_retrier #on_retry #retry }
+                #private::Err(#event) => #event,
+            };
+            #give_up
         }
     }
 }

@@ -25,7 +25,9 @@ use syn::Expr;
 pub struct Settings {
     /// The statements that the expressions below rely on.
     pub declarations: TokenStream,
-    /// A `&Settings`.
+    /// A `&Settings` of what is written. The common steps of a call on a dependency add the rest themselves.
+    pub written: TokenStream,
+    /// The same with what a dependency supplies.
     pub borrowed: TokenStream,
     pub dependency: Option<Local<Using>>,
     /// The variable for `backoff = path`.
@@ -48,18 +50,13 @@ impl Settings {
             ("deadline", options.deadline.as_ref().map(|given| &given.value.0)),
             ("queue_timeout", options.queue_timeout.as_ref().map(|given| &given.value)),
         ];
-        let [_, deadline, _] = limits.map(|(name, written)| {
-            fields.read(&mut reader, name, |reader| written.map(|limit| reader.limit(limit)))
-        });
-        let has_default_timeout = options.timeout.is_none() && !options.is_blocking();
-        if let (Some(dependency), Some(deadline), true) =
-            (&dependency, deadline, has_default_timeout)
-        {
-            fields.variable.push(code!(timeout: #dependency.timeout_within(#deadline)));
+        for (name, written) in limits {
+            fields.read(&mut reader, name, |reader| written.map(|limit| reader.limit(limit)));
         }
-        if dependency.is_some() {
-            // What is written goes on top of what the dependency supplies, even if it is constant.
-            fields.variable.append(&mut fields.constant);
+        if let Some(dependency) = &dependency {
+            let budget = options.budget.as_ref().map(|_| Ident::new("budget", own_span()));
+            let written = fields.names.iter().chain(&budget);
+            reader.bindings.extend(code!(#(#dependency.written.#written = true;)*));
         }
         fields.read(&mut reader, "name", |reader| {
             Some(match options.name.as_ref().map(|given| &given.value) {
@@ -77,43 +74,41 @@ impl Settings {
         let flags = [
             (plan.is_method && options.name.is_none())
                 .then(|| code!(method: #private::this_method!(#default_name))),
-            options
-                .any(Property::Queues)
-                .then(|| code!(operation: #private::OperationId::of(#place))),
+            options.any(Property::Queues).then(|| code!(operation: #place)),
             options.idempotency_key.as_ref().map(|_| code!(has_idempotency_key: true)),
             options.any(Property::ReportsElapsed).then(|| code!(reports_elapsed: true)),
             (options.any(Property::Queues) && options.any(Property::EndsQueueing))
                 .then(|| code!(queue_can_refuse: true)),
             options.limit_can_refuse().then(|| code!(can_be_refused: true)),
-            (dependency.is_some() && has_default_timeout).then(|| code!(has_default_timeout: true)),
             options.single_layer.as_ref().map(|_| code!(single_layer: true)),
             options.background.as_ref().map(|_| code!(background: true)),
             options.is_blocking().then(|| code!(is_blocking: true)),
         ];
 
-        let Fields { constant, variable } = fields;
+        let Fields { constant, variable, .. } = fields;
         let (name, flags) = (code!(__RESILIENCE_SETTINGS), flags.iter().flatten());
         let (bindings, backoff, ty) = (reader.bindings, reader.backoff, code!(#private::Settings));
         let declarations = code! {
             const #name: #ty<'static> = #ty { #(#constant,)* #(#flags,)* ..#ty::DEFAULT };
             #bindings
         };
-        let base = match &dependency {
-            Some(dependency) => code!(#dependency.supply(#name)),
-            None => name,
-        };
-        let borrowed = if variable.is_empty() {
-            code!(&#base)
+        let written = if variable.is_empty() {
+            code!(&#name)
         } else {
-            code!(&#ty { #(#variable,)* ..#base })
+            code!(&#ty { #(#variable,)* ..#name })
         };
-        Self { declarations, borrowed, dependency, backoff, hedge }
+        let borrowed = match &dependency {
+            Some(dependency) => code!(&#dependency.supply(#written)),
+            None => written.clone(),
+        };
+        Self { declarations, written, borrowed, dependency, backoff, hedge }
     }
 }
 
 /// The `name: value` pairs of a `Settings`.
 #[derive(Default)]
 struct Fields {
+    names: Vec<Ident>,
     constant: Vec<TokenStream>,
     variable: Vec<TokenStream>,
 }
@@ -125,13 +120,13 @@ impl Fields {
         reader: &mut Reader<'_>,
         name: &str,
         read: impl FnOnce(&mut Reader<'_>) -> Option<TokenStream>,
-    ) -> Option<TokenStream> {
+    ) {
         let (name, bound_before) = (Ident::new(name, own_span()), reader.count);
-        let value = read(reader)?;
+        let Some(value) = read(reader) else { return };
         let list =
             if reader.count == bound_before { &mut self.constant } else { &mut self.variable };
         list.push(code!(#name: #value));
-        Some(value)
+        self.names.push(name);
     }
 }
 
@@ -155,7 +150,7 @@ impl Reader<'_> {
         let private = self.paths.private_at(span);
         let using = code_at!(span=> #private::Using::new(&(#expr)));
         self.bindings.extend(kept::check_constant(self.paths, expr));
-        self.bindings.extend(code!(let #local = #using;));
+        self.bindings.extend(code!(let mut #local = #using;));
         // A handle that was made for this call has been dropped by now.
         if kept::temporary(expr).is_some() {
             let private = &self.paths.private;
@@ -213,6 +208,7 @@ impl Reader<'_> {
         } else if let Some(retrier) = retrier(options) {
             self.bind(code!(_), &code!(#private::policy_of(#retrier)))
         } else if let Some(dependency) = dependency {
+            self.count += 1;
             code!((*#dependency.policy()))
         } else {
             code!(#root::Policy::new())

@@ -6,22 +6,21 @@
 //! loop {
 //!     let wait = 'round: {
 //!         let result;
-//!         let cause = 'ending: {
+//!         'ending: {
 //!             let failed = 'failed: {
-//!                 let mut attempt = call.new_attempt();
+//!                 let mut attempt = Attempt::default();
 //!                 call.admit(..);
 //!                 call.begin(..);
 //!                 result = async { body }.await;
-//!                 call.end(..);
-//!                 let Some(verdict) = predicate(&result) else { break 'ending None };
+//!                 attempt.end(..);
+//!                 let Some(verdict) = predicate(&result) else { break 'ending };
 //!                 call.record_failure(.., verdict)
 //!             };
 //!             match call.decide(.., failed) {
 //!                 Ok(retry) => break 'round retry.wait,
-//!                 Err(reason) => Some(reason),
+//!                 Err(give_up) => on_give_up(&give_up),
 //!             }
-//!         };
-//!         if let Some(cause) = cause { call.give_up(.., cause); }
+//!         }
 //!         return result;  // moved in one place only, so that the optimiser need not copy it
 //!     };  // the result's scope ends here, so it need not be `Send`
 //!     wait(wait).await;
@@ -63,7 +62,8 @@ pub(super) fn checked_loop(plan: Plan<'_>, slot: Option<&Local<Slot>>) -> TokenS
     let statements = loop_with(plan, slot);
     let Some((option, check)) = needed else { return statements };
     let (name, span) = (option.to_string(), option.span());
-    let (statements, private) = (code!({ #statements }), super::user_code::located(private, span));
+    let (statements, private) =
+        (code!({ #statements }), super::user_code::located(code!(#private), span));
     let check = Ident::new(check, span);
     code_at!(span=> #private::#check!(#name #statements))
 }
@@ -119,9 +119,9 @@ pub(super) struct Exits {
     pub call: TokenStream,
     /// Ends a round of the loop with the time to wait.
     pub round: TokenStream,
-    /// Ends the last attempt with the reason to give up, or `None` for a success.
+    /// Skips from a success to the end of the call.
     pub ending: TokenStream,
-    /// Skips from a refusal that does not end the call to the steps that follow a failure.
+    /// Skips from a refusal to the steps that follow a failure.
     pub failed: TokenStream,
 }
 
@@ -140,7 +140,7 @@ impl Steps<'_> {
 
     fn start(&self) -> TokenStream {
         let Self { options, call, guards, .. } = self;
-        let (private, Settings { declarations, borrowed: settings, .. }) =
+        let (private, Settings { declarations, written: settings, dependency, .. }) =
             (&self.paths.private, self.settings);
         let require_waits = match options.is_blocking() {
             true => code!(#private::require_threads!();),
@@ -150,7 +150,11 @@ impl Steps<'_> {
         let timeline = room_for(code!(#private::Timeline), options.any(Property::TimesCall));
         let before_state = self.body().arguments.before_state();
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
-        let count = guards.budget().map(|budget| code!(#call.count(#budget);));
+        let count = guards.written_budget().map(|budget| code!(#call.count(#budget);));
+        let start = match dependency {
+            Some(dependency) => code!(#private::CallOn::start(#settings, &#dependency)),
+            None => code!(#private::Call::<#context, #timeline>::start(#settings)),
+        };
         let retrier = settings::check_retrier(options, call);
         let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);
         let cancel = self.cancel.as_ref().zip(options.cancel_on.as_ref()).map(|(cancel, given)| {
@@ -164,7 +168,7 @@ impl Steps<'_> {
             #mentions
             #require_waits
             #declarations
-            let mut #call = #private::Call::<#context, #timeline>::start(#settings);
+            let mut #call = #start;
             #retrier
             #before_state
             #variables
@@ -177,7 +181,7 @@ impl Steps<'_> {
     }
 
     fn round(&self) -> TokenStream {
-        let (private, call, ty) = (&self.paths.private, &self.call, &self.output.ty);
+        let (call, ty) = (&self.call, &self.output.ty);
         let Exits { ending, failed: refusal_label, .. } = &self.exits;
         let (attempt, result) = (Local::<Attempt>::new(), Local::<AttemptResult>::new());
         let cut_off = self.options.any(Property::CutsOff).then(Local::<CutOff>::new);
@@ -186,27 +190,23 @@ impl Steps<'_> {
         let number = variables::attempt_number(self.options, code!(#call.attempt_number()));
         let (checks, admit) = (&self.guards.checks, self.admit(&attempt, &result));
         let run_and_judge = self.race(&attempt, &result, cut_off).unwrap_or_else(|| {
-            let leave = code!(break #ending #private::None);
+            let leave = code!(break #ending);
             let judge = self.judge(&attempt, &result, cut_off, code!(), leave);
             match self.slot {
                 Some(slot) => self.run_connection(&attempt, &result, cut_off, slot, judge),
                 None => [self.run(&attempt, &result, cut_off), judge].into_iter().collect(),
             }
         });
-        let (decide, give_up) =
-            (self.decide(&result, &failed), self.give_up(&result, code!(__cause)));
-        let finish = self.settings.dependency.iter().map(|using| code!(#using.finish(__cause);));
+        let decide = self.decide(&result, &failed);
         let refusal_label = self.can_be_refused().then(|| code!(#refusal_label:));
         code! {
             #number
             #checks
             let #result: #ty;
-            let __cause = #ending: {
+            #ending: {
                 let mut #failed = #refusal_label { #admit #run_and_judge };
                 #decide
-            };
-            #(#finish)*
-            if let #private::Some(__cause) = __cause { #give_up }
+            }
             return #result;
         }
     }
@@ -230,12 +230,15 @@ impl Steps<'_> {
         code!(#begin #run #settle)
     }
 
-    /// What comes between an attempt's admission and its body. It declares `limit`.
+    /// What comes between an attempt's admission and its body. It declares `limit`, if the body
+    /// may need one.
     pub fn begin(&self, attempt: &Local<Attempt>, limit: &Local<TimeLimit>) -> TokenStream {
-        let (call, settings) = (&self.call, &self.settings.borrowed);
+        let (call, Settings { written, borrowed, .. }) = (&self.call, self.settings);
         let on_attempt =
-            self.hooks.notify(&self.options.on_attempt, code!(#call.attempt_event(#settings)));
-        code!(#on_attempt let #limit = #call.begin(#settings, &mut #attempt);)
+            self.hooks.notify(&self.options.on_attempt, code!(#call.attempt_event(#borrowed)));
+        let begin =
+            self.watches_body().then(|| code!(let #limit = #call.begin(#written, &mut #attempt);));
+        code!(#on_attempt #begin)
     }
 
     pub fn body(&self) -> Body<'_> {
@@ -264,7 +267,7 @@ impl Steps<'_> {
         cut_off: Option<&Local<CutOff>>,
     ) -> TokenStream {
         let Some(cut_off) = cut_off else { return code!(#target = #outcome;) };
-        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.borrowed);
+        let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.written);
         let failed = self.hooks.result_from(code!(#call.cut_off_error(#settings, __limit)));
         code! {
             let mut #cut_off = #private::CutOff::of(&#outcome);
@@ -275,15 +278,15 @@ impl Steps<'_> {
         }
     }
 
-    fn give_up(&self, result: &Local<AttemptResult>, reason: TokenStream) -> TokenStream {
-        let (call, settings, label) = (&self.call, &self.settings.borrowed, &self.exits.call);
-        let (event, text) = (Local::<GiveUp>::new(), self.output.error_text(result));
+    /// What follows the decision to give up.
+    pub fn give_up(&self, result: &Local<AttemptResult>, event: &Local<GiveUp>) -> TokenStream {
+        let (label, dependency) = (&self.exits.call, self.settings.dependency.iter());
         let number = variables::attempt_number(self.options, code!(#event.attempt));
         let on_give_up =
             self.hooks.notify_of_failure(&self.options.on_give_up, result, code!(#event));
         let failure = self.options.fallback.iter().map(|_| self.output.owned_failure(result));
         code! {
-            let #event = #call.give_up(#settings, #reason, #text);
+            #(#dependency.give_up(&#event);)*
             #number
             #on_give_up
             #(break #label (#failure, #event);)*
@@ -312,6 +315,19 @@ impl Steps<'_> {
 
     pub fn can_be_refused(&self) -> bool {
         self.options.any(Property::Refuses) || self.options.limit_can_refuse()
+    }
+
+    /// Whether anything needs to know when the body begins and ends.
+    pub fn watches_body(&self) -> bool {
+        self.times_attempts()
+            || self.guards.watch_attempts()
+            || self.options.any(Property::CutsOff)
+            || self.slot.is_some()
+    }
+
+    /// Without guards, clocks or a context, nothing needs to be kept about an attempt.
+    pub fn keeps_attempt(&self) -> bool {
+        self.watches_body() || self.options.any(Property::Encloses) || self.options.hedge.is_some()
     }
 
     pub fn times_attempts(&self) -> bool {

@@ -125,7 +125,8 @@ impl Steps<'_> {
     /// With `__connection` in scope.
     fn end_outage(&self, attempt: &Local<Attempt>) -> TokenStream {
         let private = &self.paths.private;
-        let (call, settings, guards) = (&self.call, &self.settings.borrowed, self.guards.to_tell());
+        let (call, settings) = (&self.call, &self.settings.borrowed);
+        let guards = self.guards.with_dependency(self.guards.to_tell());
         let change = Local::<CircuitChange>::new();
         let on_circuit = self.hooks.on_circuit(&change);
         let restart = settings::with_retrier(

@@ -27,6 +27,7 @@ pub fn call_blaming(
 ) -> TokenStream {
     let span = callable.span();
     let private = paths.private_at(span);
+    let is_typed = output.is_some();
     let output = output.unwrap_or_else(|| code_at!(span=> _));
     match (callable, arguments) {
         (Callable::Closure(closure), [only]) => {
@@ -43,7 +44,8 @@ pub fn call_blaming(
             };
             let arguments =
                 arguments.iter().map(|argument| located(argument.clone(), blamed.unwrap_or(span)));
-            code_at!(span=> #private::identity::<#output>(#callee(#(#arguments),*)))
+            let call = code_at!(span=> #callee(#(#arguments),*));
+            if is_typed { code_at!(span=> #private::identity::<#output>(#call)) } else { call }
         }
     }
 }

@@ -54,10 +54,12 @@ macro_rules! options {
 
             /// The options that were written, in the order of the table.
             pub fn written(&self) -> impl Iterator<Item = Written<'_>> {
-                let slots = [$(self.$field.as_ref().map(|given| (&given.key, &given.value as &dyn Value))),*];
-                slots.into_iter().zip(ROWS).filter_map(|(slot, row)| {
-                    slot.map(|(key, value)| Written { key, value, properties: row.properties })
-                })
+                // A macro is built without optimization, and there a chain of iterators over every row is slow.
+                let mut written = Vec::new();
+                $(if let Some(Given { key, value }) = &self.$field {
+                    written.push(Written { key, value, properties: &[$($($property),*)?] });
+                })*
+                written.into_iter()
             }
         }
     };

@@ -1,6 +1,6 @@
 //! What a call and its guards tell each other before an attempt.
 
-use super::failure::{AfterRefusal, Cause, NotAdmitted};
+use super::failure::{Answer, Cause, Failed};
 use super::settings::Settings;
 use crate::context::enclosing::Enclosing;
 use crate::context::upward;
@@ -9,6 +9,7 @@ use crate::observe::{Loudness, RefusalLog};
 use crate::platform::clock::{self, Instant};
 use crate::policy::decision::Objection;
 use crate::policy::reason::Reason;
+use crate::policy::verdict::Verdict;
 
 /// An attempt that asks to start.
 pub struct Candidate<'a> {
@@ -57,9 +58,9 @@ impl Refusal<'_> {
         Self { error, objection: Objection::GiveUp(reason), log: None }
     }
 
-    /// Ends the borrow of the guard that refused.
+    /// Makes a failure of the attempt with this `number`, and so ends the borrow of the guard that refused.
     #[cold]
-    pub(super) fn report(self, settings: &Settings<'_>) -> NotAdmitted {
+    pub(super) fn report(self, settings: &Settings<'_>, number: u32) -> Answer {
         let has_alternative = Enclosing::current().has_alternative;
         if matches!(
             self.error,
@@ -67,19 +68,28 @@ impl Refusal<'_> {
         ) {
             upward::report_refusal();
         }
-        let next = match self.objection {
-            Objection::GiveUp(reason) if has_alternative => {
-                AfterRefusal::GiveUp(Cause { reason, loudness: Loudness::Quiet })
-            }
-            Objection::Postpone(least_wait) => AfterRefusal::GoOn(least_wait),
+        let failed = match self.objection {
+            Objection::Postpone(_) => Failed {
+                objection: Some(self.objection),
+                // Nothing was sent, so the retry adds no load.
+                retry_is_free: true,
+                was_refused: true,
+                ..Failed::new(number, Verdict::Retry)
+            },
             Objection::GiveUp(reason) => {
                 let shared = settings.subject.and_then(|subject| subject.refusal_log(reason));
-                let loudness =
-                    shared.or(self.log).map_or(Loudness::Usual, |log| log.count(settings.clock()));
-                AfterRefusal::GiveUp(Cause { reason, loudness })
+                let loudness = match shared.or(self.log) {
+                    _ if has_alternative => Loudness::Quiet,
+                    Some(log) => log.count(settings.clock()),
+                    None => Loudness::Usual,
+                };
+                Failed {
+                    ends_call: Some(Cause { reason, loudness }),
+                    ..Failed::new(number, Verdict::Stop)
+                }
             }
         };
-        NotAdmitted::Refused(self.error, next)
+        Answer::Refused(self.error, failed)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Drops an attempt at its `timeout` or the call's `deadline`.
 
 use crate::context::enclosing;
+use crate::platform::ambient::Entered;
 use crate::platform::clock::{self, Instant};
 use crate::platform::timer::{self, Timer};
 use crate::policy::reason::Reason;
@@ -52,6 +53,14 @@ pin_project! {
         #[pin]
         attempt: F,
         #[pin]
+        alarm: Alarm,
+    }
+}
+
+pin_project! {
+    /// The part of [`TimeLimited`] that is not generic, so that all functions share its code.
+    struct Alarm {
+        #[pin]
         timer: Timer,
         cut_off: CutOff,
         has_deadline: bool,
@@ -69,23 +78,60 @@ pub struct TimeLimit {
 }
 
 impl TimeLimit {
-    /// One timer serves both limits. The deadline wins a tie.
     #[inline]
     pub fn on<F>(self, attempt: F) -> TimeLimited<F> {
-        let (at, cut_off) = match (self.timeout, self.deadline) {
+        TimeLimited { attempt, alarm: Alarm::new(self) }
+    }
+}
+
+impl Alarm {
+    /// One timer serves both limits. The deadline wins a tie.
+    #[inline]
+    fn new(TimeLimit { timeout, deadline, is_of_stream }: TimeLimit) -> Self {
+        let (at, cut_off) = match (timeout, deadline) {
             (Some(timeout), Some(deadline)) if timeout < deadline => {
                 (Some(timeout), CutOff::Timeout)
             }
             (timeout, None) => (timeout, CutOff::Timeout),
             (_, deadline) => (deadline, CutOff::Deadline),
         };
-        TimeLimited {
-            attempt,
-            timer: Timer::at(at),
-            cut_off,
-            has_deadline: self.deadline.is_some(),
-            is_of_stream: self.is_of_stream,
+        Self { timer: Timer::at(at), cut_off, has_deadline: deadline.is_some(), is_of_stream }
+    }
+
+    /// Tells the requests inside the attempt when it ends, until the returned value is dropped.
+    #[inline]
+    fn enter(&self) -> Entered<Option<Instant>> {
+        match self.is_of_stream {
+            true => enclosing::enter_opening(self.timer.due_at()),
+            false => enclosing::enter_attempt(self.timer.due_at()),
         }
+    }
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<CutOff> {
+        let this = self.project();
+        // A wait inside the attempt that ends past the deadline yields, and counts on this.
+        // The clock may know before the runtime has fired the timer.
+        if *this.has_deadline && this.timer.due_at().is_some_and(clock::has_passed) {
+            return Poll::Ready(*this.cut_off);
+        }
+        timer::poll_limit(this.timer, context).map(|()| *this.cut_off)
+    }
+}
+
+impl<F> TimeLimited<F> {
+    /// Polls the attempt through `poll`, which may cut it off too.
+    #[inline]
+    pub(crate) fn poll_through<R>(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        poll: impl FnOnce(Pin<&mut F>, &mut Context<'_>) -> Poll<Result<R, CutOff>>,
+    ) -> Poll<Result<R, CutOff>> {
+        let this = self.project();
+        let progress = {
+            let _entered = this.alarm.enter();
+            poll(this.attempt, context)
+        };
+        if progress.is_ready() { progress } else { this.alarm.poll(context).map(Err) }
     }
 }
 
@@ -94,21 +140,6 @@ impl<F: Future> Future for TimeLimited<F> {
 
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let this = self.project();
-        let due_at = this.timer.due_at();
-        let poll = {
-            let _attempt = (!*this.is_of_stream).then(|| enclosing::enter_attempt(due_at));
-            let _opening = this.is_of_stream.then(|| enclosing::enter_opening(due_at));
-            this.attempt.poll(context)
-        };
-        match poll {
-            Poll::Ready(result) => Poll::Ready(Ok(result)),
-            // A wait inside the attempt that ends past the deadline yields, and counts on this.
-            // The clock may know before the runtime has fired the timer.
-            Poll::Pending if *this.has_deadline && due_at.is_some_and(clock::has_passed) => {
-                Poll::Ready(Err(*this.cut_off))
-            }
-            Poll::Pending => timer::poll_limit(this.timer, context).map(|()| Err(*this.cut_off)),
-        }
+        self.poll_through(context, |attempt, context| attempt.poll(context).map(Ok))
     }
 }

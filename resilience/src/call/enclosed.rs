@@ -14,9 +14,14 @@ pub(crate) fn run<R>(
     ticket: &impl Ticket,
     work: impl FnOnce() -> R,
 ) -> R {
-    let context = context.load();
-    let _entered = (context != Enclosing::NONE).then(|| context.enter_call());
-    ticket.around(work)
+    let _context = enter(context.load());
+    let _ticket = ticket.enter();
+    work()
+}
+
+#[inline]
+fn enter(context: Enclosing) -> impl Sized {
+    (context != Enclosing::NONE).then(|| context.enter_call())
 }
 
 pin_project! {

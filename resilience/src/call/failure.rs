@@ -10,21 +10,17 @@ use crate::policy::reason::Reason;
 use crate::policy::verdict::Verdict;
 use core::time::Duration;
 
-/// Why an attempt does not start now.
-pub enum NotAdmitted {
+/// Whether an attempt starts now.
+pub enum Answer {
+    /// With the change that this made to a circuit's state.
+    Granted(Option<Circuit>),
     /// Wait in the queue, until this time at the latest, and ask again.
     Wait(Option<Instant>),
-    /// The error stands in for the attempt's result.
-    Refused(Error, AfterRefusal),
+    /// The error stands in for the attempt's result, and the predicate is not asked.
+    Refused(Error, Failed),
 }
 
-pub enum AfterRefusal {
-    GiveUp(Cause),
-    /// The attempt is used up, and the next should wait at least this long.
-    GoOn(Duration),
-}
-
-/// An attempt whose failure the guards have heard of.
+/// An attempt that was refused, or whose failure the guards have heard of.
 pub struct Failed {
     /// The change that the failure made to a circuit's state.
     pub circuit: Option<Circuit>,
@@ -37,6 +33,9 @@ pub struct Failed {
     /// The time that `reset_after` is compared with.
     pub(crate) healthy_for: Option<Duration>,
     pub(crate) objection: Option<Objection>,
+    /// A refusal has ended the call, so the attempt does not count.
+    pub(super) ends_call: Option<Cause>,
+    pub(super) was_refused: bool,
     pub(super) retry_is_free: bool,
     pub(super) forfeits: u32,
     /// What a `backoff` closure gave, if one was asked.
@@ -57,6 +56,8 @@ impl Failed {
             ran_for: None,
             healthy_for: None,
             objection: None,
+            ends_call: None,
+            was_refused: false,
             retry_is_free: false,
             forfeits: 0,
             ceiling: None,
@@ -80,14 +81,7 @@ pub struct Scheduled {
 
 /// Why a call gives up, and how loudly to log that.
 #[derive(Clone, Copy)]
-pub struct Cause {
-    pub(crate) reason: Reason,
+pub(super) struct Cause {
+    pub(super) reason: Reason,
     pub(super) loudness: Loudness,
-}
-
-impl Cause {
-    #[inline]
-    pub fn of(reason: Reason) -> Self {
-        Self { reason, loudness: Loudness::Usual }
-    }
 }

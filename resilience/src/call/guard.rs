@@ -91,11 +91,10 @@ pub trait Ticket: Default {
     #[inline]
     fn begin(&mut self, _: &mut Now) {}
 
-    /// Runs each poll of the body. A ticket can show itself here to the calls inside the attempt.
+    /// Shows the ticket to the calls inside the attempt, until the returned value is dropped. That
+    /// lasts for one poll of the body.
     #[inline]
-    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
-        poll()
-    }
+    fn enter(&self) -> impl Sized {}
 
     /// The body has ended. It may be told so more than once.
     #[inline]
@@ -249,8 +248,10 @@ impl<A: Ticket, B: Ticket> Ticket for (A, B) {
     }
 
     #[inline]
-    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
-        self.0.around(|| self.1.around(poll))
+    fn enter(&self) -> impl Sized {
+        let outer = self.0.enter();
+        // A tuple drops its first field first.
+        (self.1.enter(), outer)
     }
 
     #[inline]

@@ -25,7 +25,6 @@ pub(super) struct NextRetry<'a> {
 
 impl NextRetry<'_> {
     /// Uses up a retry, and gives the wait before it.
-    #[cold]
     pub(super) fn delay(&mut self) -> Result<Duration, Reason> {
         let Self { settings, failed, .. } = *self;
         if let Some(reason) = CutOff::reason(failed.cut_off) {
@@ -79,8 +78,9 @@ impl NextRetry<'_> {
 
     /// Until the call's own `max_elapsed` or `deadline`.
     fn own_time_left(&self) -> Option<Duration> {
-        let max_elapsed_at = (self.failed.counts_from.or(self.timeline.started))
-            .and_then(|started| clock::expiry(|| started, self.settings.policy.max_elapsed));
+        let max_elapsed_at =
+            (self.timeline.started.map(|own| self.failed.counts_from.unwrap_or(own)))
+                .and_then(|started| clock::expiry(|| started, self.settings.policy.max_elapsed));
         let time_is_up = clock::earliest(max_elapsed_at, self.deadline);
         time_is_up.map(|at| at.saturating_duration_since(self.settings.now()))
     }

@@ -12,7 +12,7 @@ pub struct Settings<'a> {
     pub name: &'static str,
     pub method: Method,
     /// Tells the calls of one function from those of another.
-    pub operation: OperationId,
+    pub operation: &'a str,
     /// What the call is made to, for logs and metrics.
     pub subject: Option<&'a Subject>,
     pub policy: &'a Policy,
@@ -40,25 +40,15 @@ pub struct Settings<'a> {
     pub is_blocking: bool,
 }
 
+#[cfg(feature = "limits")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct OperationId(u64);
-
-impl OperationId {
-    /// The FNV-1a hash of the text, since the standard library has no hash that is a `const fn`.
-    pub const fn of(text: &str) -> Self {
-        let (mut hash, mut rest) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
-        while let [byte, later @ ..] = rest {
-            (hash, rest) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), later);
-        }
-        Self(hash)
-    }
-}
+pub(crate) struct OperationId(u64);
 
 impl Settings<'_> {
     pub const DEFAULT: Self = Self {
         name: "",
         method: Method::NONE,
-        operation: OperationId(0),
+        operation: "",
         subject: None,
         policy: &Policy::new(),
         timeout: Duration::MAX,
@@ -75,6 +65,13 @@ impl Settings<'_> {
         reports_elapsed: false,
         is_blocking: false,
     };
+
+    /// The FNV-1a hash of `operation`. A guard asks for it only once something has gone wrong.
+    #[cfg(feature = "limits")]
+    pub(crate) fn operation_id(&self) -> OperationId {
+        let add = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        OperationId(self.operation.bytes().fold(0xcbf2_9ce4_8422_2325, add))
+    }
 
     #[inline]
     pub(crate) fn is_background(&self) -> bool {

@@ -1,23 +1,24 @@
 //! The steps of a call. From top to bottom, this file is the way of one attempt.
 //!
 //! ```text
-//! start -> count -> new_attempt -> admit <-> (wait in a queue)
-//!                                    |-- refused -----------------------------------.
-//!                   (on_attempt) -> begin -> (body) -> end -> (predicate)           |
-//!                                    |-> record_success -> (on_success)             |
-//!                                    '-> record_failure -> (on_failure) <-----------|
-//!                                        -> look_ahead -> decide                    |
-//!                                           |-> (on_retry, wait) -> new_attempt     |
-//!                                           '-> give_up -> (on_give_up, fallback) <-'
+//! start -> count -> new attempt -> admit <-> (wait in a queue)
+//!                                    |-- refused ---------------------------.
+//!                   (on_attempt) -> begin -> (body) -> end -> (predicate)   |
+//!                                    |-> record_success -> (on_success)     |
+//!                                    '-> record_failure -> (on_failure) <---'
+//!                                        -> decide
+//!                                           |-> (on_retry, wait) -> new attempt
+//!                                           '-> (on_give_up, fallback)
 //! ```
 //!
 //! The steps are synchronous. Their caller, usually generated code, supplies what is in parentheses:
-//! the awaits and the user's code. `tests.rs` is such a caller in ordinary Rust.
+//! the awaits and the user's code. It leaves out a step that none of its options needs. `tests.rs` is
+//! such a caller in ordinary Rust.
 
 use super::admission::{Candidate, Obstacle, Refusal};
 use super::cut_off::{CutOff, TimeLimit};
 use super::enclosed::{self, Enclosed};
-use super::failure::{Cause, Failed, NotAdmitted, Scheduled};
+use super::failure::{Answer, Cause, Failed, Scheduled};
 use super::guard::{Guard, Ticket};
 use super::kept::{Room, Stopwatch, Timeline};
 use super::next_retry::NextRetry;
@@ -27,8 +28,8 @@ use crate::context::enclosing::{self, Enclosing};
 use crate::context::overrides::Overrides;
 use crate::error::Error;
 use crate::event;
-use crate::observe::{self, ErrorText};
-use crate::platform::clock::{self, Now};
+use crate::observe::{self, ErrorText, Loudness};
+use crate::platform::clock::{self, Clock, Now};
 use crate::policy::decision::{self, Objection};
 use crate::policy::reason::Reason;
 use crate::policy::schedule::Schedule;
@@ -54,6 +55,16 @@ pub struct Call<C, T> {
 pub struct Attempt<S, K> {
     stopwatch: S,
     pub(crate) ticket: K,
+}
+
+impl<S: Room<Stopwatch>, K: Ticket> Attempt<S, K> {
+    /// Stops the attempt's clocks. It comes before the predicate, whose time is not the service's.
+    #[inline(always)]
+    pub fn end(&mut self, clock: Clock) {
+        let mut now = Now::on(clock);
+        self.stopwatch.update(|stopwatch| stopwatch.stop(&mut now));
+        self.ticket.end(&mut now);
+    }
 }
 
 impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
@@ -90,11 +101,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     // Before the attempt.
 
-    #[inline]
-    pub fn new_attempt<S: Room<Stopwatch>, K: Ticket>(&self) -> Attempt<S, K> {
-        Attempt::default()
-    }
-
     /// The number of the attempt that is running or about to run, from 1.
     #[inline]
     pub fn attempt_number(&self) -> u32 {
@@ -108,22 +114,21 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         settings: &Settings<'_>,
         attempt: &mut Attempt<S, G::Ticket>,
         guards: G,
-    ) -> Result<Option<event::Circuit>, NotAdmitted> {
+    ) -> Answer {
         const { assert!(WILL_WAIT || !G::CAN_WAIT, "a guard can wait, and its row does not say so") };
         let candidate = self.candidate(settings);
         match self.ask(&candidate, attempt, &guards) {
-            Ok(change) => Ok(change),
+            Ok(change) => Answer::Granted(change),
             Err(Obstacle::Wait(until)) => {
                 guards.note_wait(&mut attempt.ticket, &candidate);
-                Err(NotAdmitted::Wait(until))
+                Answer::Wait(until)
             }
-            Err(Obstacle::Refusal(refusal)) => Err(refusal.report(settings)),
+            Err(Obstacle::Refusal(refusal)) => refusal.report(settings, self.attempt_number()),
         }
     }
 
     #[inline(always)]
     pub(crate) fn candidate<'a>(&self, settings: &'a Settings<'a>) -> Candidate<'a> {
-        // `decide` follows each `fail_unsent`, so the first count has caught up with the second.
         let attempts = self.failed_attempts - self.refused_attempts;
         Candidate {
             settings,
@@ -170,22 +175,10 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     /// Comes instead of [`admit`](Self::admit) once the future of `cancel_on` has finished.
     #[cold]
-    pub fn refuse_as_cancelled(&self, settings: &Settings<'_>) -> NotAdmitted {
+    pub fn refuse_as_cancelled(&self, settings: &Settings<'_>) -> Answer {
         let attempts = self.candidate(settings).attempts;
         let error = Error::Cancelled { name: settings.name, attempts };
-        Refusal::ending_call(Reason::Stopped, error).report(settings)
-    }
-
-    /// Makes a failure of a refusal that does not end the call. The predicate is not asked.
-    #[cold]
-    pub fn fail_unsent(&mut self, least_wait: Duration) -> Failed {
-        self.refused_attempts = self.refused_attempts.saturating_add(1);
-        Failed {
-            objection: Some(Objection::Postpone(least_wait)),
-            // Nothing was sent, so the retry adds no load.
-            retry_is_free: true,
-            ..Failed::new(self.attempt_number(), Verdict::Retry)
-        }
+        Refusal::ending_call(Reason::Stopped, error).report(settings, self.attempt_number())
     }
 
     // The attempt.
@@ -260,18 +253,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         }
     }
 
-    /// Stops the attempt's clocks. It comes before the predicate, whose time is not the service's.
-    #[inline(always)]
-    pub fn end<S: Room<Stopwatch>, K: Ticket>(
-        &self,
-        settings: &Settings<'_>,
-        attempt: &mut Attempt<S, K>,
-    ) {
-        let mut now = Now::on(settings.clock());
-        attempt.stopwatch.update(|stopwatch| stopwatch.stop(&mut now));
-        attempt.ticket.end(&mut now);
-    }
-
     /// What a `retry_if` predicate's verdict means: `Stop` on a value that is no `Err` is a success.
     #[inline]
     pub fn verdict_on_value(&self, verdict: Verdict, is_err: bool) -> Option<Verdict> {
@@ -304,6 +285,13 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     // After a failure.
 
+    /// All that a call without guards or clocks needs to know of a failure.
+    #[inline]
+    pub fn fail(&self, verdict: Verdict) -> Failed {
+        let failed = Failed::new(self.attempt_number(), verdict.for_own_call());
+        Failed { retry_is_free: verdict.is_uncounted(), ..failed }
+    }
+
     #[inline]
     pub fn record_failure<S: Room<Stopwatch>, G: Guard>(
         &self,
@@ -324,18 +312,23 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
             objection: reaction.objection,
             forfeits: reaction.forfeits,
             retry_is_free: outcome.is_excused(),
-            ..Failed::new(self.attempt_number(), verdict.for_own_call())
+            ..self.fail(verdict)
         }
     }
 
+    /// `None` for a refusal that has ended the call.
     #[inline]
-    pub fn failure_event(&self, settings: &Settings<'_>, failed: &Failed) -> event::Failure {
-        event::Failure {
+    pub fn failure_event(
+        &self,
+        settings: &Settings<'_>,
+        failed: &Failed,
+    ) -> Option<event::Failure> {
+        failed.ends_call.is_none().then(|| event::Failure {
             name: settings.name,
             attempt: failed.number,
             elapsed: failed.ran_for.unwrap_or_default(),
             retries_left: self.retries_left_after(settings, failed),
-        }
+        })
     }
 
     #[inline]
@@ -345,7 +338,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// Asks the guards what a further attempt would meet. It comes after `on_failure`, which may
-    /// have changed that.
+    /// have changed that. [`decide`](Self::decide) does so for its own guards.
     #[inline]
     pub fn look_ahead(&self, failed: &mut Failed, guards: impl Guard) {
         failed.objection = Objection::strongest(guards.look_ahead(), failed.objection);
@@ -357,16 +350,34 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         decision::backoff_step(settings.policy, self.schedule, failed.verdict, failed.healthy_for)
     }
 
-    /// Schedules a retry, or gives the reason for none.
-    #[inline]
+    /// Schedules a retry, or gives up. It reports either.
     pub fn decide(
         &mut self,
         settings: &Settings<'_>,
         failed: Failed,
         error: ErrorText<'_>,
         guards: impl Guard,
+    ) -> Result<Scheduled, event::GiveUp> {
+        let Cause { reason, loudness } = match failed.ends_call {
+            Some(cause) => cause,
+            None => match self.schedule_retry(settings, failed, error, guards) {
+                Ok(retry) => return Ok(retry),
+                Err(reason) => Cause { reason, loudness: Loudness::Usual },
+            },
+        };
+        Err(self.give_up(settings, reason, loudness, error))
+    }
+
+    fn schedule_retry(
+        &mut self,
+        settings: &Settings<'_>,
+        mut failed: Failed,
+        error: ErrorText<'_>,
+        guards: impl Guard,
     ) -> Result<Scheduled, Reason> {
+        failed.objection = Objection::strongest(guards.look_ahead(), failed.objection);
         self.failed_attempts = failed.attempts;
+        self.refused_attempts = self.refused_attempts.saturating_add(failed.was_refused.into());
         self.schedule.retries_used = self.schedule.retries_used.saturating_add(failed.forfeits);
         let mut retries_left = self.retries_left_after(settings, &failed);
         let deadline = self.context.load().deadline;
@@ -405,12 +416,17 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         self.timeline.update(|timeline| move_back(&mut timeline.started));
     }
 
-    /// Reports that the call has failed.
-    #[inline]
-    pub fn give_up(
+    /// Gives up after all, since the future of `stop_on` has finished during the wait.
+    #[cold]
+    pub fn stop(&self, settings: &Settings<'_>, error: ErrorText<'_>) -> event::GiveUp {
+        self.give_up(settings, Reason::Stopped, Loudness::Usual, error)
+    }
+
+    fn give_up(
         &self,
         settings: &Settings<'_>,
-        Cause { reason, loudness }: Cause,
+        reason: Reason,
+        loudness: Loudness,
         error: ErrorText<'_>,
     ) -> event::GiveUp {
         let event = event::GiveUp { name: settings.name, attempt: self.failed_attempts, reason };

@@ -2,18 +2,18 @@
 
 use super::admission::{Candidate, Obstacle, Refusal};
 use super::cut_off::CutOff;
-use super::failure::{AfterRefusal, Cause, NotAdmitted};
+use super::failure::Answer;
 use super::guard::Guard;
 use super::kept::{Stopwatch, Timeline};
 use super::outcome::{Change, Outcome, Reaction};
 use super::settings::Settings;
-use super::steps::Call;
+use super::steps::{Attempt, Call};
 use super::wait::{wait, wait_in_queue};
 use crate::context::call_context::time_left;
 use crate::context::enclosing::Enclosing;
 use crate::error::Error;
 use crate::observe::ErrorText;
-use crate::platform::clock::{self, Instant};
+use crate::platform::clock::{self, Clock, Instant};
 use crate::platform::on_paused_clock;
 use crate::policy::decision::Objection;
 use crate::policy::{backoff::Backoff, reason::Reason, settings::Policy, verdict::Verdict};
@@ -36,23 +36,19 @@ async fn drive<T>(
 ) -> Result<T, (Reason, String)> {
     let mut call = Call::<Enclosing, Timeline>::start(SETTINGS);
     call.count(guards);
-    let (cause, error) = 'call: loop {
-        let (mut failed, error) = 'failed: {
-            let mut attempt = call.new_attempt::<Stopwatch, _>();
-            while let Err(obstacle) = call.admit::<true, _, _>(SETTINGS, &mut attempt, guards) {
-                match obstacle {
-                    NotAdmitted::Wait(until) => wait_in_queue(&attempt, until).await,
-                    NotAdmitted::Refused(error, AfterRefusal::GoOn(wait)) => {
-                        break 'failed (call.fail_unsent(wait), error.into());
-                    }
-                    NotAdmitted::Refused(error, AfterRefusal::GiveUp(cause)) => {
-                        break 'call (cause, error.into());
-                    }
+    loop {
+        let (failed, error) = 'failed: {
+            let mut attempt = Attempt::<Stopwatch, _>::default();
+            loop {
+                match call.admit::<true, _, _>(SETTINGS, &mut attempt, guards) {
+                    Answer::Granted(_) => break,
+                    Answer::Wait(until) => wait_in_queue(&attempt, until).await,
+                    Answer::Refused(error, failed) => break 'failed (failed, error.into()),
                 }
             }
             let limit = call.begin(SETTINGS, &mut attempt);
             let outcome = limit.on(call.enclose(&attempt, body(call.attempt_number()))).await;
-            call.end(SETTINGS, &mut attempt);
+            attempt.end(Clock::Timer);
             let cut_off = CutOff::of(&outcome);
             let error = match outcome {
                 Ok(Ok(value)) => {
@@ -65,13 +61,11 @@ async fn drive<T>(
             let verdict = CutOff::verdict(cut_off).unwrap_or(Verdict::Retry);
             (call.record_failure(SETTINGS, &mut attempt, cut_off, verdict, guards), error)
         };
-        call.look_ahead(&mut failed, guards);
         match call.decide(SETTINGS, failed, ErrorText::NONE, guards) {
             Ok(retry) => wait(retry.wait).await,
-            Err(reason) => break (Cause::of(reason), error),
+            Err(give_up) => return Err((give_up.reason, error)),
         }
-    };
-    Err((call.give_up(SETTINGS, cause, ErrorText::NONE).reason, error))
+    }
 }
 
 /// A guard that does as it is told, and notes each step that it takes part in.

@@ -35,7 +35,7 @@ pub(super) const JITTER: Syntax<Spread> = Syntax {
         // Only a percentage is a share, since 0 and 1 are switches.
         let share = spelling::share(text).filter(|_| spelling::number(text).is_none());
         let named = named.or_else(|| spelling::switch(text).map(Jitter::from));
-        named.map(Spread::Named).or(share.map(Spread::share))
+        named.map(Spread::named).or(share.map(Spread::share))
     },
 };
 

@@ -76,13 +76,12 @@ pub(super) fn policy_entries(policy: &Policy) -> [Entry; 7] {
 
 fn jitter(spread: Spread) -> Option<Value> {
     match spread {
-        Spread::Named(named) => {
-            JITTERS.iter().find(|(_, jitter)| *jitter == named).map(|(word, _)| Value::Word(word))
-        }
         Spread::Share { millionths } => Some(Value::Text(format!(
             "{}%",
             f64::from(millionths) / f64::from(Spread::MILLION / 100)
         ))),
+        _ => (JITTERS.iter().find(|(_, jitter)| Spread::named(*jitter) == spread))
+            .map(|(word, _)| Value::Word(word)),
     }
 }
 
@@ -94,10 +93,10 @@ fn backoff(backoff: Backoff) -> Value {
         Growth::Fixed => vec![kind("fixed"), ("delay", base)],
         Growth::Linear => vec![kind("linear"), ("step", base), max],
         Growth::Fibonacci => vec![kind("fibonacci"), ("base", base), max],
-        Growth::Exponential { factor: Backoff::DEFAULT_FACTOR } => {
+        Growth::Doubling => {
             vec![kind("exponential"), ("base", base), max]
         }
-        Growth::Exponential { factor } => {
+        Growth::ByFactor(factor, _) => {
             vec![kind("exponential"), ("base", base), max, ("factor", Value::Factor(factor))]
         }
     })

@@ -5,7 +5,7 @@ use super::using::Using;
 use crate::call::admission::{Candidate, Obstacle, Refusal};
 use crate::call::guard::{Guard, Ticket};
 use crate::call::outcome::{Change, Ending, Outcome, Reaction};
-use crate::call::settings::{OperationId, Settings};
+use crate::call::settings::OperationId;
 use crate::circuit_state::CircuitState;
 use crate::error::Error;
 use crate::platform::clock::{self, Clock, Instant, Now};
@@ -43,10 +43,10 @@ impl<'call> Gate<'call> {
     #[cold]
     fn refuse_in_trouble(self, who: &Candidate<'_>) -> Result<(), Refusal<'static>> {
         let (operations, settings) = (&self.using.state().operations, who.settings);
-        if !self.heeds(operations.trouble(settings.operation, settings.clock())) {
+        if !self.heeds(operations.trouble(settings.operation_id(), settings.clock())) {
             return Ok(());
         }
-        operations.probe(settings.operation, settings.clock()).map_err(|retry_in| {
+        operations.probe(settings.operation_id(), settings.clock()).map_err(|retry_in| {
             let error =
                 Error::CircuitOpen { name: settings.name, attempts: who.attempts, retry_in };
             Refusal::ending_call(Reason::CircuitOpen, error)
@@ -64,8 +64,9 @@ impl<'call> Gate<'call> {
             (&self.using.state().operations, who.settings, who.settings.now());
         let is_new = ticket.held.is_none();
         let held = ticket.held.get_or_insert_with(|| Box::new(Held::new(who.attempts, now)));
-        ticket.owner = Some((self.using, settings.operation));
-        let Err(recheck_at) = operations.ask(settings.operation, held, is_new, settings.clock())
+        ticket.owner = Some((self.using, settings.operation_id()));
+        let Err(recheck_at) =
+            operations.ask(settings.operation_id(), held, is_new, settings.clock())
         else {
             return Ok(());
         };
@@ -81,7 +82,7 @@ impl<'call> Gate<'call> {
         if now < until {
             return Err(Obstacle::Wait(Some(recheck_at.min(until))));
         }
-        operations.leave(settings.operation, held);
+        operations.leave(settings.operation_id(), held);
         Ok(())
     }
 
@@ -100,7 +101,7 @@ impl<'call> Gate<'call> {
             (ticket.sent.unwrap_or_else(|| settings.now()), using.state().calls.load(Relaxed));
         let report = Report { sign, serial: ticket.serial.take(), sent, callers };
         let (is_news, trouble) = using.state().operations.record(
-            settings.operation,
+            settings.operation_id(),
             &report,
             self.rules.quota,
             settings.clock(),
@@ -146,8 +147,9 @@ impl<'call> Guard for Gate<'call> {
 
     #[inline(always)]
     fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
-        let (state, &Settings { operation, .. }) = (self.using.state(), who.settings);
+        let state = self.using.state();
         if state.operations.is_watching() {
+            let operation = who.settings.operation_id();
             ticket.owner = Some((self.using, operation));
             ticket.serial =
                 state.operations.send(operation, who.attempts == 0, state.calls.load(Relaxed));

@@ -1,6 +1,6 @@
 //! A dependency's guards, put together with those that are written beside it.
 
-use super::budget::Budget;
+use super::composed::Guards;
 use super::gate::Gate;
 use super::observer::Observer;
 use super::trouble::Rules;
@@ -10,24 +10,16 @@ use crate::limits::Limits;
 use crate::limits::concurrency::ConcurrencyLimit;
 use crate::limits::rate::Cost;
 
-/// The guards in the order in which an attempt meets them. `C` is a concurrency limit beside the
-/// dependency, or `()`. It comes before the dependency's own, so that those who wait for it hold no
-/// permit that others could use.
-type Composed<'call, 'step, C, const RATES: usize> = (
-    (Option<Breaker<'step>>, Option<Gate<'call>>),
-    ((C, Limits<'step, RATES>), (Budget<'call>, Observer<'call>)),
-);
-
 /// The options beside a dependency. `'step` is the borrow of their guards.
 pub struct Beside<'step, C, const RATES: usize> {
     breaker: Option<&'step CircuitBreaker>,
     when_open: Option<WhenOpen>,
-    concurrency: C,
+    others: C,
     rates: [Cost<'step>; RATES],
 }
 
 impl Beside<'_, (), 0> {
-    pub const NONE: Self = Self { breaker: None, when_open: None, concurrency: (), rates: [] };
+    pub const NONE: Self = Self { breaker: None, when_open: None, others: (), rates: [] };
 }
 
 impl<'step, C, const RATES: usize> Beside<'step, C, RATES> {
@@ -41,30 +33,26 @@ impl<'step, C, const RATES: usize> Beside<'step, C, RATES> {
         Self { when_open: Some(when_open), ..self }
     }
 
-    #[inline]
+    /// Adds a guard that the dependency has no part in.
+    pub fn also<G>(self, guard: G) -> Beside<'step, (C, G), RATES> {
+        let Self { breaker, when_open, others, rates } = self;
+        Beside { breaker, when_open, others: (others, guard), rates }
+    }
+
+    pub fn rate<const N: usize>(self, rates: [Cost<'step>; N]) -> Beside<'step, C, N> {
+        let Self { breaker, when_open, others, .. } = self;
+        Beside { breaker, when_open, others, rates }
+    }
+
     pub fn concurrency(
         self,
         limit: &'step ConcurrencyLimit,
-    ) -> Beside<'step, Limits<'step, 0>, RATES> {
-        Beside { concurrency: Limits::NONE.concurrency(limit), ..self.concurrency_unnamed() }
-    }
-
-    /// For the steps after an attempt, whose ticket leads to the limit by itself.
-    #[inline]
-    pub fn concurrency_unnamed(self) -> Beside<'step, Limits<'step, 0>, RATES> {
-        let Self { breaker, when_open, rates, .. } = self;
-        Beside { breaker, when_open, concurrency: Limits::NONE, rates }
-    }
-
-    #[inline]
-    pub fn rate<const N: usize>(self, rates: [Cost<'step>; N]) -> Beside<'step, C, N> {
-        let Self { breaker, when_open, concurrency, .. } = self;
-        Beside { breaker, when_open, concurrency, rates }
+    ) -> Beside<'step, (C, Limits<'step, 0>), RATES> {
+        self.also(Limits::NONE.concurrency(limit))
     }
 
     /// A breaker or a `when_open` wins over the dependency's. A limit holds as well as the dependency's.
-    #[inline(always)]
-    pub fn with<'call: 'step>(self, using: &'call Using) -> Composed<'call, 'step, C, RATES> {
+    pub fn with<'call: 'step>(self, using: &'call Using) -> Guards<'call, 'step, C, RATES> {
         let (state, when_open) = (using.state(), self.when_open.or(using.config().when_open));
         let gives_up = when_open == Some(WhenOpen::GiveUp);
         let rules =
@@ -81,9 +69,7 @@ impl<'step, C, const RATES: usize> Beside<'step, C, RATES> {
 
         let mut limits = Limits::NONE.concurrency(&state.concurrency).rate(self.rates);
         (limits.further_rate, limits.gives_up) = (Some(&state.rate), gives_up);
-        (
-            (breaker, gate),
-            ((self.concurrency, limits), (using.budget(), Observer { using, gives_up })),
-        )
+        let own = (using.budget(), Observer { using, gives_up });
+        Guards(((breaker, gate), ((self.others, limits), own)))
     }
 }

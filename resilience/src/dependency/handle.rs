@@ -2,7 +2,6 @@ use super::config::{DependencyConfig, default_timeout};
 use super::state::State;
 use super::status::DependencyStatus;
 use super::trouble::Rules;
-use crate::call::settings::OperationId;
 use crate::observe::{Family, Subject};
 use crate::platform::sync::{Arc, Mutex, lock};
 use std::fmt;
@@ -46,14 +45,9 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Dependency {
     current: Arc<Mutex<Arc<Version>>>,
-    pub(super) operation: Option<Arc<Named>>,
+    /// The subject of its calls, if the user has named their operation.
+    pub(super) operation: Option<Arc<Subject>>,
     pub(super) default_timeout: Option<Duration>,
-}
-
-/// An operation that the user has named.
-pub(super) struct Named {
-    pub(super) id: OperationId,
-    pub(super) subject: Subject,
 }
 
 /// A call keeps the version that it started with.
@@ -100,9 +94,7 @@ impl Dependency {
     /// ```
     #[must_use]
     pub fn operation(&self, name: impl fmt::Display) -> Self {
-        let name = name.to_string();
-        let id = OperationId::of(&name);
-        let named = Named { id, subject: self.version().state.subject.with_operation(name) };
+        let named = self.version().state.subject.with_operation(name.to_string());
         Self { operation: Some(Arc::new(named)), ..self.clone() }
     }
 

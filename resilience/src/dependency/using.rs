@@ -1,12 +1,11 @@
 //! One call's hold on its dependency. Generated code takes its settings from here.
 
 use super::config::{DependencyConfig, default_timeout};
-use super::faults::Fault;
-use super::handle::{Dependency, Named, Version};
+use super::handle::{Dependency, Version};
 use super::state::State;
 use super::trouble::Rules;
-use crate::call::failure::Cause;
 use crate::call::settings::Settings;
+use crate::event::GiveUp;
 use crate::observe::{self, Loudness, RefusalLog, Subject};
 use crate::platform::clock::Clock;
 use crate::platform::sync::Arc;
@@ -17,7 +16,7 @@ use std::time::Duration;
 /// Its future may move between threads while its guards borrow it, hence the atomics.
 pub struct Using {
     version: Arc<Version>,
-    operation: Option<Arc<Named>>,
+    operation: Option<Arc<Subject>>,
     default_timeout: Option<Duration>,
     /// The call is made inside an attempt on the same dependency, and counts as a part of that.
     pub(super) is_nested: bool,
@@ -26,10 +25,20 @@ pub struct Using {
     /// Its last attempt failed while its operation was down.
     pub(super) has_met_outage: AtomicBool,
     has_outcome: AtomicBool,
+    pub written: Written,
+}
+
+/// The options that are written beside the dependency, and so take the place of its own.
+#[derive(Clone, Copy, Default)]
+pub struct Written {
+    pub policy: bool,
+    pub timeout: bool,
+    pub deadline: bool,
+    pub queue_timeout: bool,
+    pub budget: bool,
 }
 
 impl Using {
-    #[inline]
     pub fn new(dependency: &Dependency) -> Self {
         let version = dependency.version();
         let is_nested = version.state.concurrency.encloses_caller();
@@ -45,6 +54,7 @@ impl Using {
             was_throttled,
             has_met_outage,
             has_outcome,
+            written: Written::default(),
         }
     }
 
@@ -61,30 +71,34 @@ impl Using {
         }
     }
 
-    /// Fills in what the dependency supplies. The options written beside it come on top of that.
+    /// Fills in what the dependency supplies.
     #[inline]
-    pub fn supply<'a>(&'a self, written: Settings<'a>) -> Settings<'a> {
-        let Version { config, timeout, rules, .. } = &*self.version;
-        let timeout = config.timeout.or(self.default_timeout).unwrap_or(*timeout);
+    pub fn supply<'a>(&'a self, own: &Settings<'a>) -> Settings<'a> {
+        let (Version { config, timeout, rules, .. }, written) = (&*self.version, self.written);
+        let keeps_timeout = written.timeout || own.is_blocking;
+        let timeout = match config.timeout.or(self.default_timeout) {
+            _ if keeps_timeout => own.timeout,
+            Some(timeout) => timeout,
+            None if written.deadline => default_timeout(own.deadline),
+            None => *timeout,
+        };
         Settings {
-            operation: self.operation.as_ref().map_or(written.operation, |named| named.id),
+            operation: self.subject().operation.as_deref().unwrap_or(own.operation),
             subject: Some(self.subject()),
-            policy: &config.policy,
-            timeout: if written.is_blocking { written.timeout } else { timeout },
-            has_default_timeout: written.has_default_timeout && config.timeout.is_none(),
-            deadline: config.deadline,
+            policy: if written.policy { own.policy } else { &config.policy },
+            timeout,
+            has_default_timeout: !keeps_timeout && config.timeout.is_none(),
+            deadline: if written.deadline { own.deadline } else { config.deadline },
             heeds_hints: rules.quota,
-            queue_timeout: config.queue_timeout,
+            queue_timeout: if written.queue_timeout {
+                own.queue_timeout
+            } else {
+                config.queue_timeout
+            },
             is_part_of_attempt: self.is_nested,
-            reports_elapsed: written.reports_elapsed || cfg!(feature = "metrics"),
-            ..written
+            reports_elapsed: own.reports_elapsed || cfg!(feature = "metrics"),
+            ..*own
         }
-    }
-
-    /// The timeout of a call that has a deadline written beside the dependency, and no timeout.
-    #[inline]
-    pub fn timeout_within(&self, deadline: Duration) -> Duration {
-        self.config().timeout.or(self.default_timeout).unwrap_or(default_timeout(deadline))
     }
 
     #[inline]
@@ -93,14 +107,8 @@ impl Using {
     }
 
     #[inline]
-    pub fn draw_fault(&self) -> Fault {
-        self.version.config.faults.draw()
-    }
-
-    /// The call has succeeded, or gives up for this cause.
-    #[inline]
-    pub fn finish(&self, cause: Option<Cause>) {
-        self.count_outcome(cause.map_or("success", |cause| cause.reason.label()));
+    pub fn give_up(&self, event: &GiveUp) {
+        self.count_outcome(event.reason.label());
     }
 
     #[inline]
@@ -120,11 +128,10 @@ impl Using {
 
     #[inline]
     pub(super) fn subject(&self) -> &Subject {
-        self.operation.as_ref().map_or(&self.state().subject, |named| &named.subject)
+        self.operation.as_deref().unwrap_or(&self.state().subject)
     }
 
-    #[inline]
-    fn count_outcome(&self, outcome: &'static str) {
+    pub(super) fn count_outcome(&self, outcome: &'static str) {
         if cfg!(feature = "metrics") && !self.has_outcome.swap(true, Relaxed) {
             observe::call_ended(&self.state().subject, outcome);
         }
@@ -132,7 +139,6 @@ impl Using {
 }
 
 impl Drop for Using {
-    #[inline]
     fn drop(&mut self) {
         self.count_outcome("dropped");
         self.state().calls.fetch_sub(1, Relaxed);

@@ -101,15 +101,14 @@ impl Latencies {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
     #[test]
     fn the_percentile_stays_within_a_tenth_of_its_tail_as_latency_drifts() {
         for (rank, tail) in [(500, 500), (950, 50), (999, 1)] {
-            let (latencies, mut random) = (Latencies::new(rank), SmallRng::seed_from_u64(7));
+            let (latencies, mut random) = (Latencies::new(rank), fastrand::Rng::with_seed(7));
             let mut all = Vec::new();
             for call in 1..=6000_u64 {
-                let latency = random.random_range(1..10_000 + 5 * call.abs_diff(3000));
+                let latency = random.u64(1..10_000 + 5 * call.abs_diff(3000));
                 latencies.record(latency * 1000);
                 all.push(Duration::from_micros(latency));
                 if all.len() >= KEPT && all.len() % CHECK_EVERY == 0 {

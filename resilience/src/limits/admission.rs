@@ -92,7 +92,7 @@ impl Admission {
 
         let mut delay = token.pause(waiter, clock);
         if delay.is_none() {
-            if let Some(for_permit) = permit.ask(waiter, settings.operation, now) {
+            if let Some(for_permit) = permit.ask(waiter, settings.operation_id(), now) {
                 // Without a permit, this waiter would block the queue for tokens, where others have one.
                 token.leave();
                 *has_met_silence |= permit.is_silent();
@@ -185,9 +185,9 @@ impl Ticket for Admission {
     }
 
     #[inline]
-    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+    fn enter(&self) -> impl Sized {
         upward::forget_failover();
-        self.permit.around(poll)
+        self.permit.enter()
     }
 
     #[inline(always)]

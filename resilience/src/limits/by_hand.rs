@@ -4,9 +4,9 @@ use super::admission::Admission;
 use super::concurrency::{ConcurrencyLimit, Permit};
 use super::guard::Limits;
 use super::rate::RateLimit;
-use crate::call::failure::NotAdmitted;
+use crate::call::failure::Answer;
 use crate::call::settings::Settings;
-use crate::call::steps::Call;
+use crate::call::steps::{Attempt, Call};
 use crate::call::wait::wait_in_queue;
 use crate::error::Error;
 use crate::platform::clock::Clock;
@@ -84,10 +84,10 @@ impl RateLimit {
 async fn wait_for<const RATES: usize>(limits: Limits<'_, RATES>) -> Admission {
     const PATIENT: Settings<'_> = Settings { name: "acquire", ..Settings::DEFAULT };
     let call = Call::<(), ()>::start(&PATIENT);
-    let mut attempt = call.new_attempt::<(), _>();
+    let mut attempt = Attempt::<(), _>::default();
     loop {
         let admission = call.admit::<true, _, _>(&PATIENT, &mut attempt, limits);
-        let Err(NotAdmitted::Wait(until)) = admission else { return attempt.ticket };
+        let Answer::Wait(until) = admission else { return attempt.ticket };
         wait_in_queue(&attempt, until).await;
     }
 }
@@ -102,12 +102,12 @@ fn ask_once<const RATES: usize>(limits: Limits<'_, RATES>) -> Result<Admission, 
         ..Settings::DEFAULT
     };
     let call = Call::<(), ()>::start(&HURRIED);
-    let mut attempt = call.new_attempt::<(), _>();
+    let mut attempt = Attempt::<(), _>::default();
     match call.admit::<true, _, _>(&HURRIED, &mut attempt, limits) {
-        Ok(_) => Ok(attempt.ticket),
-        Err(NotAdmitted::Refused(error, _)) => Err(error),
+        Answer::Granted(_) => Ok(attempt.ticket),
+        Answer::Refused(error, _) => Err(error),
         // Only a store could say whether there is room.
-        Err(NotAdmitted::Wait(_)) => Err(Error::Limited {
+        Answer::Wait(_) => Err(Error::Limited {
             name: HURRIED.name,
             attempts: 0,
             waited: Duration::ZERO,

@@ -12,4 +12,5 @@ mod guard;
 pub(crate) mod queue;
 pub(crate) mod rate;
 
+pub(crate) use admission::Admission;
 pub use guard::Limits;

@@ -17,7 +17,6 @@ pub struct Subject {
     pub(crate) family: Arc<Family>,
     pub(crate) key: Option<Arc<str>>,
     /// The name given to `Dependency::operation`.
-    #[cfg_attr(not(feature = "tracing"), expect(dead_code, reason = "only logs show it"))]
     pub(crate) operation: Option<String>,
     /// The log has said that the breaker opened, and not yet that it closed.
     is_known_down: Arc<AtomicBool>,

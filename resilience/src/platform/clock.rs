@@ -12,8 +12,9 @@ pub(crate) const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 24 * 60 *
 /// How late a timer may fire on a machine that is not overloaded.
 pub(crate) const TIMER_SLACK: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 4 });
 
+/// Where a step reads the time.
 #[derive(Clone, Copy)]
-pub(crate) enum Clock {
+pub enum Clock {
     /// The time as the timer sees it, which a test may have paused.
     Timer,
     /// For `blocking` calls, whose sleeps do not move a paused timer.

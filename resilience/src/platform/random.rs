@@ -1,23 +1,16 @@
 //! Random numbers for jitter. They are quick, and need not be unguessable.
 
 use super::generator;
-use core::time::Duration;
-use rand::RngExt;
 
-/// Draws uniformly from `low..=high`.
-#[inline]
-pub(crate) fn between(low: Duration, high: Duration) -> Duration {
-    generator::with(|generator| match u64::try_from(high.as_nanos()) {
-        // Drawing an integer takes a fraction of the work of drawing a `Duration`.
-        Ok(high) => Duration::from_nanos(generator.random_range(low.as_nanos() as u64..=high)),
-        Err(_) => generator.random_range(low..=high),
-    })
+/// A uniform share of 2^32.
+pub(crate) fn fraction() -> u32 {
+    generator::with(|generator| generator.u32(..))
 }
 
 /// `share` is from 0 to 1.
-#[cfg(feature = "limits")]
+#[cfg(feature = "fault-injection")]
 pub(crate) fn chance(share: f64) -> bool {
-    generator::with(|generator| generator.random_bool(share))
+    generator::with(|generator| generator.f64() < share)
 }
 
 /// Makes this device's jitter differ from that of others with the same firmware. Needs the

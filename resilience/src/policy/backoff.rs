@@ -1,3 +1,5 @@
+use super::arithmetic::{sum, times};
+use super::linked::Linked;
 use crate::platform::power;
 use core::time::Duration;
 
@@ -26,7 +28,9 @@ pub(crate) enum Growth {
     Fixed,
     Linear,
     Fibonacci,
-    Exponential { factor: f64 },
+    Doubling,
+    /// Any factor but 2.
+    ByFactor(f64, Linked<fn(Duration, f64, u32) -> Duration>),
 }
 
 impl Backoff {
@@ -62,8 +66,7 @@ impl Backoff {
     /// Waits `base` times 1, 2, 4, 8... up to `max`.
     #[must_use]
     pub const fn exponential(base: Duration, max: Duration) -> Self {
-        let factor = Self::DEFAULT_FACTOR;
-        Self::new(Growth::Exponential { factor }, base, max)
+        Self::new(Growth::Doubling, base, max)
     }
 
     /// Makes an exponential backoff grow by `factor` in place of 2. Other kinds ignore it.
@@ -71,9 +74,11 @@ impl Backoff {
     /// A factor below 1, or NaN, counts as 1.
     #[must_use]
     pub const fn factor(mut self, factor: f64) -> Self {
-        if let Growth::Exponential { .. } = self.growth {
-            let factor = factor.max(1.0).min(f64::MAX);
-            self.growth = Growth::Exponential { factor };
+        if let Growth::Doubling | Growth::ByFactor(..) = self.growth {
+            self.growth = match factor.max(1.0).min(f64::MAX) {
+                Self::DEFAULT_FACTOR => Growth::Doubling,
+                factor => Growth::ByFactor(factor, Linked(grow)),
+            };
         }
         self
     }
@@ -85,25 +90,19 @@ impl Backoff {
     }
 
     /// The longest wait after `step` earlier ones.
-    #[inline]
     pub(crate) fn ceiling(&self, step: u32) -> Duration {
         let grown = match self.growth {
-            _ if step == 0 => self.base,
             Growth::Fixed => self.base,
-            Growth::Linear => self.base.saturating_mul(step.saturating_add(1)),
-            Growth::Fibonacci => self.fibonacci_term(step),
-            // The usual case, in a fraction of the instructions that floats take.
-            Growth::Exponential { factor: 2.0 } if step < u32::BITS => {
-                self.base.saturating_mul(1 << step)
-            }
-            Growth::Exponential { factor } => scale(self.base, power(factor, step)),
+            Growth::Linear => times(self.base, step.saturating_add(1)),
+            Growth::Fibonacci | Growth::Doubling => self.sum_of_earlier(step),
+            Growth::ByFactor(factor, Linked(grow)) => grow(self.base, factor, step),
         };
         grown.min(self.max)
     }
 
     /// The wait that replaces `ordinary` when the service has asked for less traffic.
     pub(crate) fn when_busy(&self, ordinary: Duration) -> Duration {
-        self.within_max(ordinary.saturating_mul(Self::BUSY_FACTOR))
+        self.within_max(times(ordinary, Self::BUSY_FACTOR))
     }
 
     pub(crate) fn within_max(&self, wait: Duration) -> Duration {
@@ -114,13 +113,15 @@ impl Backoff {
         }
     }
 
-    fn fibonacci_term(&self, step: u32) -> Duration {
+    /// Each term adds the one before it, or itself for doubling. No duration lasts 140 such steps.
+    fn sum_of_earlier(&self, step: u32) -> Duration {
         let (mut previous, mut current) = (Duration::ZERO, self.base);
         for _ in 0..step {
             if current.is_zero() || current >= self.max {
                 break;
             }
-            (previous, current) = (current, current.saturating_add(previous));
+            let added = if let Growth::Doubling = self.growth { current } else { previous };
+            (previous, current) = (current, sum(current, added));
         }
         current
     }
@@ -133,12 +134,12 @@ impl Default for Backoff {
     }
 }
 
-/// `Duration::mul_f64` that saturates in place of panicking.
-fn scale(duration: Duration, factor: f64) -> Duration {
-    if duration.is_zero() {
-        return duration;
+/// Multiplies `base` by `factor` for each step. Unlike `Duration::mul_f64`, it saturates.
+fn grow(base: Duration, factor: f64, step: u32) -> Duration {
+    if base.is_zero() || step == 0 {
+        return base;
     }
-    let scaled = Duration::try_from_secs_f64(duration.as_secs_f64() * factor);
+    let grown = Duration::try_from_secs_f64(base.as_secs_f64() * power(factor, step));
     // The factor is at least 1, but a long duration loses digits as a float.
-    scaled.map_or(Duration::MAX, |scaled| scaled.max(duration))
+    grown.map_or(Duration::MAX, |grown| grown.max(base))
 }

@@ -1,5 +1,6 @@
 //! Whether to retry a failed attempt, and after how long. Reads no clock.
 
+use super::arithmetic::sum;
 use super::jitter::Spread;
 use super::reason::Reason;
 use super::schedule::{Pace, Schedule};
@@ -137,9 +138,9 @@ fn wait_for(
         _ => least,
     };
     match policy.effective_jitter() {
-        Spread::NONE => least.max(scheduled),
+        Spread::None => least.max(scheduled),
         // Callers who wait for the same moment must still spread out.
-        _ => least.saturating_add(scheduled),
+        _ => sum(least, scheduled),
     }
 }
 

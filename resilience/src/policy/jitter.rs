@@ -1,3 +1,8 @@
+use super::arithmetic::{between, times};
+use super::backoff::Backoff;
+use super::linked::Linked;
+use core::time::Duration;
+
 /// How a wait is randomised, so that callers who failed together do not retry together.
 ///
 /// Jitter applies after the cap: no wait exceeds the backoff's `max`, and waits still spread there.
@@ -29,7 +34,10 @@ impl From<bool> for Jitter {
 /// A policy's jitter. It is apart from [`Jitter`], whose variants have no fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Spread {
-    Named(Jitter),
+    None,
+    Full,
+    Equal,
+    Decorrelated(Linked<fn(&mut u32, &Backoff) -> Duration>),
     /// Within this share of the ceiling, either way.
     Share {
         millionths: u32,
@@ -37,11 +45,27 @@ pub(crate) enum Spread {
 }
 
 impl Spread {
-    pub(crate) const NONE: Self = Self::Named(Jitter::None);
     pub(crate) const MILLION: u32 = 1_000_000;
+
+    pub(crate) const fn named(jitter: Jitter) -> Self {
+        match jitter {
+            Jitter::None => Self::None,
+            Jitter::Full => Self::Full,
+            Jitter::Equal => Self::Equal,
+            Jitter::Decorrelated => Self::Decorrelated(Linked(next_decorrelated)),
+        }
+    }
 
     pub(crate) const fn share(share: f64) -> Self {
         // The cast turns NaN into 0.
         Self::Share { millionths: (share.clamp(0.0, 1.0) * Self::MILLION as f64 + 0.5) as u32 }
     }
+}
+
+/// `previous` holds the bits of the last wait as `f32` seconds, which fit any wait into four bytes.
+fn next_decorrelated(previous: &mut u32, backoff: &Backoff) -> Duration {
+    let last = Duration::try_from_secs_f32(f32::from_bits(*previous)).unwrap_or(Duration::MAX);
+    let wait = between(backoff.base, times(last.max(backoff.base), 3)).min(backoff.max);
+    *previous = wait.as_secs_f32().to_bits();
+    wait
 }

@@ -1,18 +1,17 @@
-use super::backoff::Backoff;
-use super::jitter::{Jitter, Spread};
+use super::arithmetic::{between, part, sum};
+use super::jitter::Spread;
+use super::linked::Linked;
 use super::reason::Reason;
 use super::settings::{Policy, Retries};
-use crate::platform::random;
+use crate::platform::clock::{self, Nanoseconds};
 use core::time::Duration;
 
 /// How far one call has come in its policy's sequence of waits.
-///
-/// Every retrying future holds one, so it is kept to eight bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Schedule {
     pub(crate) retries_used: u32,
-    /// The number of waits so far or, under decorrelated jitter, the bits of the previous wait as
-    /// `f32` seconds. Zero is the start in both readings.
+    /// The number of waits since the backoff last started. Decorrelated jitter has no use for that,
+    /// and keeps its last wait here, which saves each future 8 bytes. Zero is the start for both.
     position: u32,
 }
 
@@ -45,56 +44,40 @@ impl Schedule {
         self.retries_used = self.retries_used.saturating_add(1);
         let (backoff, jitter) = (policy.effective_backoff(), policy.effective_jitter());
         let mut ceiling = match jitter {
-            Spread::Named(Jitter::Decorrelated) => self.next_decorrelated(backoff),
-            _ => self.next_ceiling(backoff),
+            Spread::Decorrelated(Linked(next)) => next(&mut self.position, backoff),
+            _ => {
+                let step = self.position;
+                self.position = step.saturating_add(1);
+                backoff.ceiling(step)
+            }
         };
         if pace == Pace::Busy {
             ceiling = backoff.when_busy(ceiling);
         }
-        match jitter {
-            Spread::Named(Jitter::None | Jitter::Decorrelated) => ceiling,
-            Spread::Named(Jitter::Full) => random::between(Duration::ZERO, ceiling),
-            Spread::Named(Jitter::Equal) => random::between(ceiling / 2, ceiling),
-            Spread::Share { millionths } => around(ceiling, millionths, backoff),
-        }
+        let (low, high) = match jitter {
+            Spread::None | Spread::Decorrelated(_) => return ceiling,
+            Spread::Full => (Duration::ZERO, ceiling),
+            Spread::Equal => (part(ceiling, 1 << 31), ceiling),
+            Spread::Share { millionths } => {
+                let fraction =
+                    u64::from(millionths) * u64::from(u32::MAX) / u64::from(Spread::MILLION);
+                let reach = part(ceiling, fraction as u32);
+                // The range is cut to `max` before the draw, so that waits do not pile up there.
+                (ceiling.saturating_sub(reach), backoff.within_max(sum(ceiling, reach)))
+            }
+        };
+        between(low, high)
     }
 
     /// Which wait comes next since the backoff last started, from 1.
     pub(crate) fn backoff_step(self) -> u32 {
         self.position.saturating_add(1)
     }
-
-    #[inline]
-    fn next_ceiling(&mut self, backoff: &Backoff) -> Duration {
-        let step = self.position;
-        self.position = step.saturating_add(1);
-        backoff.ceiling(step)
-    }
-
-    fn next_decorrelated(&mut self, backoff: &Backoff) -> Duration {
-        let most = self.previous(backoff).saturating_mul(3);
-        let wait = random::between(backoff.base, most).min(backoff.max);
-        self.position = wait.as_secs_f32().to_bits();
-        wait
-    }
-
-    /// The previous wait, under decorrelated jitter.
-    fn previous(self, backoff: &Backoff) -> Duration {
-        let previous = Duration::try_from_secs_f32(f32::from_bits(self.position));
-        previous.unwrap_or(Duration::MAX).max(backoff.base)
-    }
-}
-
-/// The range is cut to `max` before the draw, so that waits do not pile up there.
-fn around(ceiling: Duration, millionths: u32, backoff: &Backoff) -> Duration {
-    let reach = (ceiling.checked_mul(millionths))
-        .map_or_else(|| ceiling / Spread::MILLION * millionths, |scaled| scaled / Spread::MILLION);
-    random::between(ceiling - reach, backoff.within_max(ceiling.saturating_add(reach)))
 }
 
 /// The sum of a call's waits, for `max_total_delay`. In nanoseconds, which keeps a future small.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Waited(u64);
+pub(crate) struct Waited(Nanoseconds);
 
 impl Waited {
     pub(crate) const NOTHING: Self = Self(0);
@@ -104,15 +87,16 @@ impl Waited {
         if policy.max_total_delay == Duration::MAX {
             return Ok(());
         }
-        let sum = Duration::from_nanos(self.0).saturating_add(wait);
-        self.0 = sum.as_nanos().try_into().unwrap_or(u64::MAX);
-        if sum <= policy.max_total_delay { Ok(()) } else { Err(Reason::OutOfTime) }
+        let total = sum(Duration::from_nanos(self.0), wait);
+        self.0 = clock::nanoseconds(total);
+        if total <= policy.max_total_delay { Ok(()) } else { Err(Reason::OutOfTime) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::policy::{backoff::Backoff, jitter::Jitter};
 
     const SECOND: Duration = Duration::from_secs(1);
     const DOUBLING: Policy =
@@ -146,7 +130,7 @@ mod tests {
 
     #[test]
     fn each_jitter_stays_within_its_range() {
-        let fourth = Schedule { retries_used: 0, position: 3 };
+        let fourth = Schedule { position: 3, ..Schedule::START };
         for (policy, from, range) in [
             (DOUBLING.jitter(Jitter::Full), fourth, 0..=8),
             (DOUBLING.jitter(Jitter::Equal), fourth, 4..=8),

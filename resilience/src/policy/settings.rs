@@ -99,7 +99,7 @@ impl Policy {
     #[inline]
     #[must_use]
     pub const fn jitter(mut self, jitter: Jitter) -> Self {
-        self.jitter = Some(Spread::Named(jitter));
+        self.jitter = Some(Spread::named(jitter));
         self
     }
 
@@ -164,14 +164,14 @@ impl Policy {
     }
 
     pub(crate) fn effective_jitter(&self) -> Spread {
-        self.jitter.unwrap_or(Spread::Named(self.backoff.is_none().into()))
+        self.jitter.unwrap_or(if self.backoff.is_none() { Spread::Full } else { Spread::None })
     }
 
     /// The policy for one wait, whose ceiling a closure has given. `None` allows no retry.
     pub(crate) fn with_ceiling(&self, ceiling: Option<Duration>) -> Self {
         let Some(ceiling) = ceiling else { return self.retries(0) };
         // Decorrelated jitter would replace the closure's growth.
-        let jitter = self.jitter.filter(|jitter| *jitter != Spread::Named(Jitter::Decorrelated));
+        let jitter = self.jitter.filter(|jitter| !matches!(jitter, Spread::Decorrelated(_)));
         Self { jitter, ..self.backoff(Backoff::fixed(ceiling)) }
     }
 

@@ -33,15 +33,16 @@ pub use shared::*;
 
 pub use crate::call::cancel::cancel_on;
 pub use crate::call::cut_off::CutOff;
-pub use crate::call::failure::{AfterRefusal, Cause, NotAdmitted};
+pub use crate::call::failure::Answer;
 pub use crate::call::kept::{Stopwatch, Timeline};
-pub use crate::call::settings::{OperationId, Settings};
+pub use crate::call::settings::Settings;
 pub use crate::call::shared_retrier::*;
-pub use crate::call::steps::Call;
+pub use crate::call::steps::{Attempt, Call};
 pub use crate::call::wait::*;
 pub use crate::context::enclosing::Enclosing;
 pub use crate::guard::breaker::{Breaker, WhenOpen};
 pub use crate::observe::{ErrorText, Method, RefusalLog};
+pub use crate::platform::clock::Clock;
 pub use crate::platform::sync::OnceLock;
 #[cfg(feature = "stream")]
 pub use crate::stream::*;
@@ -52,8 +53,8 @@ pub use crate::{
 };
 #[cfg(feature = "limits")]
 pub use crate::{
-    dependency::faults::{with_fault, with_fault_blocking},
     dependency::guard::Beside,
+    dependency::steps::CallOn,
     dependency::using::Using,
     hedge::{Latencies, Race, admit_copy},
     limits::Limits,

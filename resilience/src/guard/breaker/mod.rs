@@ -27,4 +27,6 @@ mod window;
 
 pub use circuit_breaker::CircuitBreaker;
 pub use guard::Breaker;
+#[cfg(feature = "limits")]
+pub(crate) use ticket::BreakerTicket;
 pub use when_open::WhenOpen;

@@ -2,7 +2,7 @@
 
 use crate::call::guard::Ticket;
 use crate::call::kept::Stopwatch;
-use crate::guard::probe::{self, Probe};
+use crate::guard::probe::Probe;
 use crate::observe::CallName;
 use crate::platform::clock::{Clock, Nanoseconds, Now};
 use core::mem::ManuallyDrop;
@@ -33,16 +33,6 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    /// Out of line, so that an attempt without a watch pays for one check.
-    #[cold]
-    #[inline(never)]
-    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
-        match &self.probe {
-            Some(probe) => probe::inside(probe, poll),
-            None => poll(),
-        }
-    }
-
     /// Zero if the attempt is not timed.
     pub(super) fn ran_for(&self) -> Nanoseconds {
         self.stopwatch.elapsed(&mut Now::on(Clock::Timer)).unwrap_or(0)
@@ -66,11 +56,8 @@ impl Ticket for BreakerTicket {
     }
 
     #[inline]
-    fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
-        match &*self.watch {
-            Some(watch) => watch.around(poll),
-            None => poll(),
-        }
+    fn enter(&self) -> impl Sized {
+        self.watch.as_ref().and_then(|watch| watch.probe.as_ref()).map(Probe::enter)
     }
 
     #[inline]

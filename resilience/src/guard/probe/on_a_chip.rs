@@ -55,6 +55,12 @@ impl Probe {
         with_entry(self.0, |entry| entry.is_some_and(|state| state.met_refusal)) == Some(true)
     }
 
+    /// The running code is inside this probe until the returned value is dropped.
+    pub(crate) fn enter(&self) -> Inside<'_> {
+        self.set_polled(true);
+        Inside(self)
+    }
+
     fn set_polled(&self, is_being_polled: bool) {
         with_entry(self.0, |entry| {
             entry.iter_mut().for_each(|state| state.is_being_polled = is_being_polled)
@@ -74,13 +80,12 @@ impl Watcher {
     }
 }
 
-/// After a panic in `work`, the probe is dropped, and its entry with it.
-#[cold]
-pub(crate) fn inside<R>(probe: &Probe, work: impl FnOnce() -> R) -> R {
-    probe.set_polled(true);
-    let result = work();
-    probe.set_polled(false);
-    result
+pub(crate) struct Inside<'a>(&'a Probe);
+
+impl Drop for Inside<'_> {
+    fn drop(&mut self) {
+        self.0.set_polled(false);
+    }
 }
 
 pub(crate) fn is_inside(generation: u64) -> bool {

@@ -3,7 +3,7 @@
 //! A half-open breaker admits one probe. If it refused the calls nested in that probe, the probe
 //! would fail for that reason alone, and the breaker would never close.
 
-use crate::platform::ambient::{ambient, nesting};
+use crate::platform::ambient::{Level, ambient, nesting};
 use crate::platform::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -40,6 +40,13 @@ impl Probe {
         (Self(Arc::clone(&state)), Watcher(state))
     }
 
+    /// The running code is inside this probe until the returned value is dropped.
+    #[cold]
+    pub(crate) fn enter(&self) -> Inside<'_> {
+        let _level = ENCLOSING.enter(self.0.generation);
+        Inside { probe: self, refusals_before: REFUSALS.get(), _level }
+    }
+
     /// Whether another breaker refused a call inside this probe.
     pub(crate) fn met_refusal(&self) -> bool {
         self.0.met_refusal.load(Relaxed)
@@ -52,14 +59,16 @@ impl Watcher {
     }
 }
 
-/// Runs `work` inside `probe`.
-#[cold]
-#[inline(never)]
-pub(crate) fn inside<R>(probe: &Probe, work: impl FnOnce() -> R) -> R {
-    let (_level, refusals) = (ENCLOSING.enter(probe.0.generation), REFUSALS.get());
-    let result = work();
-    probe.0.met_refusal.fetch_or(REFUSALS.get() != refusals, Relaxed);
-    result
+pub(crate) struct Inside<'a> {
+    probe: &'a Probe,
+    refusals_before: u32,
+    _level: Level<u64>,
+}
+
+impl Drop for Inside<'_> {
+    fn drop(&mut self) {
+        self.probe.0.met_refusal.fetch_or(REFUSALS.get() != self.refusals_before, Relaxed);
+    }
 }
 
 pub(crate) fn is_inside(generation: u64) -> bool {

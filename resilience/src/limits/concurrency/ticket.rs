@@ -140,12 +140,11 @@ impl PermitTicket {
         self.stage = if is_parked { Stage::Parked } else { Stage::Held };
     }
 
-    /// Lets the calls that `poll` makes share the permit.
+    /// Lets nested calls share the permit, until the returned value is dropped.
     #[inline]
-    pub(crate) fn around<R>(&self, poll: impl FnOnce() -> R) -> R {
+    pub(crate) fn enter(&self) -> impl Sized {
         let id = (self.stage == Stage::Held).then_some(self.id);
-        let _level = self.limit.as_ref().map(|limit| ENCLOSING.enter((address(limit), id)));
-        poll()
+        self.limit.as_ref().map(|limit| ENCLOSING.enter((address(limit), id)))
     }
 
     #[inline]

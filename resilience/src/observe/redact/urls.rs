@@ -106,8 +106,6 @@ fn is_in_scheme(letter: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::without_url_secrets;
-    use rand::seq::IndexedRandom;
-    use rand::{SeedableRng, rngs::SmallRng};
 
     #[test]
     fn only_the_scheme_the_host_and_the_port_stay() {
@@ -147,10 +145,10 @@ mod tests {
         let pieces = Vec::from_iter(
             "for url (|://|http|:|@|/|?|=|[|]|(|)|é|\"| |a.test|, cannot_be_a_base: ".split('|'),
         );
-        let mut random = SmallRng::seed_from_u64(38);
+        let mut random = fastrand::Rng::with_seed(38);
         for _ in 0..20_000 {
             let [before, after] = [(); 2].map(|()| {
-                String::from_iter([(); 5].map(|()| *pieces.choose(&mut random).unwrap()))
+                String::from_iter([(); 5].map(|()| pieces[random.usize(..pieces.len())]))
             });
             let text = format!("{before} https://me:S3@a.test/S3?S3{after}");
             assert!(!without_url_secrets(&text).contains("S3"), "{text}");

@@ -1,16 +1,14 @@
 //! Random numbers from the system: a seed for each thread's generator, and unguessable bytes.
 
-use rand::TryRng;
-use rand::rngs::{SmallRng, SysRng};
+use fastrand::Rng;
 use std::cell::RefCell;
 
 thread_local! {
-    // Not `rand::rng()`, which allocates and brings in a cipher.
-    static GENERATOR: RefCell<SmallRng> = RefCell::new(rand::make_rng());
+    // Not fastrand's own, whose seed is only the time and the thread's number, which a fleet may share.
+    static GENERATOR: RefCell<Rng> = RefCell::new(Rng::with_seed(u64::from_le_bytes(unguessable())));
 }
 
-#[inline]
-pub(crate) fn with<T>(draw: impl FnOnce(&mut SmallRng) -> T) -> T {
+pub(crate) fn with<T>(draw: impl FnOnce(&mut Rng) -> T) -> T {
     GENERATOR.with_borrow_mut(draw)
 }
 
@@ -19,19 +17,20 @@ pub(crate) fn with<T>(draw: impl FnOnce(&mut SmallRng) -> T) -> T {
 pub(crate) fn seed(_: u64) {}
 
 /// Straight from the system, because a generator in memory would repeat its bytes after a fork.
-pub(crate) fn unguessable<const LENGTH: usize>() -> Result<[u8; LENGTH], impl std::fmt::Debug> {
+pub(crate) fn unguessable<const LENGTH: usize>() -> [u8; LENGTH] {
     let mut bytes = [0; LENGTH];
-    SysRng.try_fill_bytes(&mut bytes).map(|()| bytes)
+    assert!(getrandom::fill(&mut bytes).is_ok(), "the system gives no random bytes");
+    bytes
 }
 
 /// A generator whose numbers repeat from run to run.
 #[cfg(feature = "test-util")]
-pub(crate) struct Seeded(SmallRng);
+pub(crate) struct Seeded(Rng);
 
 #[cfg(feature = "test-util")]
 impl Seeded {
     pub(crate) fn new(seed: u64) -> Self {
-        Self(rand::SeedableRng::seed_from_u64(seed))
+        Self(Rng::with_seed(seed))
     }
 
     /// Exchanges it with this thread's generator.

@@ -1,15 +1,15 @@
 //! One generator for the whole chip, which the user seeds.
 
 use super::sync::{Mutex, locked};
-use rand::{SeedableRng, rngs::SmallRng};
+use fastrand::Rng;
 
-static GENERATOR: Mutex<Option<SmallRng>> = Mutex::new(None);
+static GENERATOR: Mutex<Option<Rng>> = Mutex::new(None);
 
-pub(crate) fn with<T>(draw: impl FnOnce(&mut SmallRng) -> T) -> T {
-    let unseeded = || SmallRng::seed_from_u64(embassy_time::Instant::now().as_ticks());
+pub(crate) fn with<T>(draw: impl FnOnce(&mut Rng) -> T) -> T {
+    let unseeded = || Rng::with_seed(embassy_time::Instant::now().as_ticks());
     locked(&GENERATOR, |generator| draw(generator.get_or_insert_with(unseeded)))
 }
 
 pub(crate) fn seed(seed: u64) {
-    locked(&GENERATOR, |generator| *generator = Some(SmallRng::seed_from_u64(seed)));
+    locked(&GENERATOR, |generator| *generator = Some(Rng::with_seed(seed)));
 }
