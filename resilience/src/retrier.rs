@@ -102,7 +102,6 @@ impl Retrier {
 
     /// For generated code. As a method, it is found through any kind of reference.
     #[doc(hidden)]
-    #[inline]
     pub fn __borrow(&mut self) -> &mut Self {
         self
     }

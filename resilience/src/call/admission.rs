@@ -26,7 +26,6 @@ pub struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// The call's own deadline, or an earlier enclosing one if the call can make an error of that.
-    #[inline]
     pub(crate) fn deadline(&self) -> Option<Instant> {
         let (settings, own) = (self.settings, self.own_deadline);
         if settings.queue_can_refuse && !settings.is_endless() {
@@ -94,7 +93,6 @@ impl Refusal<'_> {
 }
 
 impl<'a> From<Refusal<'a>> for Obstacle<'a> {
-    #[inline]
     fn from(refusal: Refusal<'a>) -> Self {
         Self::Refusal(refusal)
     }

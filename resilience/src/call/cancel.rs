@@ -15,20 +15,17 @@ pin_project! {
     }
 }
 
-#[inline]
 pub fn cancel_on<S: IntoFuture>(signal: S) -> Cancel<S::IntoFuture> {
     Cancel { signal: Some(signal.into_future()) }
 }
 
 impl<S: Future> Cancel<S> {
     /// Never waits.
-    #[inline]
     pub fn has_come(mut self: Pin<&mut Self>) -> impl Future<Output = bool> {
         poll_fn(move |context| Poll::Ready(self.as_mut().has_fired(context)))
     }
 
     /// `work` does not start if the signal has come. Once it has started, its result wins a tie.
-    #[inline]
     pub fn race<F>(self: Pin<&mut Self>, work: F) -> Cancellable<'_, S, F> {
         Cancellable { cancel: self, work, has_started: false }
     }

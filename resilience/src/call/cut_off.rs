@@ -20,24 +20,20 @@ pub enum CutOff {
 }
 
 impl CutOff {
-    #[inline]
     pub fn of<R>(outcome: &Result<R, Self>) -> Option<Self> {
         outcome.as_ref().err().copied()
     }
 
-    #[inline]
     pub fn flatten<R>(outcome: Result<Result<R, Self>, Self>) -> Result<R, Self> {
         outcome?
     }
 
     /// The verdict that stands in for the predicate's, where there is nothing to ask.
-    #[inline]
     pub fn verdict(cut_off: Option<Self>) -> Option<Verdict> {
         Self::reason(cut_off).map(|_| Verdict::Fail)
     }
 
     /// The reason to give up, if this ends the whole call.
-    #[inline]
     pub(crate) fn reason(cut_off: Option<Self>) -> Option<Reason> {
         match cut_off? {
             Self::Deadline => Some(Reason::OutOfTime),
@@ -78,7 +74,6 @@ pub struct TimeLimit {
 }
 
 impl TimeLimit {
-    #[inline]
     pub fn on<F>(self, attempt: F) -> TimeLimited<F> {
         TimeLimited { attempt, alarm: Alarm::new(self) }
     }
@@ -86,7 +81,6 @@ impl TimeLimit {
 
 impl Alarm {
     /// One timer serves both limits. The deadline wins a tie.
-    #[inline]
     fn new(TimeLimit { timeout, deadline, is_of_stream }: TimeLimit) -> Self {
         let (at, cut_off) = match (timeout, deadline) {
             (Some(timeout), Some(deadline)) if timeout < deadline => {

@@ -45,7 +45,6 @@ pub struct Failed {
 }
 
 impl Failed {
-    #[inline]
     pub(super) fn new(number: u32, verdict: Verdict) -> Self {
         Self {
             circuit: None,
@@ -66,7 +65,6 @@ impl Failed {
     }
 
     /// `None` leaves the wait to the policy.
-    #[inline]
     pub fn set_ceiling(&mut self, ceiling: Option<Option<Duration>>) {
         self.ceiling = ceiling;
     }

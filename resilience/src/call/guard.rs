@@ -25,7 +25,6 @@ pub trait Guard {
     fn count_call(&self) {}
 
     /// Whether the service can be given an attempt that the call could do without.
-    #[inline]
     fn has_room_to_spare(&self) -> bool {
         true
     }
@@ -38,7 +37,6 @@ pub trait Guard {
     }
 
     /// One of the call's guards has made the attempt wait.
-    #[inline]
     fn note_wait(&self, _: &mut Self::Ticket, _: &Candidate<'_>) {}
 
     /// The last word on an attempt, once it has nothing to wait for.
@@ -54,19 +52,16 @@ pub trait Guard {
     }
 
     /// What a further attempt would meet, so that the call does not wait in vain.
-    #[inline]
     fn look_ahead(&self) -> Option<Objection> {
         None
     }
 
     /// Whether the call should add up its next waits, and skip the retries between them.
-    #[inline]
     fn skips_retries(&self) -> bool {
         false
     }
 
     /// Nothing else stands in the way of a retry.
-    #[inline]
     fn pay_for_retry(&self, _: &Settings<'_>) -> Result<(), Reason> {
         Ok(())
     }
@@ -76,13 +71,11 @@ pub trait Guard {
 /// whatever the guard has put into it.
 pub trait Ticket: Default {
     /// Whether the guard has made the attempt wait.
-    #[inline]
     fn has_waited(&self) -> bool {
         false
     }
 
     /// Ready if the guard wants its waiting attempt to ask again.
-    #[inline]
     fn poll_woken(&self, _: &mut Context<'_>) -> Poll<()> {
         Poll::Pending
     }
@@ -101,13 +94,11 @@ pub trait Ticket: Default {
     fn end(&mut self, _: &mut Now) {}
 
     /// The body has opened a stream, so the service has responded. The verdict comes much later.
-    #[inline]
     fn opened(&mut self, now: &mut Now) {
         self.end(now);
     }
 
     /// The call has no more use for the running attempt, so its drop says nothing about the service.
-    #[inline]
     fn disregard(&mut self) {}
 }
 
@@ -123,50 +114,41 @@ impl<G: Guard> Guard for Option<G> {
 
     const CAN_WAIT: bool = G::CAN_WAIT;
 
-    #[inline]
     fn count_call(&self) {
         self.iter().for_each(G::count_call);
     }
 
-    #[inline]
     fn has_room_to_spare(&self) -> bool {
         self.as_ref().is_none_or(G::has_room_to_spare)
     }
 
-    #[inline(always)]
     fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
         let Some(guard) = self else { return Ok(()) };
         guard.queue(ticket, who)
     }
 
-    #[inline]
     fn note_wait(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) {
         self.iter().for_each(|guard| guard.note_wait(ticket, who));
     }
 
-    #[inline(always)]
     fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
         let Some(guard) = self else { return Ok(None) };
         guard.admit(ticket, who)
     }
 
-    #[inline(always)]
     fn record(&self, ticket: &mut Self::Ticket, outcome: &Outcome<'_>) -> Reaction {
         let Some(guard) = self else { return Reaction::default() };
         guard.record(ticket, outcome)
     }
 
-    #[inline]
     fn look_ahead(&self) -> Option<Objection> {
         self.as_ref()?.look_ahead()
     }
 
-    #[inline]
     fn skips_retries(&self) -> bool {
         self.as_ref().is_some_and(G::skips_retries)
     }
 
-    #[inline]
     fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
         self.as_ref().map_or(Ok(()), |guard| guard.pay_for_retry(settings))
     }
@@ -177,13 +159,11 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
 
     const CAN_WAIT: bool = A::CAN_WAIT || B::CAN_WAIT;
 
-    #[inline]
     fn count_call(&self) {
         self.0.count_call();
         self.1.count_call();
     }
 
-    #[inline]
     fn has_room_to_spare(&self) -> bool {
         self.0.has_room_to_spare() && self.1.has_room_to_spare()
     }
@@ -194,7 +174,6 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
         self.1.queue(&mut ticket.1, who)
     }
 
-    #[inline]
     fn note_wait(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) {
         self.0.note_wait(&mut ticket.0, who);
         self.1.note_wait(&mut ticket.1, who);
@@ -210,17 +189,14 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
         self.0.record(&mut ticket.0, outcome).and(self.1.record(&mut ticket.1, outcome))
     }
 
-    #[inline]
     fn look_ahead(&self) -> Option<Objection> {
         Objection::strongest(self.0.look_ahead(), self.1.look_ahead())
     }
 
-    #[inline]
     fn skips_retries(&self) -> bool {
         self.0.skips_retries() || self.1.skips_retries()
     }
 
-    #[inline]
     fn pay_for_retry(&self, settings: &Settings<'_>) -> Result<(), Reason> {
         self.0.pay_for_retry(settings)?;
         self.1.pay_for_retry(settings)
@@ -228,12 +204,10 @@ impl<A: Guard, B: Guard> Guard for (A, B) {
 }
 
 impl<A: Ticket, B: Ticket> Ticket for (A, B) {
-    #[inline]
     fn has_waited(&self) -> bool {
         self.0.has_waited() || self.1.has_waited()
     }
 
-    #[inline]
     fn poll_woken(&self, context: &mut Context<'_>) -> Poll<()> {
         match self.0.poll_woken(context) {
             Poll::Pending => self.1.poll_woken(context),
@@ -260,13 +234,11 @@ impl<A: Ticket, B: Ticket> Ticket for (A, B) {
         self.1.end(now);
     }
 
-    #[inline]
     fn opened(&mut self, now: &mut Now) {
         self.0.opened(now);
         self.1.opened(now);
     }
 
-    #[inline]
     fn disregard(&mut self) {
         self.0.disregard();
         self.1.disregard();

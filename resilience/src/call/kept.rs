@@ -9,7 +9,6 @@ pub trait Room<T>: Default {
     fn load(&self) -> T;
     fn store(&mut self, value: T);
 
-    #[inline]
     fn update<R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
         let mut value = self.load();
         let outcome = change(&mut value);
@@ -19,12 +18,10 @@ pub trait Room<T>: Default {
 }
 
 impl<T: Default + PartialEq> Room<T> for () {
-    #[inline]
     fn load(&self) -> T {
         T::default()
     }
 
-    #[inline]
     fn store(&mut self, value: T) {
         debug_assert!(value == T::default(), "an option needs room, and its row does not say so");
     }
@@ -33,12 +30,10 @@ impl<T: Default + PartialEq> Room<T> for () {
 macro_rules! own_room {
     ($($type:ty),*) => {$(
         impl Room<Self> for $type {
-            #[inline]
             fn load(&self) -> Self {
                 *self
             }
 
-            #[inline]
             fn store(&mut self, value: Self) {
                 *self = value;
             }

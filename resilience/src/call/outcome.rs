@@ -45,19 +45,16 @@ pub(crate) enum Health {
 }
 
 impl<'a> Outcome<'a> {
-    #[inline]
     pub(crate) fn response(settings: &'a Settings<'a>, ran_for: Option<Duration>) -> Self {
         Self { settings, ending: Ending::Response, verdict: Verdict::Stop, ran_for }
     }
 
     /// It counts neither for nor against the service, however it ended, and its retry is free.
-    #[inline]
     pub(crate) fn is_excused(&self) -> bool {
         self.verdict.is_uncounted()
             || (self.settings.heeds_hints && matches!(self.verdict, Verdict::After(_)))
     }
 
-    #[inline]
     pub(crate) fn health(&self) -> Health {
         match self.ending {
             _ if self.is_excused() => Health::Unknown,

@@ -79,22 +79,18 @@ impl Settings<'_> {
     }
 
     /// Nothing of its own ends the call, so it is a loop that enclosing calls leave alone.
-    #[inline]
     pub(crate) fn is_endless(&self) -> bool {
         self.policy.is_endless() && !clock::is_limit(self.deadline)
     }
 
-    #[inline]
     pub(crate) fn now(&self) -> Instant {
         self.clock().now()
     }
 
-    #[inline]
     pub(crate) fn clock(&self) -> Clock {
         if self.is_blocking { Clock::System } else { Clock::Timer }
     }
 
-    #[inline]
     pub(super) fn needs_attempt_time(&self) -> bool {
         self.reports_elapsed || clock::is_limit(self.policy.reset_after)
     }

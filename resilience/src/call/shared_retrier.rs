@@ -8,13 +8,11 @@ use crate::platform::clock;
 use crate::policy::settings::Policy;
 use crate::retrier::Retrier;
 
-#[inline]
 pub fn policy_of(retrier: &Retrier) -> Policy {
     retrier.policy
 }
 
 /// Leaves a mark on the retrier, for [`is_shared`].
-#[inline]
 pub fn mark_retrier(retrier: &mut Retrier) -> u64 {
     retrier.calls += 1;
     retrier.calls
@@ -22,7 +20,6 @@ pub fn mark_retrier(retrier: &mut Retrier) -> u64 {
 
 /// Whether the option's expression has given the same retrier again. One that makes a new retrier
 /// each time would never run out, so then the call takes over its count and keeps that itself.
-#[inline]
 pub fn is_shared<C>(retrier: &Retrier, mark: u64, call: &mut Call<C, Timeline>) -> bool {
     call.schedule = retrier.schedule;
     call.timeline = Timeline { started: Some(retrier.started), waited: retrier.waited };
@@ -30,13 +27,11 @@ pub fn is_shared<C>(retrier: &Retrier, mark: u64, call: &mut Call<C, Timeline>) 
 }
 
 /// Comes before each decision, since another call may have used the retrier meanwhile.
-#[inline]
 pub fn read_retrier<C>(retrier: &Retrier, call: &mut Call<C, Timeline>, failed: &mut Failed) {
     (call.schedule, call.timeline.waited) = (retrier.schedule, retrier.waited);
     failed.counts_from = Some(retrier.started);
 }
 
-#[inline]
 pub fn update_retrier<C>(retrier: &mut Retrier, call: &Call<C, Timeline>, retry: &Scheduled) {
     (retrier.schedule, retrier.waited) = (call.schedule, call.timeline.waited);
     let skipped_by_test = retry.event.delay - retry.wait;

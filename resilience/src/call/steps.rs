@@ -68,7 +68,6 @@ impl<S: Room<Stopwatch>, K: Ticket> Attempt<S, K> {
 }
 
 impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
-    #[inline(always)]
     pub fn start(settings: &Settings<'_>) -> Self {
         let (context, timeline) = Default::default();
         let schedule = Schedule::START;
@@ -79,7 +78,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// `deadline` and `max_elapsed` count from now. The clock is read only if one of them is set.
-    #[inline(always)]
     pub(crate) fn start_clock(&mut self, settings: &Settings<'_>) {
         let mut now = Now::on(settings.clock());
         let deadline = clock::expiry(|| now.read(), settings.deadline);
@@ -94,7 +92,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// Tells the guards that there is one more call.
-    #[inline]
     pub fn count(&self, guards: impl Guard) {
         guards.count_call();
     }
@@ -102,7 +99,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     // Before the attempt.
 
     /// The number of the attempt that is running or about to run, from 1.
-    #[inline]
     pub fn attempt_number(&self) -> u32 {
         self.failed_attempts.saturating_add(1)
     }
@@ -127,7 +123,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn candidate<'a>(&self, settings: &'a Settings<'a>) -> Candidate<'a> {
         let attempts = self.failed_attempts - self.refused_attempts;
         Candidate {
@@ -162,7 +157,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// A wait may end later than planned, because the executor was busy or the process suspended.
-    #[inline(always)]
     fn refuse_late_retry(&self, candidate: &Candidate<'_>) -> Result<(), Refusal<'static>> {
         if self.failed_attempts == 0 || !candidate.deadline().is_some_and(clock::has_passed) {
             return Ok(());
@@ -183,7 +177,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     // The attempt.
 
-    #[inline]
     pub fn attempt_event(&self, settings: &Settings<'_>) -> event::Attempt {
         let retries_left = self.schedule.retries_left(settings.policy);
         event::Attempt { name: settings.name, attempt: self.attempt_number(), retries_left }
@@ -208,13 +201,11 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// The limit on code that is not the body, such as a predicate that awaits.
-    #[inline]
     pub fn deadline_only(&self) -> TimeLimit {
         TimeLimit { timeout: None, deadline: self.context.load().deadline, is_of_stream: false }
     }
 
     /// Runs the body in the context that the resilient calls inside it obey.
-    #[inline]
     pub fn enclose<'a, S, K, F>(
         &'a self,
         attempt: &'a Attempt<S, K>,
@@ -224,7 +215,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// [`enclose`](Self::enclose) for a `blocking` call.
-    #[inline]
     pub fn enclose_blocking<S, R>(
         &self,
         attempt: &Attempt<S, impl Ticket>,
@@ -254,7 +244,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// What a `retry_if` predicate's verdict means: `Stop` on a value that is no `Err` is a success.
-    #[inline]
     pub fn verdict_on_value(&self, verdict: Verdict, is_err: bool) -> Option<Verdict> {
         (is_err || verdict != Verdict::Stop).then_some(verdict)
     }
@@ -273,7 +262,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         report_circuit(settings, reaction.change)
     }
 
-    #[inline]
     pub fn success_event<K>(
         &self,
         settings: &Settings<'_>,
@@ -286,13 +274,11 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     // After a failure.
 
     /// All that a call without guards or clocks needs to know of a failure.
-    #[inline]
     pub fn fail(&self, verdict: Verdict) -> Failed {
         let failed = Failed::new(self.attempt_number(), verdict.for_own_call());
         Failed { retry_is_free: verdict.is_uncounted(), ..failed }
     }
 
-    #[inline]
     pub fn record_failure<S: Room<Stopwatch>, G: Guard>(
         &self,
         settings: &Settings<'_>,
@@ -317,7 +303,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     }
 
     /// `None` for a refusal that has ended the call.
-    #[inline]
     pub fn failure_event(
         &self,
         settings: &Settings<'_>,
@@ -331,7 +316,6 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         })
     }
 
-    #[inline]
     fn retries_left_after(&self, settings: &Settings<'_>, failed: &Failed) -> Option<u32> {
         let has_restarted = failed.verdict == Verdict::Progress;
         if has_restarted { Schedule::START } else { self.schedule }.retries_left(settings.policy)
@@ -339,13 +323,11 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     /// Asks the guards what a further attempt would meet. It comes after `on_failure`, which may
     /// have changed that. [`decide`](Self::decide) does so for its own guards.
-    #[inline]
     pub fn look_ahead(&self, failed: &mut Failed, guards: impl Guard) {
         failed.objection = Objection::strongest(guards.look_ahead(), failed.objection);
     }
 
     /// The `n` to ask a `backoff` closure about, unless no backoff is needed.
-    #[inline]
     pub fn backoff_step(&self, settings: &Settings<'_>, failed: &Failed) -> Option<u32> {
         decision::backoff_step(settings.policy, self.schedule, failed.verdict, failed.healthy_for)
     }
@@ -440,7 +422,6 @@ fn report_circuit(settings: &Settings<'_>, change: Change) -> Option<event::Circ
     observe::circuit(settings.name, settings.method, settings.subject, change)
 }
 
-#[inline]
 fn ran_for<K>(
     settings: &Settings<'_>,
     attempt: &Attempt<impl Room<Stopwatch>, K>,

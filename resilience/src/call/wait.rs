@@ -18,7 +18,6 @@ pub fn wait(delay: Duration) -> Wait {
 }
 
 /// Follows a wait of the user's own, such as `before_retry`. It ends at once unless the time is up.
-#[inline]
 pub fn heed_deadline() -> Wait {
     Wait { timer: Timer::Yield { done: true } }
 }
@@ -36,7 +35,6 @@ pin_project! {
 impl Future for Wait {
     type Output = ();
 
-    #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let mut timer = self.project().timer;
         ready!(timer.as_mut().poll(context));
@@ -65,7 +63,6 @@ fn yield_until_dropped(mut timer: Pin<&mut Timer>, context: &Context<'_>) -> Pol
 }
 
 /// Waits, and says whether `stop` finished first. `stop` wins a tie.
-#[inline]
 pub fn stopped_during<S: IntoFuture>(delay: Duration, stop: S) -> Stoppable<S::IntoFuture> {
     Stoppable { stop: stop.into_future(), wait: wait(delay) }
 }

@@ -125,7 +125,6 @@ impl CallContext {
     }
 
     /// Runs `work` under this context, and under any that is already in force.
-    #[inline]
     pub fn scope_blocking<R>(self, work: impl FnOnce() -> R) -> R {
         let _entered = (
             self.limits.enter_scope(),

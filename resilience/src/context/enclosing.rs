@@ -38,7 +38,6 @@ impl Enclosing {
         has_alternative: false,
     };
 
-    #[inline]
     pub(crate) fn current() -> Self {
         Self::of_calls().tightened_by(Self::of_scopes())
     }
@@ -59,7 +58,6 @@ impl Enclosing {
         OF_SCOPES.get()
     }
 
-    #[inline]
     pub(crate) fn time_left(self) -> Option<Duration> {
         self.deadline.map(clock::time_until)
     }
@@ -75,7 +73,6 @@ impl Enclosing {
         }
     }
 
-    #[inline]
     pub(crate) fn enter_call(self) -> Entered<Self> {
         OF_CALLS.enter(|outer| self.tightened_by(outer))
     }
@@ -86,7 +83,6 @@ impl Enclosing {
     }
 }
 
-#[inline]
 pub(crate) fn attempt_ends() -> Option<Instant> {
     ATTEMPT_ENDS.get()
 }
@@ -96,12 +92,10 @@ pub(crate) fn enter_attempt(ends: Option<Instant>) -> Entered<Option<Instant>> {
     ATTEMPT_ENDS.enter(|outer| clock::earliest(ends, outer))
 }
 
-#[inline]
 pub(crate) fn opening_ends() -> Option<Instant> {
     OPENING_ENDS.get()
 }
 
-#[inline]
 pub(crate) fn enter_opening(ends: Option<Instant>) -> Entered<Option<Instant>> {
     OPENING_ENDS.enter(|outer| clock::earliest(ends, outer))
 }

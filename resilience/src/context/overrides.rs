@@ -14,7 +14,6 @@ ambient! { CURRENT: Overrides = Overrides::NONE }
 impl Overrides {
     const NONE: Self = Self { skip_waits: false, max_retries: None };
 
-    #[inline]
     pub(crate) fn current() -> Self {
         if cfg!(feature = "test-util") { CURRENT.get() } else { Self::NONE }
     }
@@ -25,12 +24,10 @@ impl Overrides {
         CURRENT.enter(|_| self)
     }
 
-    #[inline]
     pub(crate) fn shorten(self, wait: Duration) -> Duration {
         if self.skip_waits { Duration::ZERO } else { wait }
     }
 
-    #[inline]
     pub(crate) fn forbid_retry_after(self, attempts: u32) -> bool {
         self.max_retries.is_some_and(|retries| attempts > retries)
     }

@@ -15,7 +15,6 @@ pub(crate) fn report_refusal() {
 }
 
 /// Also says whether a call was refused during `poll`.
-#[inline]
 pub(crate) fn watch_for_refusal<R>(poll: impl FnOnce() -> R) -> (R, bool) {
     let _cleared = WAS_REFUSED.enter(|_| false);
     (poll(), WAS_REFUSED.get())

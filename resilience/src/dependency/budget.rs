@@ -20,14 +20,12 @@ pub struct Budget<'a>(&'a Using);
 
 impl Using {
     /// The guard that pays for the retries of this call.
-    #[inline]
     pub fn budget(&self) -> Budget<'_> {
         Budget(self)
     }
 }
 
 impl<'a> Budget<'a> {
-    #[inline]
     fn parts(self) -> (Funding, &'a RetryBudget) {
         (self.0.config().budget, &self.0.state().budget)
     }
@@ -36,7 +34,6 @@ impl<'a> Budget<'a> {
 impl Guard for Budget<'_> {
     type Ticket = ();
 
-    #[inline]
     fn count_call(&self) {
         if let (Funding::ShareOfCalls(_), budget) = self.parts() {
             budget.count_call();

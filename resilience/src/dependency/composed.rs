@@ -42,6 +42,7 @@ impl<'call, C: Guard, const RATES: usize> Guard for Guards<'call, '_, C, RATES> 
         self.0.has_room_to_spare()
     }
 
+    #[inline(always)]
     fn queue(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
         self.0.queue(&mut ticket.0, who)
     }
@@ -50,10 +51,12 @@ impl<'call, C: Guard, const RATES: usize> Guard for Guards<'call, '_, C, RATES> 
         self.0.note_wait(&mut ticket.0, who);
     }
 
+    #[inline(always)]
     fn admit(&self, ticket: &mut Self::Ticket, who: &Candidate<'_>) -> Result<Change, Refusal<'_>> {
         self.0.admit(&mut ticket.0, who)
     }
 
+    #[inline(always)]
     fn record(&self, ticket: &mut Self::Ticket, outcome: &Outcome<'_>) -> Reaction {
         self.0.record(&mut ticket.0, outcome)
     }

@@ -167,7 +167,6 @@ impl<'call> Guard for Gate<'call> {
 }
 
 impl Ticket for GateTicket<'_> {
-    #[inline]
     fn has_waited(&self) -> bool {
         self.held.is_some()
     }

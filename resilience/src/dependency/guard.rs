@@ -23,12 +23,10 @@ impl Beside<'_, (), 0> {
 }
 
 impl<'step, C, const RATES: usize> Beside<'step, C, RATES> {
-    #[inline]
     pub fn breaker(self, breaker: &'step CircuitBreaker) -> Self {
         Self { breaker: Some(breaker), ..self }
     }
 
-    #[inline]
     pub fn when_open(self, when_open: WhenOpen) -> Self {
         Self { when_open: Some(when_open), ..self }
     }

@@ -176,7 +176,6 @@ impl Dependency {
         }
     }
 
-    #[inline]
     pub(super) fn version(&self) -> Arc<Version> {
         Arc::clone(&lock(&self.current))
     }

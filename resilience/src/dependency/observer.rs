@@ -31,7 +31,6 @@ impl<'call> Guard for Observer<'call> {
         }
     }
 
-    #[inline(always)]
     fn admit(
         &self,
         ticket: &mut Counted<'call>,
@@ -75,7 +74,6 @@ pub struct Counted<'call> {
 }
 
 impl<'call> Counted<'call> {
-    #[inline]
     fn count_in(&mut self, using: &'call Using, count: &'call AtomicUsize) {
         self.leave();
         count.fetch_add(1, Relaxed);
@@ -83,7 +81,6 @@ impl<'call> Counted<'call> {
         using.state().publish();
     }
 
-    #[inline]
     fn leave(&mut self) {
         if let Some((using, count)) = self.count.take() {
             count.fetch_sub(1, Relaxed);
@@ -93,14 +90,12 @@ impl<'call> Counted<'call> {
 }
 
 impl Ticket for Counted<'_> {
-    #[inline]
     fn end(&mut self, _: &mut Now) {
         self.leave();
     }
 }
 
 impl Drop for Counted<'_> {
-    #[inline]
     fn drop(&mut self) {
         self.leave();
     }

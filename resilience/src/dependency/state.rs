@@ -113,7 +113,6 @@ impl State {
     }
 
     /// Brings the gauges up to date.
-    #[inline]
     pub(super) fn publish(&self) {
         #[cfg(feature = "metrics")]
         self.gauges.publish(|| {

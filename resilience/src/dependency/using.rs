@@ -59,7 +59,6 @@ impl Using {
     }
 
     /// No handle is left if the call's expression has made a new dependency, whose guards will never see another call.
-    #[inline]
     pub fn warn_if_sole_owner(&self, name: &'static str, log: &RefusalLog) {
         // After a `reconfigure`, the handles lead to a newer version, which shares the state.
         if cfg!(feature = "tracing")
@@ -101,32 +100,26 @@ impl Using {
         }
     }
 
-    #[inline]
     pub fn policy(&self) -> &Policy {
         &self.version.config.policy
     }
 
-    #[inline]
     pub fn give_up(&self, event: &GiveUp) {
         self.count_outcome(event.reason.label());
     }
 
-    #[inline]
     pub(super) fn state(&self) -> &State {
         &self.version.state
     }
 
-    #[inline]
     pub(super) fn config(&self) -> &DependencyConfig {
         &self.version.config
     }
 
-    #[inline]
     pub(super) fn rules(&self) -> Rules {
         self.version.rules
     }
 
-    #[inline]
     pub(super) fn subject(&self) -> &Subject {
         self.operation.as_deref().unwrap_or(&self.state().subject)
     }

@@ -109,7 +109,6 @@ impl Guard for &RetryBudget {
         }
     }
 
-    #[inline]
     fn has_room_to_spare(&self) -> bool {
         self.left() > 0
     }

@@ -50,14 +50,12 @@ pin_project! {
 type Ended<S, K, F> = (Attempt<S, K>, <F as Future>::Output);
 
 /// Makes events and errors speak of this attempt.
-#[inline]
 fn focus_on<C, T>(call: &mut Call<C, T>, number: u32) {
     call.failed_attempts = number - 1;
 }
 
 impl<S, K: Ticket, F: Future> Race<S, K, F> {
     /// `delay` is `Duration::MAX` for no copies.
-    #[inline]
     pub fn new(delay: Duration, copies: u32, latencies: Option<&'static Latencies>) -> Self {
         Self {
             first: Runner { body: None, attempt: None, number: 0 },
@@ -90,7 +88,6 @@ impl<S, K: Ticket, F: Future> Race<S, K, F> {
 
     /// Waits until a copy ends, or gives `None` when a further one is due. Either way, it focuses the
     /// call on that copy.
-    #[inline]
     pub fn next<C: Room<Enclosing>, T>(
         mut self: Pin<&mut Self>,
         call: &mut Call<C, T>,
@@ -141,7 +138,6 @@ impl<S, K: Ticket, F: Future> Race<S, K, F> {
     }
 
     /// Drops the copies that are still running. They teach the guards nothing.
-    #[inline]
     pub fn finish(mut self: Pin<&mut Self>) {
         self.as_mut().take_sample();
         let this = self.project();
@@ -193,7 +189,6 @@ impl<S, K: Ticket, F: Future> Race<S, K, F> {
 
     /// If the first copy is still running, its time so far is above the percentile, which is all
     /// that matters.
-    #[inline]
     fn take_sample(self: Pin<&mut Self>) {
         if let Some((latencies, started)) = self.project().sample.take() {
             latencies.record(clock::nanoseconds_between(started, clock::now()));
@@ -219,7 +214,6 @@ impl<S, K: Ticket, F: Future> Runner<S, K, F> {
         Some((self.stop()?, outcome))
     }
 
-    #[inline]
     fn stop(self: Pin<&mut Self>) -> Option<Attempt<S, K>> {
         let mut this = self.project();
         this.body.set(None);

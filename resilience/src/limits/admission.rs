@@ -167,7 +167,6 @@ impl Admission {
 }
 
 impl Ticket for Admission {
-    #[inline]
     fn has_waited(&self) -> bool {
         self.waiting.is_some()
     }
@@ -196,7 +195,6 @@ impl Ticket for Admission {
     }
 
     /// The limits time only the opening of a stream.
-    #[inline]
     fn opened(&mut self, now: &mut Now) {
         if self.covers_only_opening {
             self.permit.free(now);
@@ -206,7 +204,6 @@ impl Ticket for Admission {
         self.record(Ending::Response);
     }
 
-    #[inline]
     fn disregard(&mut self) {
         self.permit.disregard();
     }

@@ -27,7 +27,6 @@ impl ConcurrencyLimit {
     /// assert!(streams.try_acquire().is_ok());
     /// # }
     /// ```
-    #[inline]
     pub async fn acquire(&self) -> Permit {
         match self.take_free_place() {
             Some(permit) => permit,
@@ -40,7 +39,6 @@ impl ConcurrencyLimit {
     /// # Errors
     ///
     /// [`Error::Limited`] if the limit is full.
-    #[inline]
     pub fn try_acquire(&self) -> Result<Permit, Error> {
         match self.take_free_place() {
             Some(permit) => Ok(permit),

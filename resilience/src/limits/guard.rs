@@ -35,18 +35,15 @@ impl Limits<'_, 0> {
 }
 
 impl<'a, const RATES: usize> Limits<'a, RATES> {
-    #[inline]
     pub fn concurrency(self, limit: &'a ConcurrencyLimit) -> Self {
         Self { concurrency: Some(limit), ..self }
     }
 
-    #[inline]
     pub fn rate<const N: usize>(self, rates: [Cost<'a>; N]) -> Limits<'a, N> {
         let Self { concurrency, further_rate, gives_up, .. } = self;
         Limits { concurrency, rates, further_rate, gives_up }
     }
 
-    #[inline(always)]
     fn costs(&self) -> impl Costs<'a> {
         self.rates.iter().copied().chain(self.further_rate.map(|limit| limit.cost(1)))
     }

@@ -21,7 +21,6 @@ impl Default for Known {
 }
 
 impl CallName {
-    #[inline]
     pub(crate) fn new(name: &'static str, method: Method) -> Self {
         let known =
             if method.name().is_some() { Known::AsMethod(method) } else { Known::ByName(name) };

@@ -14,7 +14,6 @@ impl Method {
         place: None,
     };
 
-    #[inline]
     pub(super) fn name(self) -> Option<&'static str> {
         #[cfg(feature = "metrics")]
         return self.place.map(|place| place()[0]);

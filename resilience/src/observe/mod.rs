@@ -113,19 +113,16 @@ fn circuit_changed(event: Circuit, method: Method, subject: Option<&Subject>) ->
 }
 
 #[cfg(feature = "limits")]
-#[inline]
 pub(crate) fn call_ended(subject: &Subject, outcome: &'static str) {
     under!("metrics", dependency_counters::call_ended(subject, outcome));
 }
 
 #[cfg(feature = "limits")]
-#[inline]
 pub(crate) fn attempt_ended(subject: &Subject, ran_for: core::time::Duration) {
     under!("metrics", dependency_counters::attempt_ended(subject, ran_for));
 }
 
 #[cfg(feature = "limits")]
-#[inline]
 pub(crate) fn queue_left(subject: &Subject, waited: core::time::Duration) {
     under!("metrics", dependency_counters::queue_left(subject, waited));
 }

@@ -38,7 +38,6 @@ pub struct Now {
 }
 
 impl Now {
-    #[inline]
     pub(crate) fn on(clock: Clock) -> Self {
         Self { clock, reading: None }
     }
@@ -49,13 +48,11 @@ impl Now {
     }
 }
 
-#[inline]
 pub(crate) fn has_passed(instant: Instant) -> bool {
     instant <= now()
 }
 
 /// Zero once it has passed.
-#[inline]
 pub(crate) fn time_until(instant: Instant) -> Duration {
     instant.saturating_duration_since(now())
 }
@@ -75,13 +72,11 @@ pub(crate) fn earlier_by(instant: Instant, time: Duration) -> Instant {
 }
 
 /// A limit of 30 years or more is treated as no limit.
-#[inline]
 pub(crate) fn is_limit(limit: Duration) -> bool {
     limit.as_secs() < FAR_FUTURE.as_secs()
 }
 
 /// When a limit that starts at `start` runs out.
-#[inline]
 pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option<Instant> {
     is_limit(limit).then(|| start() + limit)
 }
@@ -90,7 +85,6 @@ pub(crate) fn expiry(start: impl FnOnce() -> Instant, limit: Duration) -> Option
 pub(crate) type Nanoseconds = u64;
 
 /// Saturates at 584 years.
-#[inline]
 pub(crate) fn nanoseconds(duration: Duration) -> Nanoseconds {
     const PER_SECOND: Nanoseconds = 1_000_000_000;
     match duration.as_secs() {

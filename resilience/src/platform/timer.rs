@@ -27,7 +27,6 @@ pin_project! {
 }
 
 impl Timer {
-    #[inline]
     pub(crate) fn at(time: Option<Instant>) -> Self {
         match time {
             Some(at) => Self::Unarmed { at },
@@ -36,7 +35,6 @@ impl Timer {
     }
 
     /// Ends after `delay`. Even a zero delay gives other tasks a turn.
-    #[inline]
     pub(crate) fn after(delay: Duration) -> Self {
         if delay.is_zero() && YIELDING_IS_FAIR {
             Self::Yield { done: false }
@@ -46,7 +44,6 @@ impl Timer {
     }
 
     /// When a timer that was made by [`at`](Self::at) ends.
-    #[inline]
     pub(crate) fn due_at(&self) -> Option<Instant> {
         match self {
             Self::Unarmed { at } => Some(*at),

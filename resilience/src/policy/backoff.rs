@@ -83,7 +83,6 @@ impl Backoff {
         self
     }
 
-    #[inline]
     const fn new(growth: Growth, base: Duration, max: Duration) -> Self {
         let base = if max.checked_sub(base).is_some() { base } else { max };
         Self { growth, base, max }

@@ -114,7 +114,6 @@ pub(crate) fn backoff_step(
     (is_scheduled && schedule.has_retries_left(policy)).then(|| schedule.backoff_step())
 }
 
-#[inline]
 fn had_healthy_run(policy: &Policy, healthy_for: Option<Duration>) -> bool {
     healthy_for.is_some_and(|healthy_for| healthy_for >= policy.reset_after)
 }

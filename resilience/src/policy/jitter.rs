@@ -25,7 +25,6 @@ pub enum Jitter {
 
 impl From<bool> for Jitter {
     /// `true` is [`Jitter::Full`] and `false` is [`Jitter::None`].
-    #[inline]
     fn from(enabled: bool) -> Self {
         if enabled { Self::Full } else { Self::None }
     }

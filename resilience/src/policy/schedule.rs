@@ -29,7 +29,6 @@ impl Schedule {
     }
 
     /// `None` under `forever`.
-    #[inline]
     pub(crate) fn retries_left(self, policy: &Policy) -> Option<u32> {
         let Retries::AtMost(retries) = policy.retries else { return None };
         Some(retries.saturating_sub(self.retries_used))
@@ -82,7 +81,6 @@ pub(crate) struct Waited(Nanoseconds);
 impl Waited {
     pub(crate) const NOTHING: Self = Self(0);
 
-    #[inline]
     pub(crate) fn add(&mut self, wait: Duration, policy: &Policy) -> Result<(), Reason> {
         if policy.max_total_delay == Duration::MAX {
             return Ok(());

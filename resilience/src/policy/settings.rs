@@ -54,7 +54,6 @@ impl Retries {
 
 impl Policy {
     /// The policy with every default.
-    #[inline]
     #[must_use]
     pub const fn new() -> Self {
         Self {
@@ -69,7 +68,6 @@ impl Policy {
     }
 
     /// Allows this many retries after the first attempt.
-    #[inline]
     #[must_use]
     pub const fn retries(mut self, retries: u32) -> Self {
         self.retries = Retries::AtMost(retries);
@@ -80,7 +78,6 @@ impl Policy {
     ///
     /// The default `max_retry_after` no longer applies, and neither does the `deadline` or
     /// `single_layer` of an enclosing call.
-    #[inline]
     #[must_use]
     pub const fn forever(mut self) -> Self {
         self.retries = Retries::Forever;
@@ -88,7 +85,6 @@ impl Policy {
     }
 
     /// Sets how the waits grow. They have no jitter unless [`jitter`](Self::jitter) states one.
-    #[inline]
     #[must_use]
     pub const fn backoff(mut self, backoff: Backoff) -> Self {
         self.backoff = Some(backoff);
@@ -96,7 +92,6 @@ impl Policy {
     }
 
     /// Sets how the waits are randomised.
-    #[inline]
     #[must_use]
     pub const fn jitter(mut self, jitter: Jitter) -> Self {
         self.jitter = Some(Spread::named(jitter));
@@ -106,7 +101,6 @@ impl Policy {
     /// Waits within this share of the backoff's ceiling either way, but never above its `max`.
     ///
     /// It replaces [`jitter`](Self::jitter). `share` is clamped to `0.0..=1.0`, and NaN counts as 0.
-    #[inline]
     #[must_use]
     pub const fn jitter_share(mut self, share: f64) -> Self {
         self.jitter = Some(Spread::share(share));
@@ -117,7 +111,6 @@ impl Policy {
     ///
     /// Unlike [`max_elapsed`](Self::max_elapsed), it does not count attempts. `Duration::MAX` means
     /// no limit.
-    #[inline]
     #[must_use]
     pub const fn max_total_delay(mut self, limit: Duration) -> Self {
         self.max_total_delay = limit;
@@ -127,7 +120,6 @@ impl Policy {
     /// Starts no wait that would end at or after `limit` from the call's start.
     ///
     /// It never cancels an attempt. `Duration::MAX` means no limit.
-    #[inline]
     #[must_use]
     pub const fn max_elapsed(mut self, limit: Duration) -> Self {
         self.max_elapsed = limit;
@@ -136,7 +128,6 @@ impl Policy {
 
     /// Gives up at once when a server's hint, [`Verdict::After`](crate::Verdict::After), is longer
     /// than `limit`. `Duration::MAX` means no limit.
-    #[inline]
     #[must_use]
     pub const fn max_retry_after(mut self, limit: Duration) -> Self {
         self.max_retry_after = Some(limit);
@@ -145,14 +136,12 @@ impl Policy {
 
     /// Starts the backoff afresh after an attempt that ran at least this long, as a reconnect loop
     /// should. The retry count goes on. `Duration::MAX` means never.
-    #[inline]
     #[must_use]
     pub const fn reset_after(mut self, healthy_run: Duration) -> Self {
         self.reset_after = healthy_run;
         self
     }
 
-    #[inline]
     pub(crate) fn is_endless(&self) -> bool {
         self.retries == Retries::Forever
             && self.max_elapsed == Duration::MAX

@@ -44,29 +44,24 @@ pub enum Verdict {
 
 impl Verdict {
     /// What it means for the call that got it, once the guards have heard of it.
-    #[inline]
     pub(crate) fn for_own_call(self) -> Self {
         if let Self::AfterUnshared(hint) = self { Self::After(hint) } else { self }
     }
 
-    #[inline]
     pub(crate) fn retries(self) -> bool {
         !matches!(self, Self::Stop | Self::Fail | Self::Unrecognized)
     }
 
-    #[inline]
     pub(crate) fn is_uncounted(self) -> bool {
         matches!(self, Self::Uncounted(_))
     }
 
-    #[inline]
     pub(crate) fn blames_service(self) -> bool {
         !matches!(self, Self::Stop | Self::Progress | Self::AfterUnshared(_))
     }
 }
 
 impl From<bool> for Verdict {
-    #[inline]
     fn from(retry: bool) -> Self {
         if retry { Self::Retry } else { Self::Stop }
     }

@@ -16,21 +16,18 @@ pub struct Spare<T>(T);
 pub struct NoSpare;
 
 impl<T: Clone> Inspect<'_, T> {
-    #[inline]
     pub fn spare_if_clone(&self) -> Spare<T> {
         Spare(self.0.clone())
     }
 }
 
 impl Otherwise {
-    #[inline]
     pub fn spare_if_clone(&self) -> NoSpare {
         NoSpare
     }
 }
 
 impl<T> Spare<T> {
-    #[inline]
     pub fn is_missing(&self) -> bool {
         false
     }
@@ -39,19 +36,16 @@ impl<T> Spare<T> {
         diverge()
     }
 
-    #[inline]
     pub fn take(self) -> T {
         self.0
     }
 }
 
 impl NoSpare {
-    #[inline]
     pub fn is_missing(&self) -> bool {
         true
     }
 
-    #[inline]
     pub fn diverge_if_clone(&self) -> bool {
         true
     }
@@ -66,38 +60,32 @@ pub struct Template<T>(T);
 pub struct NoTemplate<T>(PhantomData<fn() -> T>);
 
 impl<T: Clone> Inspect<'_, T> {
-    #[inline]
     pub fn template_if_clone(&self, argument: &T) -> Template<T> {
         Template(argument.clone())
     }
 }
 
 impl<T: Clone + Sync> Inspect<'_, T> {
-    #[inline]
     pub fn template_if_clone_and_sync(&self, argument: &T) -> Template<T> {
         Template(argument.clone())
     }
 }
 
 impl Otherwise {
-    #[inline]
     pub fn template_if_clone<T>(&self, _argument: &T) -> NoTemplate<T> {
         NoTemplate(PhantomData)
     }
 
-    #[inline]
     pub fn template_if_clone_and_sync<T>(&self, _argument: &T) -> NoTemplate<T> {
         NoTemplate(PhantomData)
     }
 }
 
 impl<T: Clone> Template<T> {
-    #[inline]
     pub fn is_missing(&self) -> bool {
         false
     }
 
-    #[inline]
     pub fn diverge_if_missing(&self) -> bool {
         true
     }
@@ -106,14 +94,12 @@ impl<T: Clone> Template<T> {
         diverge()
     }
 
-    #[inline]
     pub fn instance(&self) -> T {
         self.0.clone()
     }
 }
 
 impl<T> NoTemplate<T> {
-    #[inline]
     pub fn is_missing(&self) -> bool {
         true
     }
@@ -122,7 +108,6 @@ impl<T> NoTemplate<T> {
         diverge()
     }
 
-    #[inline]
     pub fn diverge_if_present(&self) -> bool {
         true
     }
@@ -150,7 +135,6 @@ macro_rules! clone_or_explain {
 
         #[diagnostic::do_not_recommend]
         impl<Name, T: Clone> $name<T> for Name {
-            #[inline]
             fn spare(argument: &T) -> T {
                 argument.clone()
             }
@@ -177,7 +161,6 @@ clone_or_explain!(
 /// Makes the enclosing `async` block capture `value` by `&mut`.
 ///
 /// A capture by `&` would need `T: Sync` for the future to be `Send`. The plain function does not.
-#[inline]
 pub fn hold<T: ?Sized>(_value: &mut T) {}
 
 /// Carries a hedged copy's own values into its `async` block. It is not `Copy`, so the block takes
@@ -185,7 +168,6 @@ pub fn hold<T: ?Sized>(_value: &mut T) {}
 pub struct Owned<T>(pub T);
 
 impl<T> Owned<T> {
-    #[inline]
     pub fn take(self) -> T {
         self.0
     }
@@ -193,14 +175,12 @@ impl<T> Owned<T> {
 
 impl<T: Clone> Inspect<'_, T> {
     /// Under `hedge`, for an argument that the body may or may not consume.
-    #[inline]
     pub fn clone_or_borrow(&self, argument: &T) -> T {
         argument.clone()
     }
 }
 
 impl Otherwise {
-    #[inline]
     pub fn clone_or_borrow<'a, T>(&self, argument: &'a T) -> &'a T {
         argument
     }

@@ -16,26 +16,22 @@ pub trait Ceiling {
 
 #[diagnostic::do_not_recommend]
 impl<T: Into<Option<Duration>>> Ceiling for T {
-    #[inline]
     fn into_ceiling(self) -> Option<Duration> {
         self.into()
     }
 }
 
-#[inline]
 pub fn ceiling(ceiling: impl Ceiling) -> Option<Duration> {
     ceiling.into_ceiling()
 }
 
 impl Inspect<'_, Backoff> {
-    #[inline]
     pub fn backoff_if_value(&self) -> Adjustment {
         Adjustment::Backoff(*self.0)
     }
 }
 
 impl Otherwise {
-    #[inline]
     pub fn backoff_if_value(&self) -> Adjustment {
         Adjustment::Nothing
     }
@@ -55,7 +51,6 @@ pub trait NamedBackoff<Failure, Form> {
 
 #[diagnostic::do_not_recommend]
 impl<Failure> NamedBackoff<Failure, ()> for Backoff {
-    #[inline]
     fn ask(&self, _: u32, _: &Failure) -> Option<Option<Duration>> {
         None
     }
@@ -63,7 +58,6 @@ impl<Failure> NamedBackoff<Failure, ()> for Backoff {
 
 #[diagnostic::do_not_recommend]
 impl<Failure, F: Fn(u32) -> C, C: Ceiling> NamedBackoff<Failure, (C,)> for F {
-    #[inline]
     fn ask(&self, step: u32, _: &Failure) -> Option<Option<Duration>> {
         Some(self(step).into_ceiling())
     }
@@ -71,13 +65,11 @@ impl<Failure, F: Fn(u32) -> C, C: Ceiling> NamedBackoff<Failure, (C,)> for F {
 
 #[diagnostic::do_not_recommend]
 impl<Failure, F: Fn(u32, &Failure) -> C, C: Ceiling> NamedBackoff<Failure, (C, C)> for F {
-    #[inline]
     fn ask(&self, step: u32, failure: &Failure) -> Option<Option<Duration>> {
         Some(self(step, failure).into_ceiling())
     }
 }
 
-#[inline]
 pub fn ask_backoff<B: NamedBackoff<Failure, Form>, Failure, Form>(
     backoff: &B,
     step: u32,

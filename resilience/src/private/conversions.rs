@@ -15,7 +15,6 @@ macro_rules! unsigned_counts {
     ($($type:ty)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Count for $type {
-            #[inline]
             fn clamped(self) -> u32 {
                 u32::try_from(self).unwrap_or(u32::MAX)
             }
@@ -28,13 +27,11 @@ unsigned_counts!(u8 u16 u32 u64 u128 usize);
 /// The type that Rust gives to `if fast { 1 } else { 5 }`.
 #[diagnostic::do_not_recommend]
 impl Count for i32 {
-    #[inline]
     fn clamped(self) -> u32 {
         u32::try_from(self).unwrap_or(0)
     }
 }
 
-#[inline]
 pub fn count(count: impl Count) -> u32 {
     count.clamped()
 }
@@ -48,20 +45,17 @@ pub trait Limit {
 }
 
 impl Limit for Duration {
-    #[inline]
     fn or_unlimited(self) -> Duration {
         self
     }
 }
 
 impl Limit for Option<Duration> {
-    #[inline]
     fn or_unlimited(self) -> Duration {
         self.unwrap_or(Duration::MAX)
     }
 }
 
-#[inline]
 pub fn limit(limit: impl Limit) -> Duration {
     limit.or_unlimited()
 }
@@ -77,7 +71,6 @@ pub enum Adjustment {
 
 impl Policy {
     #[doc(hidden)]
-    #[inline]
     #[must_use]
     pub const fn __with(self, adjustment: Adjustment) -> Self {
         match adjustment {
@@ -99,7 +92,6 @@ pub trait IntoJitter: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: Into<Jitter>> IntoJitter for T {
-    #[inline]
     fn into_jitter(self) -> Adjustment {
         Adjustment::Jitter(self.into())
     }
@@ -107,13 +99,11 @@ impl<T: Into<Jitter>> IntoJitter for T {
 
 #[diagnostic::do_not_recommend]
 impl IntoJitter for f64 {
-    #[inline]
     fn into_jitter(self) -> Adjustment {
         Adjustment::JitterShare(self)
     }
 }
 
-#[inline]
 pub fn jitter(jitter: impl IntoJitter) -> Adjustment {
     jitter.into_jitter()
 }
@@ -128,24 +118,20 @@ pub trait IntoVerdict: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: Into<Verdict>> IntoVerdict for T {
-    #[inline]
     fn into_verdict(self) -> Verdict {
         self.into()
     }
 }
 
-#[inline]
 pub fn verdict(verdict: impl IntoVerdict) -> Verdict {
     verdict.into_verdict()
 }
 
-#[inline]
 pub fn factor(factor: impl Into<f64>) -> f64 {
     factor.into()
 }
 
 /// Copies a policy out from behind any references or smart pointers.
-#[inline]
 pub fn policy(policy: &Policy) -> Policy {
     *policy
 }

@@ -39,7 +39,6 @@ macro_rules! __error_text {
 }
 
 impl<'a, T, E> Inspect<'a, Result<T, E>> {
-    #[inline]
     pub fn error_text_if_result<IfDisplay, IfError, IfPointer>(
         &self,
         _choices: (IfDisplay, IfError, IfPointer),
@@ -55,21 +54,18 @@ impl<'a, T, E> Inspect<'a, Result<T, E>> {
 }
 
 impl Otherwise {
-    #[inline]
     pub fn error_text_if_result(&self, _choices: (Lacks, Lacks, Lacks)) -> ErrorText<'static> {
         ErrorText::NONE
     }
 }
 
 pub trait Message<IfDisplay> {
-    #[inline]
     fn message(&self) -> Option<&dyn Display> {
         None
     }
 }
 
 impl<E: Display> Message<Has> for E {
-    #[inline]
     fn message(&self) -> Option<&dyn Display> {
         Some(self)
     }
@@ -83,14 +79,12 @@ pub trait OwnSource<IfError, IfPointer> {
 }
 
 impl<E: Error, IfPointer> OwnSource<Has, IfPointer> for E {
-    #[inline]
     fn own_source(&self) -> Source<'_> {
         self.source()
     }
 }
 
 impl<E: TargetSource<IfPointer>, IfPointer> OwnSource<Lacks, IfPointer> for E {
-    #[inline]
     fn own_source(&self) -> Source<'_> {
         self.target_source()
     }
@@ -98,14 +92,12 @@ impl<E: TargetSource<IfPointer>, IfPointer> OwnSource<Lacks, IfPointer> for E {
 
 /// The source of the error behind a pointer, such as `Box<dyn Error>` or `anyhow::Error`.
 pub trait TargetSource<IfPointer> {
-    #[inline]
     fn target_source(&self) -> Source<'_> {
         None
     }
 }
 
 impl<E: Deref<Target: Error>> TargetSource<Has> for E {
-    #[inline]
     fn target_source(&self) -> Source<'_> {
         self.deref().source()
     }

@@ -3,30 +3,25 @@
 use super::outcome::IsResult;
 use core::future::Pending;
 
-#[inline]
 pub fn run<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-#[inline]
 pub fn apply<A, R>(a: A, function: impl FnOnce(A) -> R) -> R {
     function(a)
 }
 
-#[inline]
 pub fn apply2<A, B, R>(a: A, b: B, function: impl FnOnce(A, B) -> R) -> R {
     function(a, b)
 }
 
 /// [`never`](super::outcome::never) for the attempt around `before_retry` under `retry_on`. It ties the
 /// attempt's type to the failure that is being held.
-#[inline]
 pub fn never_with_error<R: IsResult>(_held: &Option<R::Error>) -> Option<R> {
     None
 }
 
 /// The same under `retry_if`, where the whole result is held.
-#[inline]
 pub fn never_like<R>(_held: &Option<R>) -> Option<R> {
     None
 }
@@ -43,7 +38,6 @@ pub trait BeforeRetryOutcome<R> {
 
 #[diagnostic::do_not_recommend]
 impl<R> BeforeRetryOutcome<R> for () {
-    #[inline]
     fn failure(self) -> Option<R> {
         None
     }
@@ -51,7 +45,6 @@ impl<R> BeforeRetryOutcome<R> for () {
 
 #[diagnostic::do_not_recommend]
 impl<T, E> BeforeRetryOutcome<Result<T, E>> for Result<(), E> {
-    #[inline]
     fn failure(self) -> Option<Result<T, E>> {
         self.err().map(Err)
     }
@@ -75,7 +68,6 @@ impl<R> HookOutput<R, Immediate> for R {
     // Holds no `R`, so the caller's future stays `Send` whatever `R` is.
     type Later = Pending<R>;
 
-    #[inline]
     fn now_or_later(self) -> Result<R, Self::Later> {
         Ok(self)
     }
@@ -85,7 +77,6 @@ impl<R> HookOutput<R, Immediate> for R {
 impl<F: Future> HookOutput<F::Output, Awaited> for F {
     type Later = F;
 
-    #[inline]
     fn now_or_later(self) -> Result<F::Output, F> {
         Err(self)
     }

@@ -7,7 +7,6 @@ pub struct Otherwise;
 impl<T> core::ops::Deref for Inspect<'_, T> {
     type Target = Otherwise;
 
-    #[inline]
     fn deref(&self) -> &Otherwise {
         &Otherwise
     }

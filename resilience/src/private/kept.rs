@@ -6,7 +6,6 @@ use core::ops::Deref;
 
 // rustc quotes the line of the bound in its error, so the advice stands there.
 #[rustfmt::skip]
-#[inline]
 pub fn require_static<T>(_: T)
 where
     T: 'static, // A `const` guard is made anew at each use, and would never act. Declare it as a `static`.

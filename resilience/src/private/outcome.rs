@@ -7,13 +7,11 @@ use crate::error::Error;
 pub type Declared<R> = R;
 
 /// Gives an attempt its return type, through a `return` that is never taken.
-#[inline]
 pub fn never<R>() -> Option<R> {
     None
 }
 
 /// A value for a branch that is never taken.
-#[inline]
 pub fn unreachable<R>() -> R {
     unreachable!()
 }
@@ -34,29 +32,24 @@ pub trait IsResult {
 impl<T, E> IsResult for Result<T, E> {
     type Error = E;
 
-    #[inline]
     fn error(&self) -> Option<&E> {
         self.as_ref().err()
     }
 
-    #[inline]
     fn into_error(self) -> Option<E> {
         self.err()
     }
 
-    #[inline]
     fn from_error(error: E) -> Self {
         Err(error)
     }
 }
 
 /// The error of a result that is known to have failed.
-#[inline]
 pub fn failure<R: IsResult>(result: &R) -> &R::Error {
     result.error().expect("only an `Err` fails under `retry_on`")
 }
 
-#[inline]
 pub fn into_failure<R: IsResult>(result: R) -> R::Error {
     result.into_error().expect("only an `Err` fails under `retry_on`")
 }
@@ -72,21 +65,18 @@ pub trait FromGuard {
 
 #[diagnostic::do_not_recommend]
 impl<E: From<Error>> FromGuard for E {
-    #[inline]
     fn from_guard(error: Error) -> Self {
         error.into()
     }
 }
 
 impl<T, E> Inspect<'_, Result<T, E>> {
-    #[inline]
     pub fn is_err_if_result(&self) -> bool {
         self.0.is_err()
     }
 }
 
 impl Otherwise {
-    #[inline]
     pub fn is_err_if_result(&self) -> bool {
         false
     }

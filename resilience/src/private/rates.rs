@@ -23,7 +23,6 @@ pub trait Rate<Way> {
 impl Rate<()> for RateLimit {
     type Limit = Self;
 
-    #[inline]
     fn charge(&self) -> Cost<'_> {
         self.cost(1)
     }
@@ -33,7 +32,6 @@ impl Rate<()> for RateLimit {
 impl Rate<()> for StoredRateLimit {
     type Limit = Self;
 
-    #[inline]
     fn charge(&self) -> Cost<'_> {
         self.0.cost(1)
     }
@@ -43,7 +41,6 @@ impl Rate<()> for StoredRateLimit {
 impl<L: Rate<()>> Rate<()> for Cost<'_, L> {
     type Limit = L::Limit;
 
-    #[inline]
     fn charge(&self) -> Cost<'_> {
         Cost { tokens: self.tokens, ..self.limit.charge() }
     }
@@ -53,7 +50,6 @@ impl<L: Rate<()>> Rate<()> for Cost<'_, L> {
 impl<Way, P: Deref<Target: Rate<Way>> + ?Sized> Rate<(Way,)> for P {
     type Limit = <P::Target as Rate<Way>>::Limit;
 
-    #[inline]
     fn charge(&self) -> Cost<'_> {
         (**self).charge()
     }
@@ -63,7 +59,6 @@ impl<Way, P: Deref<Target: Rate<Way>> + ?Sized> Rate<(Way,)> for P {
 impl<Way, R: Rate<Way>> Rate<[Way; 1]> for Option<R> {
     type Limit = R::Limit;
 
-    #[inline]
     fn charge(&self) -> Cost<'_> {
         static NONE: RateLimit = RateLimit::new(1, Duration::ZERO).share_retry_after(false);
         self.as_ref().map_or(NONE.cost(0), R::charge)
@@ -80,12 +75,10 @@ pub trait InProcess {}
 #[diagnostic::do_not_recommend]
 impl InProcess for RateLimit {}
 
-#[inline]
 pub fn rate<Way, R: Rate<Way> + ?Sized>(rate: &R) -> Cost<'_> {
     rate.charge()
 }
 
-#[inline]
 pub fn rate_for_blocking<Way, R: Rate<Way, Limit: InProcess> + ?Sized>(rate: &R) -> Cost<'_> {
     rate.charge()
 }

@@ -16,7 +16,6 @@ macro_rules! shared {
 
         #[diagnostic::do_not_recommend]
         impl $trait for $guard {
-            #[inline]
             fn guard(&self) -> &Self {
                 self
             }
@@ -24,13 +23,11 @@ macro_rules! shared {
 
         #[diagnostic::do_not_recommend]
         impl<P: Deref<Target: $trait> + ?Sized> $trait for P {
-            #[inline]
             fn guard(&self) -> &$guard {
                 (**self).guard()
             }
         }
 
-        #[inline]
         pub fn $function<G: $trait + ?Sized>(shared: &G) -> &$guard {
             shared.guard()
         }

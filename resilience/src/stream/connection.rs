@@ -36,7 +36,6 @@ pub struct Connection {
 }
 
 impl Connection {
-    #[inline]
     pub const fn new(gives_up_at_break: bool) -> Self {
         Self {
             opened_at: None,
@@ -47,18 +46,15 @@ impl Connection {
         }
     }
 
-    #[inline]
     pub fn note_item(&mut self) {
         self.is_last = self.gives_up_at_break;
     }
 
-    #[inline]
     pub fn limit_opening(limit: TimeLimit) -> TimeLimit {
         TimeLimit { is_of_stream: true, ..limit }
     }
 
     /// The guards time only the opening.
-    #[inline]
     pub fn opened<S>(
         &mut self,
         call: &mut Call<impl Room<Enclosing>, impl Room<Timeline>>,
@@ -77,7 +73,6 @@ impl Connection {
     }
 
     /// The limit on the wait for one item.
-    #[inline]
     pub fn limit_item(
         call: &Call<impl Room<Enclosing>, impl Room<Timeline>>,
         settings: &Settings<'_>,
@@ -87,7 +82,6 @@ impl Connection {
     }
 
     /// Whether it has outlived `reset_after`, which proves it even if it has had no item.
-    #[inline]
     pub fn has_lasted(&self, settings: &Settings<'_>) -> bool {
         self.lifetime().is_some_and(|lifetime| lifetime >= settings.policy.reset_after)
     }
@@ -98,7 +92,6 @@ impl Connection {
 
     /// The connection has proved itself. The first time, that is a success for the guards. A last
     /// connection is of use only if it is whole, so they hear of that one when it ends.
-    #[inline]
     pub fn end_outage<G: Guard>(
         &mut self,
         call: &mut Call<impl Room<Enclosing>, impl Room<Timeline>>,
@@ -116,7 +109,6 @@ impl Connection {
     }
 
     /// The connection has ended. If it had ended an outage, the clock for the next one starts.
-    #[inline]
     pub fn close(
         &self,
         call: &mut Call<impl Room<Enclosing>, impl Room<Timeline>>,
@@ -130,7 +122,6 @@ impl Connection {
     }
 
     /// Only the time since the opening counts for `reset_after`. A slow dial is no healthy run.
-    #[inline]
     pub fn amend(&self, mut failed: Failed) -> Failed {
         failed.healthy_for = self.lifetime();
         if self.is_last {
@@ -141,7 +132,6 @@ impl Connection {
 }
 
 /// The end of an outage does to a shared retrier what it does to the call's own count and clock.
-#[inline]
 pub fn restart_retrier(retrier: &mut Retrier, settings: &Settings<'_>) {
     let mut schedule = retrier.schedule;
     restart(&mut schedule, settings);
@@ -149,7 +139,6 @@ pub fn restart_retrier(retrier: &mut Retrier, settings: &Settings<'_>) {
     retrier.schedule = schedule;
 }
 
-#[inline]
 fn restart(schedule: &mut Schedule, settings: &Settings<'_>) {
     schedule.retries_used = 0;
     if !clock::is_limit(settings.policy.reset_after) {

@@ -81,7 +81,6 @@ impl<T, E, S: Stream<Item = Result<T, E>>> Opening<T, E> for Result<S, E> {
     type Stream = S;
     type Item = S::Item;
 
-    #[inline]
     fn into_result(self) -> Opened<S, S::Item, T, E> {
         Ok((self?, std::convert::identity))
     }
@@ -98,18 +97,15 @@ pub trait StreamState {
 
 #[diagnostic::do_not_recommend]
 impl<T: Clone> StreamState for T {
-    #[inline]
     fn for_connection(&self) -> Self {
         self.clone()
     }
 }
 
-#[inline]
 pub fn clone_state<T: StreamState>(state: &T) -> T {
     state.for_connection()
 }
 
-#[inline]
 pub fn next_item<S>(stream: Pin<&mut S>) -> NextItem<'_, S> {
     NextItem(stream)
 }
@@ -121,7 +117,6 @@ pub struct NextItem<'a, S>(Pin<&'a mut S>);
 impl<S: Stream> Future for NextItem<'_, S> {
     type Output = Option<S::Item>;
 
-    #[inline]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         self.0.as_mut().poll_next(context)
     }

@@ -247,7 +247,6 @@ impl CircuitBreaker {
         self
     }
 
-    #[inline]
     pub(super) fn timed(&self) -> Option<&Arc<TimedCircuit>> {
         let Home::OnHeap(timed) = &self.home else { return None };
         Some(timed.get_or_init(|| TimedCircuit::new(self.thresholds, None)))

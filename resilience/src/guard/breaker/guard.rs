@@ -20,12 +20,10 @@ pub struct Breaker<'a> {
 }
 
 impl<'a> Breaker<'a> {
-    #[inline]
     pub fn new(breaker: &'a CircuitBreaker) -> Self {
         Self { breaker, when_open: WhenOpen::GiveUp }
     }
 
-    #[inline]
     pub fn when_open(self, when_open: WhenOpen) -> Self {
         Self { when_open, ..self }
     }
@@ -45,13 +43,11 @@ impl<'a> Breaker<'a> {
 impl Guard for Breaker<'_> {
     type Ticket = BreakerTicket;
 
-    #[inline]
     fn has_room_to_spare(&self) -> bool {
         self.breaker.is_closed()
     }
 
     /// An attempt that would be refused neither waits for another guard nor takes anything from it.
-    #[inline(always)]
     fn queue(&self, _: &mut BreakerTicket, candidate: &Candidate<'_>) -> Result<(), Obstacle<'_>> {
         if self.breaker.is_closed() {
             return Ok(());

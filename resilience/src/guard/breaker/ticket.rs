@@ -41,7 +41,6 @@ impl Watch {
 
 impl Default for BreakerTicket {
     /// No circuit reaches this generation, so none would count the result.
-    #[inline]
     fn default() -> Self {
         Self { generation: u64::MAX, watch: ManuallyDrop::new(None) }
     }

@@ -37,7 +37,6 @@ impl TimedCircuit {
         *lock(&self.thresholds)
     }
 
-    #[inline]
     pub(super) fn record(
         &self,
         admission: Admission<'_>,

@@ -20,7 +20,6 @@ pub enum WhenOpen {
 
 impl WhenOpen {
     /// The breaker refuses attempts for `retry_in` more.
-    #[inline]
     pub(crate) fn objection(self, retry_in: Duration) -> Objection {
         match self {
             Self::GiveUp => Objection::GiveUp(Reason::CircuitOpen),

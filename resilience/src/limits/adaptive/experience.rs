@@ -79,7 +79,6 @@ impl Experience {
         (2.0 * self.slowest > late.latency.as_secs_f64()).then_some(time.min(FAR_FUTURE))
     }
 
-    #[inline]
     pub(super) fn may_be_cached(&self, response: &Sample) -> bool {
         response.latency.as_secs_f64() * FAR_SLOWER < self.slowest
     }

@@ -48,12 +48,10 @@ impl LateRun {
     }
 
     /// Whether this attempt was sent after the run began.
-    #[inline]
     pub(super) fn is_ended_by(&self, answer: &Sample) -> bool {
         answer.follows(self.first_late)
     }
 
-    #[inline]
     pub(super) fn hear(&mut self, response: &Sample) {
         self.heard_from = Some(response.position());
         if self.is_ended_by(response) {
@@ -61,7 +59,6 @@ impl LateRun {
         }
     }
 
-    #[inline]
     pub(super) fn forget(&mut self) {
         (self.first_late, self.length, self.thawed_at) = (None, 0, None);
     }

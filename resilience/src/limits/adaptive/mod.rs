@@ -65,7 +65,6 @@ impl Adaptive {
         self.bounds.clamp(shown)
     }
 
-    #[inline]
     pub(super) fn finding(&self) -> Finding {
         self.closure.as_ref().map_or(Finding::Healthy, |closure| closure.finding())
     }

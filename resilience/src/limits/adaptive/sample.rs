@@ -31,7 +31,6 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    #[inline]
     pub(super) fn position(&self) -> Position {
         (self.sent, self.id)
     }

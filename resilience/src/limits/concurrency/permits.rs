@@ -80,7 +80,6 @@ impl Permits {
         self.adaptive.as_ref().map_or(Finding::Healthy, |adaptive| adaptive.finding())
     }
 
-    #[inline]
     pub(super) fn adapts(&self) -> bool {
         self.adaptive.is_some()
     }
@@ -163,7 +162,6 @@ impl Permits {
     }
 
     /// Leaves out the background attempts that wait for their allowance.
-    #[inline]
     fn waiting_for_limit(&self) -> usize {
         match &self.allowance {
             Some(allowance) if !allowance.has_room() => self.queue.urgent_len(),
@@ -283,7 +281,6 @@ impl Permits {
 }
 
 impl Queued for Permits {
-    #[inline]
     fn queue(&mut self) -> &mut Queue {
         &mut self.queue
     }

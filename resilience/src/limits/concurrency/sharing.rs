@@ -23,7 +23,6 @@ pub(super) enum Returned {
 }
 
 impl Sharing {
-    #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.outer_of.is_empty()
     }

@@ -109,12 +109,10 @@ impl PermitTicket {
         delay
     }
 
-    #[inline]
     pub(crate) fn is_held(&self) -> bool {
         matches!(self.stage, Stage::Held | Stage::Parked)
     }
 
-    #[inline]
     pub(crate) fn adapts(&self) -> bool {
         self.adapts
     }
@@ -153,7 +151,6 @@ impl PermitTicket {
     }
 
     /// Dropping the permit will then say nothing about the service.
-    #[inline]
     pub(crate) fn disregard(&mut self) {
         self.timing = Timing::Off;
     }
@@ -180,7 +177,6 @@ impl PermitTicket {
         }
     }
 
-    #[inline]
     pub(crate) fn was_timed(&self) -> bool {
         matches!(self.timing, Timing::Stopped { .. })
     }
@@ -234,7 +230,6 @@ impl Drop for PermitTicket {
 }
 
 /// It tells limits apart for as long as an attempt keeps the limit alive.
-#[inline]
 fn address(limit: &Shared<Permits>) -> usize {
     std::ptr::from_ref(limit).addr()
 }
@@ -248,7 +243,6 @@ pub(super) fn enclosing_attempt(limit: &Shared<Permits>) -> Option<Id> {
 
 impl ConcurrencyLimit {
     /// Whether the running code is part of an attempt under this limit.
-    #[inline]
     pub(crate) fn encloses_caller(&self) -> bool {
         let wanted = address(self.shared());
         ENCLOSING.nearest(move |(limit, _)| *limit == wanted).is_some()

@@ -18,7 +18,6 @@ impl<State: Queued> Shared<State> {
     }
 
     /// For work that wakes nobody.
-    #[inline]
     pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
         lock(&self.0)
     }

@@ -29,12 +29,10 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.len == 0
     }

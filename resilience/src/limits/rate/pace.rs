@@ -23,7 +23,6 @@ impl Rate {
         }
     }
 
-    #[inline]
     pub(crate) const fn is_closed(self) -> bool {
         self.count == 0
     }
@@ -107,7 +106,6 @@ impl Pace {
         self.gap = nanoseconds(gap).saturating_mul(self.units_per_nanosecond.into());
     }
 
-    #[inline]
     pub(super) fn pass_time(&mut self, elapsed: Nanoseconds) {
         let units = Units::from(elapsed) * Units::from(self.units_per_nanosecond);
         self.ahead -= units;
@@ -118,7 +116,6 @@ impl Pace {
     }
 
     /// The limit holds `cost` tokens, or is full.
-    #[inline]
     pub(super) fn is_due(&self, cost: u32) -> bool {
         self.ahead <= self.spare_beside(cost) && !self.is_paused()
     }
@@ -177,7 +174,6 @@ impl Pace {
         self.pause = self.pause.max(Some(self.units(time)));
     }
 
-    #[inline]
     pub(super) fn is_paused(&self) -> bool {
         self.pause.is_some_and(|left| left > 0)
     }
@@ -201,12 +197,10 @@ impl Pace {
     }
 
     /// What a full limit holds beyond `cost`.
-    #[inline]
     fn spare_beside(&self, cost: u32) -> Units {
         self.worth(self.burst.saturating_sub(cost))
     }
 
-    #[inline]
     fn worth(&self, tokens: u32) -> Units {
         Units::from(self.gap) * Units::from(tokens)
     }
@@ -216,7 +210,6 @@ impl Pace {
         Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX)).min(FAR_FUTURE)
     }
 
-    #[inline]
     fn units(&self, time: Duration) -> Units {
         time.as_nanos() as Units * Units::from(self.units_per_nanosecond)
     }

@@ -15,7 +15,6 @@ pub(super) enum Source {
 }
 
 impl Source {
-    #[inline]
     pub(super) fn is_time(&self) -> bool {
         !matches!(self, Self::Store(_))
     }

@@ -146,7 +146,6 @@ impl Tokens {
     }
 
     /// Nothing can delay an attempt until the next pause or change of rate.
-    #[inline]
     pub(super) fn is_wide_open(&self) -> bool {
         self.rate.period.is_zero()
             && self.resume.is_none()
@@ -358,7 +357,6 @@ impl Tokens {
 }
 
 impl Queued for Tokens {
-    #[inline]
     fn queue(&mut self) -> &mut Queue {
         &mut self.queue
     }

@@ -17,7 +17,6 @@ pub(crate) fn now() -> Instant {
     return Instant::now();
 }
 
-#[inline]
 pub(crate) fn system_now() -> Instant {
     Instant::now()
 }
@@ -70,7 +69,6 @@ pin_project! {
 
 impl Sleep {
     /// Hands the sleep to `keep`. Returning it from two branches would copy it twice more.
-    #[inline(always)]
     pub(crate) fn start(at: Instant, mut keep: impl FnMut(Self)) {
         #[cfg(feature = "tokio")]
         if !cfg!(any(feature = "futures-timer", feature = "embassy-time-05"))
@@ -81,7 +79,6 @@ impl Sleep {
         keep(Self::Portable { sleep: portable(at), at });
     }
 
-    #[inline]
     pub(crate) fn due_at(&self) -> Option<Instant> {
         match self {
             #[cfg(feature = "tokio")]
@@ -112,7 +109,6 @@ fn portable(_: Instant) -> PortableSleep {
 impl Future for Sleep {
     type Output = ();
 
-    #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         match self.project() {
             SleepState::Tokio { sleep } => sleep.poll(context),

@@ -19,7 +19,6 @@ pub(crate) use ambient;
 pub(crate) struct Ambient<T: 'static>(pub(crate) &'static LocalKey<Cell<T>>);
 
 impl<T: Copy> Ambient<T> {
-    #[inline(always)]
     pub(crate) fn get(self) -> T {
         self.0.get()
     }
@@ -29,7 +28,6 @@ impl<T: Copy> Ambient<T> {
         self.0.set(value);
     }
 
-    #[inline(always)]
     pub(crate) fn enter(self, inner: impl FnOnce(T) -> T) -> Entered<T> {
         Entered { ambient: self, outer: self.0.with(|value| value.replace(inner(value.get()))) }
     }
@@ -42,7 +40,6 @@ pub(crate) struct Entered<T: Copy + 'static> {
 }
 
 impl<T: Copy> Drop for Entered<T> {
-    #[inline(always)]
     fn drop(&mut self) {
         self.ambient.0.with(|value| value.set(self.outer));
     }
@@ -70,7 +67,6 @@ pub(crate) struct Nesting<T: 'static> {
 
 impl<T: Copy> Nesting<T> {
     /// Adds a level, until the returned value is dropped.
-    #[inline(always)]
     pub(crate) fn enter(self, value: T) -> Level<T> {
         let entered = self.innermost.enter(|_| Some(value));
         if let Some(outer) = entered.outer {
@@ -79,7 +75,6 @@ impl<T: Copy> Nesting<T> {
         Level { nesting: self, entered }
     }
 
-    #[inline(always)]
     pub(crate) fn nearest(self, is_wanted: impl Fn(&T) -> bool + Copy) -> Option<T> {
         Some(self.innermost.get()?)
             .filter(is_wanted)
@@ -99,7 +94,6 @@ pub(crate) struct Level<T: Copy + 'static> {
 }
 
 impl<T: Copy> Drop for Level<T> {
-    #[inline(always)]
     fn drop(&mut self) {
         if self.entered.outer.is_some() {
             self.nesting.with_further_out(Vec::pop);

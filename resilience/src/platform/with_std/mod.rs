@@ -8,7 +8,6 @@ pub(crate) mod os_error;
 pub(crate) mod sync;
 pub(crate) mod thread;
 
-#[inline]
 pub(crate) fn power(base: f64, exponent: u32) -> f64 {
     base.powi(exponent.try_into().unwrap_or(i32::MAX))
 }
