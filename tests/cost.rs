@@ -160,7 +160,7 @@ fn a_breakers_permit_shares_its_room_with_the_timer() {
         work::<0>(fails).await
     }
     let sizes = [size_of_val(&short(false)), size_of_val(&headline::<0>(false))];
-    // A build that logs keeps the call's name in the permit.
+    // The permit also keeps the name of the call.
     assert!(sizes[0] <= sizes[1] + size_of::<&str>(), "{sizes:?}");
 }
 

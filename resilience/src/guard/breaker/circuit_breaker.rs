@@ -158,7 +158,7 @@ impl CircuitBreaker {
         let stopwatch =
             if self.thresholds.need_time() { Stopwatch::Wanted } else { Stopwatch::Off };
         ticket.generation = generation;
-        *ticket.watch = Some(Watch {
+        ticket.watch = Some(Watch {
             probe,
             stopwatch,
             call,

@@ -5,7 +5,6 @@ use crate::call::kept::Stopwatch;
 use crate::guard::probe::Probe;
 use crate::observe::CallName;
 use crate::platform::clock::{Clock, Nanoseconds, Now};
-use core::mem::ManuallyDrop;
 #[cfg(feature = "std")]
 use {
     super::circuit::Admission, super::timed::TimedCircuit, crate::call::outcome::Health,
@@ -16,8 +15,7 @@ use {
 pub struct BreakerTicket {
     /// The generation of the circuit that let the attempt through.
     pub(super) generation: u64,
-    /// `drop` takes this out itself, which keeps it small enough to be inlined.
-    pub(super) watch: ManuallyDrop<Option<Watch>>,
+    pub(super) watch: Option<Watch>,
 }
 
 /// For an attempt that the breaker follows closely, because it is a probe or is timed.
@@ -33,6 +31,17 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// No hook can run for a call that is gone, but the log still hears of a change.
+    #[cfg(feature = "std")]
+    #[cold]
+    fn abandon(&self, generation: u64) {
+        let Some(timed) = &self.timed else { return };
+        let admission = Admission { generation, probe: self.probe.as_ref() };
+        let change = timed.record(admission, Health::Unknown, self.ran_for());
+        let (name, method) = self.call.get();
+        observe::circuit(name, method, timed.subject.as_deref(), change);
+    }
+
     /// Zero if the attempt is not timed.
     pub(super) fn ran_for(&self) -> Nanoseconds {
         self.stopwatch.elapsed(&mut Now::on(Clock::Timer)).unwrap_or(0)
@@ -42,14 +51,14 @@ impl Watch {
 impl Default for BreakerTicket {
     /// No circuit reaches this generation, so none would count the result.
     fn default() -> Self {
-        Self { generation: u64::MAX, watch: ManuallyDrop::new(None) }
+        Self { generation: u64::MAX, watch: None }
     }
 }
 
 impl Ticket for BreakerTicket {
     #[inline]
     fn begin(&mut self, now: &mut Now) {
-        if let Some(Watch { stopwatch: stopwatch @ Stopwatch::Wanted, .. }) = &mut *self.watch {
+        if let Some(Watch { stopwatch: stopwatch @ Stopwatch::Wanted, .. }) = &mut self.watch {
             *stopwatch = Stopwatch::RunningSince(now.read());
         }
     }
@@ -61,36 +70,22 @@ impl Ticket for BreakerTicket {
 
     #[inline]
     fn end(&mut self, now: &mut Now) {
-        if let Some(watch) = &mut *self.watch {
+        if let Some(watch) = &mut self.watch {
             watch.stopwatch.stop(now);
         }
     }
 
     fn disregard(&mut self) {
-        *self.watch = None;
+        self.watch = None;
     }
 }
 
+#[cfg(feature = "std")]
 impl Drop for BreakerTicket {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.watch.is_some() {
-            self.abandon();
+        if let Some(watch) = &self.watch {
+            watch.abandon(self.generation);
         }
-    }
-}
-
-impl BreakerTicket {
-    /// No hook can run for a call that is gone, but the log still hears of a change.
-    #[cold]
-    fn abandon(&mut self) {
-        #[cfg(feature = "std")]
-        if let Some(watch @ Watch { timed: Some(timed), call, .. }) = &*self.watch {
-            let admission = Admission { generation: self.generation, probe: watch.probe.as_ref() };
-            let change = timed.record(admission, Health::Unknown, watch.ran_for());
-            let (name, method) = call.get();
-            observe::circuit(name, method, timed.subject.as_deref(), change);
-        }
-        *self.watch = None;
     }
 }
