@@ -21,6 +21,14 @@ macro_rules! bail {
     };
 }
 
+/// Keeps a visitor out of these nodes. Each visitor gets its own copy of syn's code for every kind of
+/// node that it can reach, so this shortens the build of this crate.
+macro_rules! skip {
+    ($($method:ident: $node:ty),*) => {$(
+        fn $method(&mut self, _: $node) {}
+    )*};
+}
+
 // In the order that data flows: input, options, questions, arguments, plan, expand.
 mod arguments;
 mod attribute;

@@ -133,6 +133,8 @@ impl VisitMut for SetMutable<'_> {
         }
         visit_mut::visit_pat_ident_mut(self, pat);
     }
+
+    skip!(visit_expr_mut: &mut syn::Expr, visit_block_mut: &mut syn::Block, visit_type_mut: &mut Type, visit_path_mut: &mut syn::Path);
 }
 
 /// The attributes that code for a parameter must repeat.

@@ -139,5 +139,5 @@ impl VisitMut for EndHookOnly<'_> {
         }
     }
 
-    fn visit_item_mut(&mut self, _: &mut Item) {}
+    skip!(visit_item_mut: &mut Item, visit_type_mut: &mut syn::Type, visit_attribute_mut: &mut syn::Attribute);
 }

@@ -14,7 +14,7 @@ use crate::syntax::receiver::{self, Renaming};
 use crate::syntax::{as_ident, first_span, known_macros, leaves, peel, verbatim};
 use proc_macro2::{Ident, TokenTree};
 use quote::ToTokens;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
@@ -41,20 +41,44 @@ fn start_of_new_name(statements: &[Stmt]) -> Option<usize> {
     let earliest = statements.iter().rposition(quotes_self).map_or(0, |index| index + 1);
     let latest = statements.iter().rposition(passes_self_on)?;
     let words: Vec<_> = statements.iter().map(words).collect();
+    let uses = Uses::new(&words);
 
     let (mut declared, mut may_borrow) = (HashSet::new(), HashSet::new());
+    let mut borrows_end = 0;
     for start in 0..=latest {
-        if start >= earliest && words[start..].iter().all(|later| later.is_disjoint(&may_borrow)) {
+        if start >= earliest && start >= borrows_end {
             return Some(start);
         }
         if let Stmt::Local(local) = &statements[start] {
             declared.extend(bound_names(&local.pat));
         }
         if words[start].contains("self") || !words[start].is_disjoint(&may_borrow) {
-            may_borrow.extend(words[start].intersection(&declared).cloned());
+            for name in words[start].intersection(&declared) {
+                borrows_end = borrows_end.max(uses.end_of(name));
+                may_borrow.insert(name.clone());
+            }
         }
     }
     None
+}
+
+/// For each word in a block, how many statements it takes to pass its last use.
+struct Uses<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Uses<'a> {
+    fn new(words_of_statements: &'a [HashSet<String>]) -> Self {
+        let mut ends = HashMap::new();
+        for (index, words) in words_of_statements.iter().enumerate() {
+            for word in words {
+                ends.insert(&**word, index + 1);
+            }
+        }
+        Self(ends)
+    }
+
+    fn end_of(&self, word: &str) -> usize {
+        self.0.get(word).copied().unwrap_or(0)
+    }
 }
 
 fn passes_self_on(statement: &Stmt) -> bool {
@@ -155,15 +179,17 @@ impl VisitMut for Reborrow {
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
+        const EXITS: &str = "return break bail panic todo unimplemented unreachable exit";
+        let words: Vec<_> = block.stmts.iter().map(words).collect();
+        let uses = Uses::new(&words);
+        let exits_end = EXITS.split(' ').map(|exit| uses.end_of(exit)).max().unwrap_or(0);
+        let last_self = block.stmts.iter().rposition(mentions_self);
         let mut borrowers = Vec::<String>::new();
-        for index in 0..block.stmts.len() {
-            let (statement, later) = block.stmts[index..].split_first_mut().expect("in range");
-            let runs_on = !later.iter().any(may_leave);
-            let is_used_later = later.iter().any(mentions_self) || (self.is_used_later && runs_on);
-            let is_needed = |name: &String| {
-                mentions(statement, name) || later.iter().any(|next| mentions(next, name))
-            };
-            let is_borrowed = self.is_borrowed || borrowers.iter().any(is_needed);
+        for (index, statement) in block.stmts.iter_mut().enumerate() {
+            let runs_on = exits_end <= index + 1;
+            let is_used_later = last_self > Some(index) || (self.is_used_later && runs_on);
+            borrowers.retain(|name| uses.end_of(name) > index);
+            let is_borrowed = self.is_borrowed || !borrowers.is_empty();
             if let Stmt::Local(syn::Local { pat, init: Some(init), .. }) = statement {
                 let names = bound_names(pat);
                 borrowers.retain(|name| !names.contains(name));
@@ -173,13 +199,7 @@ impl VisitMut for Reborrow {
         }
     }
 
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-}
-
-fn may_leave(statement: &Stmt) -> bool {
-    const EXITS: &str = "return break bail panic todo unimplemented unreachable exit";
-    let words = words(statement);
-    EXITS.split(' ').any(|exit| words.contains(exit))
+    skip!(visit_item_mut: &mut Item, visit_type_mut: &mut syn::Type, visit_attribute_mut: &mut syn::Attribute);
 }
 
 fn bound_names(pat: &Pat) -> Vec<String> {
@@ -188,6 +208,8 @@ fn bound_names(pat: &Pat) -> Vec<String> {
         fn visit_pat_ident(&mut self, binding: &PatIdent) {
             self.0.push(binding.ident.to_string());
         }
+
+        skip!(visit_expr: &Expr, visit_block: &Block, visit_type: &syn::Type, visit_path: &syn::Path);
     }
     let mut names = Names(Vec::new());
     names.visit_pat(pat);

@@ -55,6 +55,8 @@ impl<F: FnOnce(Parts<'_>) -> R, R> VisitMut for Search<F, R> {
             self.outcome = Some(work(parts));
         }
     }
+
+    skip!(visit_item_mut: &mut syn::Item, visit_type_mut: &mut syn::Type, visit_pat_mut: &mut Pat, visit_path_mut: &mut syn::Path, visit_attribute_mut: &mut syn::Attribute);
 }
 
 fn parts(block: &mut Block) -> Option<Parts<'_>> {

@@ -100,6 +100,8 @@ pub fn future_output(future: &Type) -> Option<&Type> {
         fn visit_assoc_type(&mut self, binding: &'a syn::AssocType) {
             self.0.get_or_insert(&binding.ty);
         }
+
+        skip!(visit_expr: &syn::Expr);
     }
     let mut output = Output(None);
     output.visit_type(future);

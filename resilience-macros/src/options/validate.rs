@@ -139,11 +139,11 @@ impl Options {
         for option in
             self.written().filter(|option| option.properties.contains(&Property::CannotFail))
         {
-            let mut search = QuestionMark(None);
+            let mut search = Exits::default();
             if let Some(Expr::Closure(closure)) = option.value.code() {
                 search.visit_expr(&closure.body);
             }
-            if let Some(token) = search.0 {
+            if let Some(token) = search.question_mark {
                 bail!(
                     token,
                     "`{}` cannot fail, so it has no use for `?`; handle the error here, or do this work in \
@@ -173,13 +173,13 @@ impl Options {
 
     /// The hook is written in place with each `return` rewritten, which a macro's input cannot be.
     fn validate_before_retry(&self) -> syn::Result<()> {
-        let mut search = ReturnInMacro(None);
+        let mut search = Exits::default();
         if let Some(Callable::Closure(closure)) =
             self.before_retry.as_ref().map(|given| &given.value.0)
         {
             search.visit_expr(&closure.body);
         }
-        match search.0 {
+        match search.return_in_macro {
             Some(token) => bail!(
                 token,
                 "`before_retry` cannot `return` from inside a macro call; return after the macro, \
@@ -201,31 +201,33 @@ fn list_of(wanted: Property) -> String {
     list.rsplit_once(", ").map_or(list.clone(), |(most, last)| format!("{most} and {last}"))
 }
 
-struct ReturnInMacro(Option<TokenTree>);
-
-impl Visit<'_> for ReturnInMacro {
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let found = leaves(call.tokens.clone()).into_iter().find(|token| is_word(token, "return"));
-        self.0 = self.0.take().or(found);
-    }
-
-    fn visit_expr_async(&mut self, _: &syn::ExprAsync) {}
-    fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {}
-    fn visit_item(&mut self, _: &syn::Item) {}
+/// The first ways out of a closure's body that are no plain `return`.
+#[derive(Default)]
+struct Exits {
+    question_mark: Option<syn::Token![?]>,
+    return_in_macro: Option<TokenTree>,
 }
 
-/// Finds a `?` that would leave the closure that is searched.
-struct QuestionMark(Option<syn::Token![?]>);
-
-impl Visit<'_> for QuestionMark {
+impl Visit<'_> for Exits {
     fn visit_expr_try(&mut self, expr: &syn::ExprTry) {
-        self.0.get_or_insert(expr.question_token);
+        self.question_mark.get_or_insert(expr.question_token);
+        self.visit_expr(&expr.expr);
+    }
+
+    fn visit_expr_try_block(&mut self, expr: &syn::ExprTryBlock) {
+        let outside = self.question_mark;
+        self.visit_block(&expr.block);
+        self.question_mark = outside;
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let found = leaves(call.tokens.clone()).into_iter().find(|token| is_word(token, "return"));
+        self.return_in_macro = self.return_in_macro.take().or(found);
     }
 
     fn visit_expr_async(&mut self, _: &syn::ExprAsync) {}
     fn visit_expr_closure(&mut self, _: &syn::ExprClosure) {}
-    fn visit_expr_try_block(&mut self, _: &syn::ExprTryBlock) {}
-    fn visit_item(&mut self, _: &syn::Item) {}
+    skip!(visit_item: &syn::Item, visit_type: &syn::Type, visit_pat: &syn::Pat, visit_attribute: &syn::Attribute);
 }
 
 fn repeated<'a>(names: impl Iterator<Item = &'a Ident>) -> Option<&'a Ident> {

@@ -2,11 +2,11 @@
 
 use super::place::Place;
 use crate::options::PlaceName;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// Risks are numbered in the order that the walk meets them.
 pub type RiskId = usize;
-pub type Risks = BTreeSet<RiskId>;
+pub type Risks = HashSet<RiskId>;
 
 #[derive(Clone, Default)]
 pub struct Flow {

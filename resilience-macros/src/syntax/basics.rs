@@ -169,6 +169,8 @@ pub fn nameable(ty: &Type) -> Type {
                 _ => visit_mut::visit_type_mut(self, ty),
             }
         }
+
+        skip!(visit_expr_mut: &mut Expr);
     }
     let mut ty = ty.clone();
     InferImplTrait.visit_type_mut(&mut ty);

@@ -113,7 +113,7 @@ impl<'ast> Visit<'ast> for Walker<'_> {
     }
 
     fn visit_pat_ident(&mut self, pat: &'ast syn::PatIdent) {
-        self.shadowed.push(pat.ident.clone());
+        self.bind(&pat.ident);
         visit::visit_pat_ident(self, pat);
     }
 
@@ -134,5 +134,5 @@ impl<'ast> Visit<'ast> for Walker<'_> {
         }
     }
 
-    fn visit_type(&mut self, _: &'ast syn::Type) {}
+    skip!(visit_type: &syn::Type);
 }

@@ -99,6 +99,15 @@ impl<'ast> Visit<'ast> for Search {
         let only_reads = known.is_some_and(|known| known != KnownMacro::Evaluates);
         self.is_found |= !only_reads && self.mentions_holder(&call.tokens);
     }
+
+    /// Of the items in a body, only a macro can see the `state`.
+    fn visit_item(&mut self, item: &'ast syn::Item) {
+        if let syn::Item::Macro(definition) = item {
+            self.visit_macro(&definition.mac);
+        }
+    }
+
+    skip!(visit_type: &syn::Type, visit_attribute: &syn::Attribute);
 }
 
 fn is_among(token: &TokenTree, names: &[Ident]) -> bool {

@@ -2,7 +2,7 @@
 
 use super::methods;
 use crate::arguments::parameters::Parameter;
-use crate::syntax::{as_ident, peel, root, same_hygiene};
+use crate::syntax::{as_ident, peel, root, same_hygiene, same_name};
 use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
@@ -44,8 +44,8 @@ impl Usage {
 pub(super) struct Walker<'a> {
     parameters: &'a [Parameter],
     pub(super) usages: Vec<Usage>,
-    /// Names that the body has bound anew in the scopes around the current point.
-    pub(super) shadowed: Vec<Ident>,
+    /// The parameters' names that the body has bound anew in the scopes around the current point.
+    shadowed: Vec<Ident>,
     pub(super) in_move_capture: bool,
     pub(super) in_macro: bool,
 }
@@ -54,6 +54,12 @@ impl<'a> Walker<'a> {
     pub(super) fn new(parameters: &'a [Parameter]) -> Self {
         let usages = vec![Usage::default(); parameters.len()];
         Self { parameters, usages, shadowed: Vec::new(), in_move_capture: false, in_macro: false }
+    }
+
+    pub(super) fn bind(&mut self, name: &Ident) {
+        if self.parameters.iter().any(|parameter| same_name(&parameter.ident, name)) {
+            self.shadowed.push(name.clone());
+        }
     }
 
     /// The parameters that a name may refer to. Two may share a name under opposite `#[cfg]`s.

@@ -63,11 +63,11 @@ impl Walk<'_> {
             "seek_relative" => "seek",
             _ => name.trim_start_matches("::"),
         };
-        let step = Step { name: shown, code, local_uses_before: self.found.local_uses };
+        let step = Step { name: shown, code, local_uses_before: self.found.local_uses.len() };
         let is_in_box = self.scope.is_in_box || name == "Box::pin" || name.starts_with("boxed");
         let was_in_box = mem::replace(&mut self.scope.is_in_box, is_in_box);
         let subject = operands.first().map(|subject| self.value(subject)).unwrap_or_default();
-        let (first_risk, local_uses) = (self.next_risk(), self.found.local_uses);
+        let (first_risk, local_uses) = (self.next_risk(), self.found.local_uses.len());
         let values = Vec::from_iter(operands.iter().skip(1).map(|argument| self.value(argument)));
         self.scope.is_in_box = was_in_box;
 
@@ -77,7 +77,7 @@ impl Walk<'_> {
         let arguments = Arguments {
             values,
             first_risk,
-            use_a_local: self.found.local_uses > local_uses,
+            use_a_local: self.found.local_uses.len() > local_uses,
             is_scratch,
         };
         let effect = table::effect(&call, |needs| has(subject.place.as_ref(), needs));

@@ -150,7 +150,8 @@ impl Walk<'_> {
     }
 
     pub(super) fn for_loop(&mut self, each: &syn::ExprForLoop) -> Value {
-        let step = Step { name: "for", code: &each.expr, local_uses_before: self.found.local_uses };
+        let step =
+            Step { name: "for", code: &each.expr, local_uses_before: self.found.local_uses.len() };
         let place = match peel(&each.expr) {
             Expr::MethodCall(call) if call.method == "iter_mut" || call.method == "values_mut" => {
                 self.value(&call.receiver).place.map(|place| place.borrowed(Access::Unique))
@@ -180,7 +181,7 @@ impl Walk<'_> {
     ) -> Value {
         let (first_risk, first_exit, awaits) =
             (self.next_risk(), self.scope.exits.len(), self.found.awaits);
-        let (mut done, local_uses) = (None, self.found.local_uses);
+        let (mut done, local_uses) = (None, self.found.local_uses.len());
         let (end, Target { mut breaks, continues, .. }) = self.with_target(label, true, |walk| {
             walk.branch(walk.flow.clone(), |walk| {
                 done = enter(walk);
@@ -190,11 +191,12 @@ impl Walk<'_> {
         breaks.extend(done.map(|flow| Ending { flow, value: Value::success() }));
         // The walk has made one round. What that leaves open is open at every point of the next.
         let next_round = continues.into_iter().fold(end.flow, Flow::or);
-        let carried = next_round.open.range(first_risk..).filter(|_| !next_round.is_unreachable);
+        let carried =
+            next_round.open.iter().filter(|id| **id >= first_risk && !next_round.is_unreachable);
         let carried: Vec<RiskId> = carried.copied().collect();
         // But a round that has ended has dealt with its item, unless it has gathered it in a variable.
         let gathers =
-            self.scope.variables.iter().any(|outer| outer.is_mut && outer.last_use > local_uses);
+            self.found.local_uses[local_uses..].iter().any(|id| self.scope.variables.is_mut(*id));
         let exits = self.scope.exits[first_exit..].iter_mut().filter(|_| gathers);
         for Ending { flow, value } in exits.chain(&mut breaks) {
             flow.open.extend(&carried);
@@ -259,9 +261,9 @@ impl Walk<'_> {
     }
 
     fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scope.variables.len();
+        let outer = self.scope.variables.next_id();
         let result = run(self);
-        self.scope.variables.truncate(outer);
+        self.scope.variables.forget_from(outer);
         result
     }
 }

@@ -1,15 +1,14 @@
 //! What each kind of expression gives, and what it does to a place.
 
-use super::{Assignment, Step, Variable, Walk};
+use super::variables::Variable;
+use super::{Assignment, Step, Walk};
 use crate::options::PlaceName;
 use crate::plan::Form;
 use crate::questions::flow::{Ending, Value};
 use crate::questions::place::{Access, Place};
 use crate::questions::risk::Harm;
 use crate::questions::table::Effect;
-use crate::syntax::{
-    as_ident, is_compound_assignment, is_constant_name, leaves, peel, root, same_name,
-};
+use crate::syntax::{as_ident, is_compound_assignment, is_constant_name, leaves, peel, root};
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -90,7 +89,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn variable(&mut self, name: &Ident) -> Option<&mut Variable> {
-        self.scope.variables.iter_mut().rev().find(|variable| same_name(&variable.name, name))
+        self.scope.variables.find(name).map(|(_, variable)| variable)
     }
 
     fn named(&mut self, path: &syn::ExprPath) -> Value {
@@ -98,12 +97,9 @@ impl Walk<'_> {
             return Value::default();
         };
         let is_bare = path.path.segments.len() == 1;
-        let uses = self.found.local_uses + 1;
-        if let Some(variable) = self.variable(name).filter(|_| is_bare) {
-            variable.last_use = uses;
-            let value = variable.value.clone();
-            self.found.local_uses = uses;
-            return value;
+        if let Some((id, variable)) = self.scope.variables.find(name).filter(|_| is_bare) {
+            self.found.local_uses.push(id);
+            return variable.value.clone();
         }
         Value::at(self.surroundings.place(name).filter(|_| is_bare || is_constant_name(name)))
     }
@@ -156,9 +152,9 @@ impl Walk<'_> {
     }
 
     fn assign(&mut self, assignment: &syn::ExprAssign) {
-        let local_uses_before = self.found.local_uses;
+        let local_uses_before = self.found.local_uses.len();
         let value = self.value(&assignment.right);
-        let may_hold_taken = self.found.local_uses > local_uses_before;
+        let may_hold_taken = self.found.local_uses.len() > local_uses_before;
         let stored = self.stored(value.clone());
         if matches!(*assignment.left, Expr::Infer(_)) {
             return self.discard(&value);
@@ -227,6 +223,5 @@ impl Visit<'_> for Walk<'_> {
         self.value(expr);
     }
 
-    fn visit_item(&mut self, _: &syn::Item) {}
-    fn visit_type(&mut self, _: &syn::Type) {}
+    skip!(visit_item: &syn::Item, visit_type: &syn::Type, visit_attribute: &syn::Attribute);
 }

@@ -6,14 +6,16 @@ mod expressions;
 mod macros;
 mod patterns;
 mod recursion;
+mod variables;
 
 use super::flow::{Ending, Flow, RiskId, Risks, Value};
 use super::risk::{Harm, Risk};
 use super::surroundings::Surroundings;
 use crate::options::PlaceName;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Block, Expr};
+use variables::{VariableId, Variables};
 
 /// The first step that loses something, on some path through the body.
 pub fn first_loss(body: &Block, surroundings: &Surroundings<'_>) -> Option<Risk> {
@@ -30,7 +32,7 @@ pub fn first_loss(body: &Block, surroundings: &Surroundings<'_>) -> Option<Risk>
         losses.extend(Ending { flow: walk.flow, value: end }.losses());
     }
     let is_real = |id: &RiskId| !put_back.iter().any(|slot| slot.excuses(&risks[*id]));
-    losses.into_iter().find(is_real).map(|id| risks.swap_remove(id))
+    losses.into_iter().filter(is_real).min().map(|id| risks.swap_remove(id))
 }
 
 struct Walk<'a> {
@@ -51,15 +53,16 @@ struct Found {
     requested: Vec<PlaceName>,
     /// The places that the attempt has cloned, each with the number of exits before that.
     cloned: Vec<(PlaceName, usize)>,
-    /// How often the walk has met a local variable, and an `.await`.
-    local_uses: usize,
+    /// Each use of a local variable so far.
+    local_uses: Vec<VariableId>,
+    /// How often the walk has met an `.await`.
     awaits: usize,
 }
 
 /// What surrounds the current point.
 #[derive(Default)]
 struct Scope {
-    variables: Vec<Variable>,
+    variables: Variables,
     /// The ways out of the innermost function, closure or `async` block, so far.
     exits: Vec<Ending>,
     targets: Vec<control::Target>,
@@ -67,14 +70,6 @@ struct Scope {
     depth: usize,
     is_in_box: bool,
     has_returned_early: bool,
-}
-
-struct Variable {
-    name: Ident,
-    is_mut: bool,
-    /// The count of `local_uses` after its last use.
-    last_use: usize,
-    value: Value,
 }
 
 /// Somewhere, the body stores a value in this place.
@@ -128,7 +123,7 @@ impl Walk<'_> {
     }
 
     fn note(&mut self, harm: Harm, place: PlaceName, step: &Step<'_>) -> RiskId {
-        let fits_in_state = self.found.local_uses == step.local_uses_before
+        let fits_in_state = self.found.local_uses.len() == step.local_uses_before
             && !self.scope.targets.iter().any(|target| target.is_loop);
         let code: TokenStream = step.code.to_token_stream();
         self.found.risks.push(Risk {

@@ -1,6 +1,6 @@
 //! Gives a pattern's variables what is known about the matched value.
 
-use super::{Variable, Walk};
+use super::Walk;
 use crate::questions::flow::Value;
 use crate::questions::place::{Access, Place};
 use quote::ToTokens;
@@ -67,9 +67,8 @@ impl Visit<'_> for Binder<'_, '_> {
         if binding.by_ref.is_some() {
             value.place = value.place.map(|place| place.borrowed(Access::Unique));
         }
-        let (name, is_mut) = (binding.ident.clone(), binding.mutability.is_some());
-        let variable = Variable { name, is_mut, last_use: 0, value: self.walk.stored(value) };
-        self.walk.scope.variables.push(variable);
+        let value = self.walk.stored(value);
+        self.walk.scope.variables.declare(&binding.ident, binding.mutability.is_some(), value);
         visit::visit_pat_ident(self, binding);
     }
 
@@ -90,5 +89,5 @@ impl Visit<'_> for Binder<'_, '_> {
         self.walk.condition(&guarded.guard);
     }
 
-    fn visit_type(&mut self, _: &syn::Type) {}
+    skip!(visit_expr: &syn::Expr, visit_block: &syn::Block, visit_type: &syn::Type, visit_path: &syn::Path);
 }
