@@ -7,6 +7,8 @@ pub enum Style {
     Readme,
     Dependency,
     Backon,
+    /// backon, where it has no default timer.
+    BackonWithSleep,
     Instrument,
 }
 
@@ -24,17 +26,19 @@ impl Style {
         match self {
             Self::Plain => "",
             Self::Readme | Self::Dependency => "resilience",
-            Self::Backon => "backon",
+            Self::Backon | Self::BackonWithSleep => "backon",
             Self::Instrument => "tracing",
         }
     }
 
     /// `count` functions, each of which makes a request and then computes for the rest of its `lines`.
-    /// `call_all` calls them.
+    /// `all` lists them.
     pub fn functions(self, count: usize, lines: usize) -> String {
         let prelude = match self {
             Self::Dependency => SERVICE,
-            Self::Backon => "use {backon::Retryable, core::time::Duration};",
+            Self::Backon | Self::BackonWithSleep => {
+                "use {backon::Retryable, core::time::Duration};"
+            }
             _ => "",
         };
         let functions = String::from_iter((0..count).map(|number| self.function(number, lines)));
@@ -48,13 +52,14 @@ impl Style {
         let work = "let length = length.wrapping_add(path.len()).max(skip);\n".repeat(lines - 1);
         let body =
             format!("let length = request(path).await?;\n{work}Ok(length - skip + {number})");
+        let sleeper = if let Self::BackonWithSleep = self { ".sleep(sleep)" } else { "" };
         match self {
             Self::Plain => format!("{signature} {{ {body} }}\n"),
             Self::Readme => format!("{README} {signature} {{ {body} }}\n"),
             Self::Dependency => format!("{DEPENDENCY} {signature} {{ {body} }}\n"),
             Self::Instrument => format!("#[tracing::instrument] {signature} {{ {body} }}\n"),
-            Self::Backon => format!(
-                "{signature} {{ (|| async {{ {body} }}).retry({BACKON}).sleep(sleep).when(is_retryable).await }}\n"
+            Self::Backon | Self::BackonWithSleep => format!(
+                "{signature} {{ (|| async {{ {body} }}).retry({BACKON}){sleeper}.when(is_retryable).await }}\n"
             ),
         }
     }

@@ -7,7 +7,7 @@ use functions::Style;
 use package::{Package, Platform};
 
 /// Each time is the least of this many runs, since noise only ever adds time.
-const RUNS: usize = 7;
+const RUNS: usize = 5;
 
 fn main() {
     let sections: [(&str, fn()); 5] = [
@@ -18,7 +18,7 @@ fn main() {
         ("growth", growth),
     ];
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with("--")));
-    println!("| What is added to | Ours | Peer | The peer's | Ratio |\n|---|--:|---|--:|--:|");
+    println!("| Cost | Ours | Peer | The peer's | Ratio |\n|---|--:|---|--:|--:|");
     for (name, section) in sections {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             section();
@@ -48,42 +48,50 @@ fn check() {
 fn size() {
     const FURTHER: usize = 20;
     let small = Package::new("small", Platform::Host, ONLY_TOKIO);
-    let [ours, backon] = [Style::Readme, Style::Backon].map(|style| added_size(&small, style, 1));
-    row("code, by the first function, with only `tokio`", ours, "backon", backon, "kB");
+    first_functions(&small, "with only `tokio`", Style::Backon);
 
     let full = Package::new("full", Platform::Host, "");
-    let further = |style| {
-        (added_size(&full, style, 1 + FURTHER) - added_size(&full, style, 1)) / FURTHER as f64
-    };
-    row(
-        "code, by each further function",
-        further(Style::Readme),
-        "backon",
-        further(Style::Backon),
-        "kB",
-    );
-    let (ours, instrument) = (further(Style::Dependency), further(Style::Instrument));
-    row("the same with `dependency`", ours, "`#[instrument]`", instrument, "kB");
+    let [readme, backon, dependency, instrument] =
+        [Style::Readme, Style::Backon, Style::Dependency, Style::Instrument].map(|style| {
+            (added_size(&full, style, 2 + FURTHER) - added_size(&full, style, 2)) / FURTHER as f64
+        });
+    row("code, by each further function", readme, "backon", backon, "kB");
+    row("the same with `dependency`", dependency, "`#[instrument]`", instrument, "kB");
 }
 
 fn firmware() {
     let features = "default-features = false, features = ['embassy-time-05']";
     let package = Package::new("firmware", Platform::CortexM4, features);
-    let [ours, backon] = [Style::Readme, Style::Backon].map(|style| added_size(&package, style, 1));
-    row("code, by the first function on a Cortex-M4", ours, "backon", backon, "kB");
+    first_functions(&package, "on a Cortex-M4", Style::BackonWithSleep);
+}
+
+/// The optimizer fits the shared code to a lone function's options, so the second function has a row too.
+fn first_functions(package: &Package, setting: &str, peer: Style) {
+    for (count, label) in
+        [(1, &*format!("code, by the first function, {setting}")), (2, "by the first two")]
+    {
+        let [ours, backon] = [Style::Readme, peer].map(|style| added_size(package, style, count));
+        row(label, ours, "backon", backon, "kB");
+    }
 }
 
 fn clean() {
     let package = Package::new("clean", Platform::Host, ONLY_TOKIO);
-    let [plain, ours, backon] =
-        least_times([Style::Plain, Style::Readme, Style::Backon], |style| {
-            package.write(&style.functions(1, 1));
-            package.clean();
-            package.cpu_seconds(&["build", "--no-default-features", "--features", style.library()])
-        });
-    let label = "a clean debug build, with only `tokio`";
-    row(label, ours - plain, "backon", backon - plain, "s");
-    row("that whole build", ours, "the program alone", plain, "s");
+    let programs = [
+        ("a whole clean debug build, with only `tokio`", ""),
+        ("the same with tokio's `net`", "tokio/net"),
+    ];
+    for (label, features) in programs {
+        let [plain, ours, backon] =
+            least_times([Style::Plain, Style::Readme, Style::Backon], |style| {
+                package.write(&style.functions(1, 1));
+                package.clean();
+                let features = format!("{features} {}", style.library());
+                package.cpu_seconds(&["build", "--no-default-features", "--features", &features])
+            });
+        row(label, ours, "no retries", plain, "s");
+        row("the same", ours, "backon", backon, "s");
+    }
 }
 
 /// A time that grows no faster than its input has a ratio of at most 4.

@@ -13,7 +13,7 @@ macro_rules! call {
     };
 }
 
-#[tokio::main]
+#[tokio::main(flavor = "current_thread")]
 async fn main() {
     for call in all() {
         black_box(tokio::spawn(call()).await.is_ok());

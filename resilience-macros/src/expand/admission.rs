@@ -19,7 +19,7 @@ impl Steps<'_> {
     pub fn admit(&self, attempt: &Local<Attempt>, result: &Local<AttemptResult>) -> TokenStream {
         let (private, call, settings) = (&self.paths.private, &self.call, &self.settings.borrowed);
         let stopwatch = room_for(code!(#private::Stopwatch), self.times_attempts());
-        let new_attempt = code!(let mut #attempt = #private::Attempt::<#stopwatch, _>::default(););
+        let new_attempt = code!(let mut #attempt = #private::Attempt::<#stopwatch, _>::empty(););
         let (can_wait, guards) = (self.options.any(Property::Queues), self.guards.to_admit());
         if !can_wait && !self.can_be_refused() {
             return if self.keeps_attempt() { new_attempt } else { code!() };

@@ -1,6 +1,6 @@
 //! The predicate, the hooks, and the conversion of the runtime's errors.
 
-use super::local::{AttemptResult, Call, CircuitChange, GiveUp, LastFailure, Local};
+use super::local::{AttemptResult, Call, CircuitChange, CutOff, GiveUp, LastFailure, Local};
 use super::output::Output;
 use super::user_code;
 use crate::options::{Backoff, Callable, Given, Hook, MaybeAsync, Options, Property};
@@ -15,14 +15,16 @@ pub struct Hooks<'a> {
 }
 
 impl Hooks<'_> {
-    /// An `Option<Verdict>`, which is `None` for a success.
+    /// The statements that declare `__verdict` for a failure. A success runs `on_success`, which must diverge.
     ///
     /// `await_verdict` turns the future of an async predicate into an expression that gives its verdict.
     pub fn verdict(
         &self,
         call: &Local<Call>,
         result: &Local<AttemptResult>,
+        cut_off: Option<&Local<CutOff>>,
         await_verdict: impl Fn(TokenStream) -> TokenStream,
+        on_success: TokenStream,
     ) -> TokenStream {
         let Paths { root, private, .. } = self.paths;
         let keys = [&self.options.retry_on, &self.options.retry_if].into_iter().flatten();
@@ -48,20 +50,25 @@ impl Hooks<'_> {
         if let Some(Given { value: MaybeAsync(predicate), .. }) = &self.options.retry_if {
             let (span, value) = (predicate.span(), result.at(predicate.span()));
             let verdict = ask(predicate, code_at!(span=> &#value));
-            return code!(#call.verdict_on_value(#verdict, #private::Inspect(&#result).is_err_if_result()));
+            let mut verdict = code!(#call.verdict_on_value(#verdict, #private::Inspect(&#result).is_err_if_result()));
+            if let Some(cut_off) = cut_off {
+                verdict = code!((match #private::CutOff::verdict(#cut_off) { #private::None => #verdict, __given => __given }));
+            }
+            return code!(let #private::Some(__verdict) = #verdict else { #on_success };);
         }
-        let verdict = match &self.options.retry_on {
+        let mut verdict = match &self.options.retry_on {
             Some(Given { value: MaybeAsync(predicate), .. }) => {
                 ask(predicate, code_at!(predicate.span()=> __error))
             }
             None => code!(#root::Verdict::Retry),
         };
+        if let Some(cut_off) = cut_off {
+            verdict = code!(match #private::CutOff::verdict(#cut_off) { #private::Some(__given) => __given, #private::None => #verdict });
+        }
         let error = self.output.error(result);
         code! {
-            match #error {
-                #private::Some(__error) => #private::Some(#verdict),
-                #private::None => #private::None,
-            }
+            let #private::Some(__error) = #error else { #on_success };
+            let __verdict = #verdict;
         }
     }
 
@@ -149,8 +156,13 @@ impl Hooks<'_> {
         };
         let Output { ty, span, .. } = self.output;
         let private = self.paths.private_at(*span);
-        // The declared type comes first, so that the error coerces to it.
-        code_at!(*span=> <#ty as #private::IsResult>::from_error(#converted))
+        // The declared type comes first, so that a conversion to another is the one error.
+        let err = code_at!(*span=> #private::err_of(__typed));
+        code!({
+            let __typed = #private::never::<#ty>();
+            let __err = #err;
+            __err(#converted)
+        })
     }
 
     /// The function's last expression. A closure is written in place: there it may await, and its

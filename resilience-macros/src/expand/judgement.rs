@@ -21,15 +21,6 @@ impl Steps<'_> {
     ) -> TokenStream {
         let Self { options, hooks, guards, call, .. } = self;
         let (private, Settings { written, borrowed, .. }) = (&self.paths.private, self.settings);
-        let verdict =
-            hooks.verdict(call, result, |future| self.await_verdict(future, attempt, cut_off));
-        let (cut_off, verdict) = match cut_off {
-            Some(cut_off) => (
-                code!(#cut_off),
-                code!(match #private::CutOff::verdict(#cut_off) { #private::None => #verdict, __given => __given }),
-            ),
-            None => (code!(#private::None), verdict),
-        };
         let (told, change) = (guards.to_tell(), Local::<CircuitChange>::new());
         let on_circuit = hooks.on_circuit(&change);
         let on_success =
@@ -39,22 +30,14 @@ impl Steps<'_> {
         let record_success = guards.watch_attempts().then(
             || code!(let #change = #call.record_success(#written, &mut #attempt, #told); #on_circuit),
         );
-        let failed = match self.keeps_attempt() {
-            true => {
-                code!(#call.record_failure(#written, &mut #attempt, #cut_off, __verdict, #told))
-            }
-            false => code!(#call.fail(__verdict)),
-        };
-        code! {
-            #end
-            let #private::Some(__verdict) = (#verdict) else {
-                #first
-                #record_success
-                #on_success
-                #leave;
-            };
-            #failed
+        let success = code!(#first #record_success #on_success #leave;);
+        let await_verdict = |future| self.await_verdict(future, attempt, cut_off);
+        let verdict = hooks.verdict(call, result, cut_off, await_verdict, success);
+        if !self.keeps_attempt() {
+            return code!(#verdict #call.fail(__verdict));
         }
+        let cut_off = cut_off.map_or_else(|| code!(#private::None), |cut_off| code!(#cut_off));
+        code!(#end #verdict #call.record_failure(#written, &mut #attempt, #cut_off, __verdict, #told))
     }
 
     /// An async predicate runs in the attempt's context, so that its own calls pass a probing breaker.

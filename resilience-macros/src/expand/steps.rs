@@ -1,5 +1,6 @@
 //! The loop. It calls the steps of the runtime's `call/steps.rs`, with the awaits and the user's code
-//! between them. Every call has this one shape, and `hedge` and a stream only replace its body.
+//! between them. Every call has this one shape, less the steps that none of its options
+//! needs. `hedge` and a stream only replace its body.
 //!
 //! ```text
 //! let mut call = Call::start(settings);
@@ -8,13 +9,13 @@
 //!         let result;
 //!         'ending: {
 //!             let failed = 'failed: {
-//!                 let mut attempt = Attempt::default();
+//!                 let mut attempt = Attempt::empty();
 //!                 call.admit(..);
 //!                 call.begin(..);
 //!                 result = async { body }.await;
 //!                 attempt.end(..);
-//!                 let Some(verdict) = predicate(&result) else { break 'ending };
-//!                 call.record_failure(.., verdict)
+//!                 let Err(error) = &result else { break 'ending };
+//!                 call.record_failure(.., predicate(error))
 //!             };
 //!             match call.decide(.., failed) {
 //!                 Ok(retry) => break 'round retry.wait,
@@ -146,14 +147,18 @@ impl Steps<'_> {
             true => code!(#private::require_threads!();),
             false => code!(#private::require_timer!();),
         };
-        let context = room_for(code!(#private::Enclosing), options.any(Property::Encloses));
-        let timeline = room_for(code!(#private::Timeline), options.any(Property::TimesCall));
         let before_state = self.body().arguments.before_state();
         let (variables, own_guards) = (variables::for_call(options), &guards.declarations);
         let count = guards.written_budget().map(|budget| code!(#call.count(#budget);));
-        let start = match dependency {
-            Some(dependency) => code!(#private::CallOn::start(#settings, &#dependency)),
-            None => code!(#private::Call::<#context, #timeline>::start(#settings)),
+        let rooms = (options.any(Property::Encloses), options.any(Property::TimesCall));
+        let start = match (dependency, rooms) {
+            (Some(dependency), _) => code!(#private::CallOn::start(#settings, &#dependency)),
+            (None, (false, false)) => code!(#private::Call::PLAIN),
+            (None, (encloses, is_timed)) => {
+                let context = room_for(code!(#private::Enclosing), encloses);
+                let timeline = room_for(code!(#private::Timeline), is_timed);
+                code!(#private::Call::<#context, #timeline>::start(#settings))
+            }
         };
         let retrier = settings::check_retrier(options, call);
         let held_failure = self.before_retry.as_ref().map(BeforeRetry::declaration);

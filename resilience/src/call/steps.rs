@@ -51,13 +51,17 @@ pub struct Call<C, T> {
 /// An attempt, from before it is let through. Dropping it gives back whatever the guards handed out.
 ///
 /// `S` is the room for its `Stopwatch`, and `K` is its guards' `Ticket`.
-#[derive(Default)]
 pub struct Attempt<S, K> {
     stopwatch: S,
     pub(crate) ticket: K,
 }
 
 impl<S: Room<Stopwatch>, K: Ticket> Attempt<S, K> {
+    /// An attempt that holds nothing yet.
+    pub fn empty() -> Self {
+        Self { stopwatch: S::default(), ticket: K::default() }
+    }
+
     /// Stops the attempt's clocks. It comes before the predicate, whose time is not the service's.
     #[inline(always)]
     pub fn end(&mut self, clock: Clock) {
@@ -67,12 +71,26 @@ impl<S: Room<Stopwatch>, K: Ticket> Attempt<S, K> {
     }
 }
 
+impl Call<(), ()> {
+    /// [`start`](Self::start) for a call that has no clock to start and no context to set.
+    pub const PLAIN: Self = Self::with_rooms((), ());
+}
+
+impl<C, T> Call<C, T> {
+    const fn with_rooms(context: C, timeline: T) -> Self {
+        Self {
+            failed_attempts: 0,
+            refused_attempts: 0,
+            schedule: Schedule::START,
+            context,
+            timeline,
+        }
+    }
+}
+
 impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     pub fn start(settings: &Settings<'_>) -> Self {
-        let (context, timeline) = Default::default();
-        let schedule = Schedule::START;
-        let mut call =
-            Self { failed_attempts: 0, refused_attempts: 0, schedule, context, timeline };
+        let mut call = Self::with_rooms(C::default(), T::default());
         call.start_clock(settings);
         call
     }

@@ -38,7 +38,7 @@ async fn drive<T>(
     call.count(guards);
     loop {
         let (failed, error) = 'failed: {
-            let mut attempt = Attempt::<Stopwatch, _>::default();
+            let mut attempt = Attempt::<Stopwatch, _>::empty();
             loop {
                 match call.admit::<true, _, _>(SETTINGS, &mut attempt, guards) {
                     Answer::Granted(_) => break,

@@ -29,7 +29,7 @@ pub fn admit_copy<S: Room<Stopwatch>, G: Guard>(
     if is_forbidden {
         return None;
     }
-    let (mut attempt, mut candidate) = (Attempt::default(), call.candidate(settings));
+    let (mut attempt, mut candidate) = (Attempt::empty(), call.candidate(settings));
     candidate.is_optional = true;
     call.ask(&candidate, &mut attempt, &guards).ok()?;
     budgets.pay_for_retry(settings).ok()?;

@@ -82,7 +82,7 @@ impl RateLimit {
 async fn wait_for<const RATES: usize>(limits: Limits<'_, RATES>) -> Admission {
     const PATIENT: Settings<'_> = Settings { name: "acquire", ..Settings::DEFAULT };
     let call = Call::<(), ()>::start(&PATIENT);
-    let mut attempt = Attempt::<(), _>::default();
+    let mut attempt = Attempt::<(), _>::empty();
     loop {
         let admission = call.admit::<true, _, _>(&PATIENT, &mut attempt, limits);
         let Answer::Wait(until) = admission else { return attempt.ticket };
@@ -100,7 +100,7 @@ fn ask_once<const RATES: usize>(limits: Limits<'_, RATES>) -> Result<Admission, 
         ..Settings::DEFAULT
     };
     let call = Call::<(), ()>::start(&HURRIED);
-    let mut attempt = Attempt::<(), _>::default();
+    let mut attempt = Attempt::<(), _>::empty();
     match call.admit::<true, _, _>(&HURRIED, &mut attempt, limits) {
         Answer::Granted(_) => Ok(attempt.ticket),
         Answer::Refused(error, _) => Err(error),

@@ -54,6 +54,11 @@ pub fn into_failure<R: IsResult>(result: R) -> R::Error {
     result.into_error().expect("only an `Err` fails under `retry_on`")
 }
 
+/// The `Err` of the type that [`never`] was given.
+pub fn err_of<R: IsResult>(_typed: Option<R>) -> fn(R::Error) -> R {
+    R::from_error
+}
+
 #[diagnostic::on_unimplemented(
     message = "this option can fail with a `resilience::Error`, which `{Self}` cannot be made from",
     label = "needs a conversion to `{Self}`",
