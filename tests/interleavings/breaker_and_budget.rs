@@ -1,6 +1,6 @@
 use crate::{SETTINGS, call, on_thread};
 use on_loom::{
-    Attempt, Breaker, CircuitBreaker, CircuitState, ELAPSED, Guard, RetryBudget, Verdict,
+    Answer, Attempt, Breaker, CircuitBreaker, CircuitState, ELAPSED, Guard, RetryBudget, Verdict,
 };
 use std::rc::Rc;
 use std::time::Duration;
@@ -17,8 +17,9 @@ fn attempt(breaker: &CircuitBreaker, verdict: Verdict) -> Option<CircuitState> {
 }
 
 fn admit(breaker: &CircuitBreaker) -> Option<Admitted> {
-    let mut attempt = Admitted::default();
-    call().admit::<false, _, _>(SETTINGS, &mut attempt, Breaker::new(breaker)).ok().map(|_| attempt)
+    let mut attempt = Admitted::empty();
+    let answer = call().admit::<false, _, _>(SETTINGS, &mut attempt, Breaker::new(breaker));
+    matches!(answer, Answer::Granted(_)).then_some(attempt)
 }
 
 fn may_retry(budget: &RetryBudget) -> bool {

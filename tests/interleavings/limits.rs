@@ -2,7 +2,7 @@
 
 use crate::{SETTINGS, call, on_thread};
 use on_loom::{
-    Attempt, ConcurrencyLimit, Guard, Limits, NotAdmitted, RateLimit, now, wait_in_queue,
+    Answer, Attempt, Clock, ConcurrencyLimit, Guard, Limits, RateLimit, now, wait_in_queue,
 };
 use std::cell::Cell;
 use std::rc::Rc;
@@ -39,15 +39,15 @@ fn ask<const N: usize>(
     limits: Limits<'_, N>,
 ) -> Result<(), Option<Instant>> {
     match call().admit::<true, _, _>(SETTINGS, attempt, limits) {
-        Ok(_) => Ok(()),
-        Err(NotAdmitted::Wait(until)) => Err(until),
-        Err(NotAdmitted::Refused(error, _)) => panic!("{error}"),
+        Answer::Granted(_) => Ok(()),
+        Answer::Wait(until) => Err(until),
+        Answer::Refused(error, _) => panic!("{error}"),
     }
 }
 
 impl Guarded {
     fn enter(&self) -> Applicant {
-        let mut attempt = Applicant::default();
+        let mut attempt = Applicant::empty();
         while ask(&mut attempt, Limits::NONE.concurrency(&self.slots)).is_err() {
             sleep(&attempt);
         }
@@ -61,11 +61,11 @@ impl Guarded {
         let limit = self.slots.limit();
         assert!(self.running.get() <= limit, "above the limit");
         self.running.set(self.running.get() - 1);
-        call().end(SETTINGS, &mut attempt);
+        attempt.end(Clock::Timer);
     }
 
     fn ask_once_and_leave(&self) {
-        _ = ask(&mut Applicant::default(), Limits::NONE.concurrency(&self.slots));
+        _ = ask(&mut Applicant::empty(), Limits::NONE.concurrency(&self.slots));
     }
 
     fn assert_idle(&self) {
@@ -114,7 +114,7 @@ fn nested_calls_share_a_permit_whenever_its_holder_ends() {
                 }
                 siblings
             });
-            call().end(SETTINGS, &mut holder);
+            holder.end(Clock::Timer);
             unfinished.into_iter().for_each(join);
             guarded.assert_idle();
         });
@@ -126,11 +126,11 @@ fn when_the_head_of_a_rate_limit_leaves_the_next_takes_over_its_timer() {
     const PERIOD: Duration = Duration::from_secs(1);
     model(|| {
         let quota = Rc::new(RateLimit::new(1, PERIOD));
-        assert!(ask(&mut Applicant::default(), Limits::NONE.rate([quota.cost(1)])).is_ok());
-        let mut head = Applicant::default();
+        assert!(ask(&mut Applicant::empty(), Limits::NONE.rate([quota.cost(1)])).is_ok());
+        let mut head = Applicant::empty();
         assert!(ask(&mut head, Limits::NONE.rate([quota.cost(1)])).is_err());
         let next = on_thread(&quota, |quota| {
-            let mut attempt = Applicant::default();
+            let mut attempt = Applicant::empty();
             while ask(&mut attempt, Limits::NONE.rate([quota.cost(1)])).unwrap_err()
                 != Some(now() + PERIOD)
             {

@@ -22,7 +22,7 @@ mod runtime {
 }
 use runtime::*;
 
-pub use call::failure::NotAdmitted;
+pub use call::failure::Answer;
 pub use call::guard::Guard;
 pub use call::settings::Settings;
 pub use call::steps::{Attempt, Call};
@@ -33,5 +33,6 @@ pub use guard::budget::RetryBudget;
 pub use limits::Limits;
 pub use limits::concurrency::ConcurrencyLimit;
 pub use limits::rate::RateLimit;
+pub use platform::clock::Clock;
 pub use platform::time::{ELAPSED, now};
 pub use policy::verdict::Verdict;
