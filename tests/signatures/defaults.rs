@@ -209,6 +209,25 @@ async fn a_method_that_a_macro_passes_in_inherits_and_one_that_it_generates_does
     assert_eq!(client(0_u8).generated().await, Err(Fault::Down(4)));
 }
 
+macro_rules! unchanged {
+    ($($method:item)*) => { $($method)* };
+}
+
+#[resilient(retries = self.retries, backoff = none)]
+impl Client<i8> {
+    unchanged! {
+        #[resilient]
+        async fn inside_a_macro_call(&self) -> Outcome {
+            self.service.down()
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_method_that_is_written_in_a_macro_call_inherits() {
+    assert_eq!(client(0_i8).inside_a_macro_call().await, Err(Fault::Down(3)));
+}
+
 use resilience::resilient as retried;
 
 #[resilient(retries = self.retries, backoff = none)]

@@ -13,7 +13,7 @@ pub fn is_impl(item: &TokenStream) -> bool {
     flattened(item.clone()).into_iter().find(is_keyword).is_some_and(|word| is_word(&word, "impl"))
 }
 
-/// Replaces the options of each `#[resilient]` on a method, also within `cfg_attr`. `rewrite` gets the
+/// Replaces the options of each `#[resilient]` on a method, also within `cfg_attr` or the input of a macro. `rewrite` gets the
 /// method's signature too, if that parses.
 pub fn with_options(
     item: TokenStream,
@@ -21,20 +21,39 @@ pub fn with_options(
 ) -> TokenStream {
     let mut tokens = flattened(item);
     if let Some(TokenTree::Group(body)) = tokens.last_mut() {
-        let mut items = flattened(body.stream());
-        for index in 1..items.len() {
-            let (before, [TokenTree::Group(attribute), after @ ..]) = items.split_at_mut(index)
-            else {
-                continue;
-            };
-            if is_punct(&before[index - 1], '#') {
-                let mut for_method = |options| rewrite(options, next_signature(after).as_ref());
-                *attribute = refilled(attribute, in_attribute(attribute.stream(), &mut for_method));
-            }
-        }
-        *body = refilled(body, items.into_iter().collect());
+        *body = refilled(body, in_items(body.stream(), rewrite));
     }
     tokens.into_iter().collect()
+}
+
+fn in_items(
+    items: TokenStream,
+    rewrite: &mut dyn FnMut(TokenStream, Option<&Signature>) -> TokenStream,
+) -> TokenStream {
+    let mut items = flattened(items);
+    for index in 1..items.len() {
+        let (before, [TokenTree::Group(group), after @ ..]) = items.split_at_mut(index) else {
+            continue;
+        };
+        match &*before {
+            [.., hash] if is_punct(hash, '#') => {
+                let mut for_method = |options| rewrite(options, next_signature(after).as_ref());
+                *group = refilled(group, in_attribute(group.stream(), &mut for_method));
+            }
+            [.., TokenTree::Ident(_), bang] if is_punct(bang, '!') && has_marked_method(group) => {
+                *group = refilled(group, in_items(group.stream(), rewrite));
+            }
+            _ => {}
+        }
+    }
+    items.into_iter().collect()
+}
+
+/// Any other macro keeps its input exactly as it was.
+fn has_marked_method(input: &Group) -> bool {
+    flattened(input.stream()).windows(2).any(|pair| {
+        matches!(pair, [hash, TokenTree::Group(attribute)] if is_punct(hash, '#') && is_ours(attribute))
+    })
 }
 
 /// Adds `attribute` to each method that has no `#[resilient]`, but has an attribute that may be ours under another name.
