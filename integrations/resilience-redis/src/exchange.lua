@@ -1,5 +1,13 @@
--- One exchange of one process with a quota. The README gives the format of the value.
--- Times are in microseconds.
+-- One exchange of one process with a quota. Times are in microseconds.
+--
+-- Version 1 of the stored value is these decimal numbers, with spaces between them:
+--
+-- 1. the server's time at the write, since 1970;
+-- 2. the tokens that the quota held then, or below zero a debt;
+-- 3. the tokens taken since the key was made;
+-- 4. the time left of a pause, 0 without one, or below zero the time since one ended with nobody waiting;
+-- 5. three for each waiting process, in order: its random id, the cost that it waits for, and how much
+--    longer it keeps its position without asking again.
 
 -- A waiter's timer fires a little late. While someone waits, the quota keeps what it earns in this time
 -- even above its burst, or a high rate could not be reached.

@@ -24,6 +24,19 @@ use core::time::Duration;
 /// assert_eq!(count, 10);
 /// # }
 /// ```
+///
+/// # Spellings in a config file
+///
+/// A duration has units from `ns` to `h`. These spellings from Rust, TOML and YAML are read too, also in a `DependencyConfig`:
+///
+/// | Kind | Also accepted |
+/// |---|---|
+/// | a number | `1_000`, `+5`, `5.0`, `1e3`, `5u32`, `0x10`, `0o17`, `0b11` |
+/// | a duration | `1_000ms`, `.5s`, `1e3ms`, `1d 12h` (a day is 24 hours), `PT30S`, `Duration::from_secs(5)`, serde's `{ secs, nanos }` |
+/// | no limit | `forever`, `unlimited`, `inf`, `.inf`, `infinite`, `infinity`; `Duration::MAX`; for `max_elapsed`, `max_total_delay` and `reset_after`, also `off`, `none` and `never` |
+/// | a switch | `yes`, `y`, `on`, `1`; `no`, `n`, `off`, `0`. `backoff = "off"` is `"none"`. |
+///
+/// In TOML, the keys below a `[backoff]` header belong to it, so put that table last.
 #[doc(alias("RetryPolicy", "retry strategy"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Policy {
