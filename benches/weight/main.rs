@@ -82,40 +82,40 @@ fn clean() {
         ("the same with tokio's `net`", "tokio/net"),
     ];
     for (label, features) in programs {
-        let [plain, ours, backon] =
-            least_times([Style::Plain, Style::Readme, Style::Backon], |style| {
-                package.write(&style.functions(1, 1));
-                package.clean();
-                let features = format!("{features} {}", style.library());
-                package.cpu_seconds(&["build", "--no-default-features", "--features", &features])
-            });
+        let [plain, ours] = least_times([Style::Plain, Style::Readme], |style| {
+            package.write(&style.functions(1, 1));
+            package.clean();
+            let features = format!("{features} {}", style.library());
+            package.cpu_seconds(&["build", "--no-default-features", "--features", &features])
+        });
         row(label, ours, "no retries", plain, "s");
-        row("the same", ours, "backon", backon, "s");
     }
 }
 
-/// A time that grows no faster than its input has a ratio of at most 4.
+/// Each input is four times its peer's, so a ratio of 4 is linear. The rows without retries show the compiler's own.
 fn growth() {
     let [small, large] = ["quarter", "whole"].map(|name| Package::new(name, Platform::Host, ""));
-    let [quarter, whole] = least_times([(&small, 250), (&large, 1000)], |(package, count)| {
-        package.rebuild_after_edit(&Style::Readme.functions(count, 1))
-    });
-    row("a whole rebuild after one edit in 1,000 functions", whole, "in 250", quarter, "s");
-
-    let bodies = [Style::Plain, Style::Readme].map(|style| [(style, 500), (style, 2000)]);
-    let [plain, ours] = bodies.map(|bodies| {
-        least_times(bodies, |(style, lines)| {
+    let styles = [
+        (Style::Readme, "a whole rebuild after one edit in 1,000 functions"),
+        (Style::Plain, "the same without retries"),
+    ];
+    for (style, label) in styles {
+        let [quarter, whole] = least_times([(&small, 250), (&large, 1000)], |(package, count)| {
+            package.rebuild_after_edit(&style.functions(count, 1))
+        });
+        row(label, whole, "250 functions", quarter, "s");
+    }
+    let styles = [
+        (Style::Readme, "a whole `cargo check` of a body of 2,000 lines"),
+        (Style::Plain, "the same without retries"),
+    ];
+    for (style, label) in styles {
+        let [quarter, whole] = least_times([500, 2000], |lines| {
             small.write(&style.functions(1, lines));
             small.cpu_seconds(&["check"])
-        })
-    });
-    row(
-        "`cargo check` of a body of 2,000 lines",
-        ours[1] - plain[1],
-        "of 500",
-        ours[0] - plain[0],
-        "s",
-    );
+        });
+        row(label, whole, "500 lines", quarter, "s");
+    }
 }
 
 const ONLY_TOKIO: &str = "default-features = false, features = ['tokio']";

@@ -46,7 +46,6 @@ mod quotas {}
 #[doc = include_str!("../../resilience/docs/recipes.md")]
 mod recipes {}
 
-#[cfg(feature = "embassy")]
 #[doc = include_str!("../../resilience/docs/targets.md")]
 mod targets {}
 

@@ -159,7 +159,7 @@ impl Hooks<'_> {
         // The declared type comes first, so that a conversion to another is the one error.
         let err = code_at!(*span=> #private::err_of(__typed));
         code!({
-            let __typed = #private::never::<#ty>();
+            let __typed = #private::None::<#ty>;
             let __err = #err;
             __err(#converted)
         })

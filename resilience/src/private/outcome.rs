@@ -54,7 +54,7 @@ pub fn into_failure<R: IsResult>(result: R) -> R::Error {
     result.into_error().expect("only an `Err` fails under `retry_on`")
 }
 
-/// The `Err` of the type that [`never`] was given.
+/// The `Err` of the type that a `None` was given.
 pub fn err_of<R: IsResult>(_typed: Option<R>) -> fn(R::Error) -> R {
     R::from_error
 }
