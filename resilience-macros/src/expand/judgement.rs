@@ -102,7 +102,7 @@ impl Steps<'_> {
             None => (None, code!(#call.decide(#written, #failed, #text, #told))),
             Some(budget) => {
                 let told = guards.with_dependency(told);
-                let look_ahead = code!(#call.look_ahead(&mut #failed, #told););
+                let look_ahead = code!(#call.look_ahead(&mut #failed, &#told););
                 let decide =
                     code!(#private::Call::decide(&mut #call, #settings, #failed, #text, #budget));
                 (guards.watch_attempts().then_some(look_ahead), decide)

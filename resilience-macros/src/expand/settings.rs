@@ -208,6 +208,7 @@ impl Reader<'_> {
         } else if let Some(retrier) = retrier(options) {
             self.bind(code!(_), &code!(#private::policy_of(#retrier)))
         } else if let Some(dependency) = dependency {
+            // It reads a variable, so it cannot go into the constant.
             self.count += 1;
             code!((*#dependency.policy()))
         } else {

@@ -139,7 +139,7 @@ impl Options {
         for option in
             self.written().filter(|option| option.properties.contains(&Property::CannotFail))
         {
-            let mut search = Exits::default();
+            let mut search = HiddenExits::default();
             if let Some(Expr::Closure(closure)) = option.value.code() {
                 search.visit_expr(&closure.body);
             }
@@ -173,7 +173,7 @@ impl Options {
 
     /// The hook is written in place with each `return` rewritten, which a macro's input cannot be.
     fn validate_before_retry(&self) -> syn::Result<()> {
-        let mut search = Exits::default();
+        let mut search = HiddenExits::default();
         if let Some(Callable::Closure(closure)) =
             self.before_retry.as_ref().map(|given| &given.value.0)
         {
@@ -203,12 +203,12 @@ fn list_of(wanted: Property) -> String {
 
 /// The first ways out of a closure's body that are no plain `return`.
 #[derive(Default)]
-struct Exits {
+struct HiddenExits {
     question_mark: Option<syn::Token![?]>,
     return_in_macro: Option<TokenTree>,
 }
 
-impl Visit<'_> for Exits {
+impl Visit<'_> for HiddenExits {
     fn visit_expr_try(&mut self, expr: &syn::ExprTry) {
         self.question_mark.get_or_insert(expr.question_token);
         self.visit_expr(&expr.expr);

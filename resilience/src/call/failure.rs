@@ -35,6 +35,7 @@ pub struct Failed {
     pub(crate) objection: Option<Objection>,
     /// A refusal has ended the call, so the attempt does not count.
     pub(super) ends_call: Option<Cause>,
+    /// A refusal has used up the attempt, which never ran, and the call goes on.
     pub(super) was_refused: bool,
     pub(super) retry_is_free: bool,
     pub(super) forfeits: u32,
@@ -82,4 +83,10 @@ pub struct Scheduled {
 pub(super) struct Cause {
     pub(super) reason: Reason,
     pub(super) loudness: Loudness,
+}
+
+impl Cause {
+    pub(super) fn of(reason: Reason) -> Self {
+        Self { reason, loudness: Loudness::Usual }
+    }
 }

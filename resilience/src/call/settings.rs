@@ -66,7 +66,7 @@ impl Settings<'_> {
         is_blocking: false,
     };
 
-    /// The FNV-1a hash of `operation`. A guard asks for it only once something has gone wrong.
+    /// The FNV-1a hash of `operation`. A guard needs it only for a call that waits, or after a failure.
     #[cfg(feature = "limits")]
     pub(crate) fn operation_id(&self) -> OperationId {
         let add = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);

@@ -28,7 +28,7 @@ use crate::context::enclosing::{self, Enclosing};
 use crate::context::overrides::Overrides;
 use crate::error::Error;
 use crate::event;
-use crate::observe::{self, ErrorText, Loudness};
+use crate::observe::{self, ErrorText};
 use crate::platform::clock::{self, Clock, Now};
 use crate::policy::decision::{self, Objection};
 use crate::policy::reason::Reason;
@@ -341,7 +341,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
 
     /// Asks the guards what a further attempt would meet. It comes after `on_failure`, which may
     /// have changed that. [`decide`](Self::decide) does so for its own guards.
-    pub fn look_ahead(&self, failed: &mut Failed, guards: impl Guard) {
+    pub fn look_ahead(&self, failed: &mut Failed, guards: &impl Guard) {
         failed.objection = Objection::strongest(guards.look_ahead(), failed.objection);
     }
 
@@ -358,14 +358,14 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         error: ErrorText<'_>,
         guards: impl Guard,
     ) -> Result<Scheduled, event::GiveUp> {
-        let Cause { reason, loudness } = match failed.ends_call {
+        let cause = match failed.ends_call {
             Some(cause) => cause,
             None => match self.schedule_retry(settings, failed, error, guards) {
                 Ok(retry) => return Ok(retry),
-                Err(reason) => Cause { reason, loudness: Loudness::Usual },
+                Err(reason) => Cause::of(reason),
             },
         };
-        Err(self.give_up(settings, reason, loudness, error))
+        Err(self.give_up(settings, cause, error))
     }
 
     fn schedule_retry(
@@ -375,7 +375,7 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
         error: ErrorText<'_>,
         guards: impl Guard,
     ) -> Result<Scheduled, Reason> {
-        failed.objection = Objection::strongest(guards.look_ahead(), failed.objection);
+        self.look_ahead(&mut failed, &guards);
         self.failed_attempts = failed.attempts;
         self.refused_attempts = self.refused_attempts.saturating_add(failed.was_refused.into());
         self.schedule.retries_used = self.schedule.retries_used.saturating_add(failed.forfeits);
@@ -419,14 +419,13 @@ impl<C: Room<Enclosing>, T: Room<Timeline>> Call<C, T> {
     /// Gives up after all, since the future of `stop_on` has finished during the wait.
     #[cold]
     pub fn stop(&self, settings: &Settings<'_>, error: ErrorText<'_>) -> event::GiveUp {
-        self.give_up(settings, Reason::Stopped, Loudness::Usual, error)
+        self.give_up(settings, Cause::of(Reason::Stopped), error)
     }
 
     fn give_up(
         &self,
         settings: &Settings<'_>,
-        reason: Reason,
-        loudness: Loudness,
+        Cause { reason, loudness }: Cause,
         error: ErrorText<'_>,
     ) -> event::GiveUp {
         let event = event::GiveUp { name: settings.name, attempt: self.failed_attempts, reason };

@@ -38,6 +38,10 @@ impl<'call, C: Guard, const RATES: usize> Guard for Guards<'call, '_, C, RATES> 
 
     const CAN_WAIT: bool = true;
 
+    fn count_call(&self) {
+        self.0.count_call();
+    }
+
     fn has_room_to_spare(&self) -> bool {
         self.0.has_room_to_spare()
     }
@@ -74,6 +78,7 @@ impl<'call, C: Guard, const RATES: usize> Guard for Guards<'call, '_, C, RATES> 
     }
 }
 
+// `enter` and `end` stay out of line, since they would otherwise be copied into every function.
 impl<K: Ticket> Ticket for Tickets<'_, K> {
     fn has_waited(&self) -> bool {
         self.0.has_waited()

@@ -43,10 +43,11 @@ impl<'call> Gate<'call> {
     #[cold]
     fn refuse_in_trouble(self, who: &Candidate<'_>) -> Result<(), Refusal<'static>> {
         let (operations, settings) = (&self.using.state().operations, who.settings);
-        if !self.heeds(operations.trouble(settings.operation_id(), settings.clock())) {
+        let operation = settings.operation_id();
+        if !self.heeds(operations.trouble(operation, settings.clock())) {
             return Ok(());
         }
-        operations.probe(settings.operation_id(), settings.clock()).map_err(|retry_in| {
+        operations.probe(operation, settings.clock()).map_err(|retry_in| {
             let error =
                 Error::CircuitOpen { name: settings.name, attempts: who.attempts, retry_in };
             Refusal::ending_call(Reason::CircuitOpen, error)
@@ -62,12 +63,10 @@ impl<'call> Gate<'call> {
     ) -> Result<(), Obstacle<'static>> {
         let (operations, settings, now) =
             (&self.using.state().operations, who.settings, who.settings.now());
-        let is_new = ticket.held.is_none();
+        let (operation, is_new) = (settings.operation_id(), ticket.held.is_none());
         let held = ticket.held.get_or_insert_with(|| Box::new(Held::new(who.attempts, now)));
-        ticket.owner = Some((self.using, settings.operation_id()));
-        let Err(recheck_at) =
-            operations.ask(settings.operation_id(), held, is_new, settings.clock())
-        else {
+        ticket.owner = Some((self.using, operation));
+        let Err(recheck_at) = operations.ask(operation, held, is_new, settings.clock()) else {
             return Ok(());
         };
         // Half of the time is kept for the attempt itself.
@@ -82,7 +81,7 @@ impl<'call> Gate<'call> {
         if now < until {
             return Err(Obstacle::Wait(Some(recheck_at.min(until))));
         }
-        operations.leave(settings.operation_id(), held);
+        operations.leave(operation, held);
         Ok(())
     }
 

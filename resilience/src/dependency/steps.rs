@@ -19,7 +19,7 @@ use crate::observe::ErrorText;
 use crate::policy::verdict::Verdict;
 use std::ops::{Deref, DerefMut};
 
-/// It leads to the plain call, for the steps that only some options need.
+/// A call on a dependency. It derefs to the plain call, for the steps that only some options need.
 pub struct CallOn<'a> {
     call: Call<Enclosing, Timeline>,
     using: &'a Using,

@@ -81,7 +81,7 @@ impl RateLimit {
 /// Nothing refuses it.
 async fn wait_for<const RATES: usize>(limits: Limits<'_, RATES>) -> Admission {
     const PATIENT: Settings<'_> = Settings { name: "acquire", ..Settings::DEFAULT };
-    let call = Call::<(), ()>::start(&PATIENT);
+    let call = Call::PLAIN;
     let mut attempt = Attempt::<(), _>::empty();
     loop {
         let admission = call.admit::<true, _, _>(&PATIENT, &mut attempt, limits);
@@ -99,7 +99,7 @@ fn ask_once<const RATES: usize>(limits: Limits<'_, RATES>) -> Result<Admission, 
         can_be_refused: true,
         ..Settings::DEFAULT
     };
-    let call = Call::<(), ()>::start(&HURRIED);
+    let call = Call::PLAIN;
     let mut attempt = Attempt::<(), _>::empty();
     match call.admit::<true, _, _>(&HURRIED, &mut attempt, limits) {
         Answer::Granted(_) => Ok(attempt.ticket),

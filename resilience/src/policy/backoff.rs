@@ -112,7 +112,7 @@ impl Backoff {
         }
     }
 
-    /// Each term adds the one before it, or itself for doubling. No duration lasts 140 such steps.
+    /// Each term adds the one before it, or itself for doubling. Any `max` is reached within 140 steps.
     fn sum_of_earlier(&self, step: u32) -> Duration {
         let (mut previous, mut current) = (Duration::ZERO, self.base);
         for _ in 0..step {
