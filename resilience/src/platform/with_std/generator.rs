@@ -19,6 +19,7 @@ pub(crate) fn seed(_: u64) {}
 /// Straight from the system, because a generator in memory would repeat its bytes after a fork.
 pub(crate) fn unguessable<const LENGTH: usize>() -> [u8; LENGTH] {
     let mut bytes = [0; LENGTH];
+    // Not `expect`: the code that formats getrandom's error adds 12 kB to a wasm module.
     assert!(getrandom::fill(&mut bytes).is_ok(), "the system gives no random bytes");
     bytes
 }
